@@ -1,0 +1,73 @@
+"""Whole conversations through the running product, marked by the reply that the customer gets."""
+
+import argparse
+import random
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.asking import ask_all, serving
+from benchmarks.data import CORPORA, read_lines
+from benchmarks.recorder import Recorder
+from services.provision.ollama import local_model
+from services.settings import Settings
+from tests.support.running import FRONTDESK
+
+COMPANIES = {
+    "helpcentre": "Plausible Analytics",
+    "techqa": "IBM",
+    "mtrag-cloud": "IBM Cloud",
+    "mtrag-govt": "the government's information service",
+}
+SAMPLE = 40
+
+
+def messages_by_set(data):
+    """All of `helpcentre`, and always the same sample of the other sets."""
+    pool = [(name, each) for name in CORPORA for each in read_lines(data / name / "questions.jsonl")]
+    sample = random.Random(0).sample(pool, SAMPLE)
+    return {"helpcentre": read_lines(data / "helpcentre" / "messages.jsonl")} | {
+        name: [each for source, each in sample if source == name] for name in CORPORA
+    }
+
+
+def collect(args, sets):
+    with ExitStack() as stack:
+        recorder, settings = None, {"model": args.model, "strategy": args.strategy}
+        if args.model != "none":
+            served = stack.enter_context(local_model(Settings(model=args.model)))
+            recorder = stack.enter_context(Recorder(served.model_api_base, args.replay))
+            settings |= {
+                "model_api_base": recorder.url,
+                "model_threads": served.model_threads,
+                "model_timeout": 600,
+            }
+        for name, messages in sets.items():
+            profile = args.out / f"{name}.toml"
+            profile.write_text(f'company = "{COMPANIES[name]}"')
+            home = (args.keep or args.out) / name
+            with serving(
+                args.program, home, args.data / name / "docs", profile=profile, **settings
+            ) as client:
+                ask_all(client, recorder, messages, args.out / f"{name}.jsonl")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of data sets; docs/benchmarks.md lists them")
+    parser.add_argument("out", type=Path, help="a folder for the replies; a run resumes from those in it")
+    parser.add_argument("--model", default="ollama_chat/smollm3-3b", help="an Ollama model, or none")
+    parser.add_argument("--strategy", default="auto")
+    parser.add_argument("--sets", nargs="+", default=list(COMPANIES), choices=list(COMPANIES))
+    parser.add_argument(
+        "--program", default=FRONTDESK, help="the `frontdesk` to run, such as an older release"
+    )
+    parser.add_argument("--keep", type=Path, help="keep the built indexes here, and reuse them")
+    parser.add_argument("--replay", type=Path, help="keep the model's replies here, and reuse them")
+    args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
+    sets = {name: messages for name, messages in messages_by_set(args.data).items() if name in args.sets}
+    collect(args, sets)
+
+
+if __name__ == "__main__":
+    main()

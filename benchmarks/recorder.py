@@ -1,0 +1,76 @@
+"""A proxy in front of Ollama. It meters each model call, and can keep the replies on disk by request."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass
+
+import httpx
+
+from tests.support.http import StandIn
+
+CHARACTERS_A_TOKEN = 4  # for a reply that was cut short, which Ollama does not count
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    purpose: str  # the name of the first field asked for, or "text"
+    uncached_tokens: int
+    written_tokens: int
+    seconds: float | None  # by Ollama's own clock
+    replayed: bool
+
+
+class Recorder(StandIn):
+    def __init__(self, ollama, folder=None):
+        self.calls = []
+        self._client = httpx.Client(base_url=ollama, timeout=None, trust_env=False)
+        self._folder = folder
+        self._last_prompt = ""
+
+    def handle(self, exchange):
+        if exchange.path != "/api/chat":
+            passed = self._client.request(exchange.command, exchange.path, content=exchange.body)
+            return exchange.answer(passed.content, passed.status_code)
+        request = exchange.json()
+        kept = self._folder and self._folder / f"{_key(request)}.jsonl"
+        replayed, lines = bool(kept and kept.exists()), []
+        try:
+            if replayed:
+                lines = kept.read_text().splitlines()
+                return exchange.answer(kept.read_bytes(), content_type="application/x-ndjson")
+            with self._client.stream("POST", "/api/chat", content=exchange.body) as response:
+                exchange.begin(response.status_code, "application/x-ndjson")
+                for line in response.iter_lines():
+                    lines.append(line)
+                    exchange.wfile.write(f"{line}\n".encode())
+            if kept and response.is_success:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                kept.write_text("".join(f"{line}\n" for line in lines))
+        finally:
+            self._meter(request, [json.loads(line) for line in lines], replayed)
+
+    def _meter(self, request, parts, replayed):
+        """Ollama's count hides its cache, so a prompt counts as cached as far as it begins like the last."""
+        prompt = "".join(f"<{each['role']}>{each.get('content', '')}" for each in request["messages"])
+        shared = len(os.path.commonprefix([prompt, self._last_prompt]))  # noqa: RUF071
+        last = parts[-1] if parts else {}
+        tokens = last.get("prompt_eval_count", len(prompt) / CHARACTERS_A_TOKEN)
+        nanoseconds = last.get("prompt_eval_duration", 0) + last.get("eval_duration", 0)
+        self.calls.append(
+            ModelCall(
+                purpose=next(iter((request.get("format") or {}).get("properties", {})), "text"),
+                uncached_tokens=round(tokens * (1 - shared / len(prompt))),
+                written_tokens=last.get("eval_count", len(parts)),
+                seconds=nanoseconds / 1e9 or None,
+                replayed=replayed,
+            )
+        )
+        self._last_prompt = (
+            prompt + "<assistant>" + "".join(each.get("message", {}).get("content", "") for each in parts)
+        )
+
+
+def _key(request):
+    options = {name: value for name, value in request.get("options", {}).items() if name != "num_thread"}
+    return hashlib.sha256(json.dumps(request | {"options": options}, sort_keys=True).encode()).hexdigest()

@@ -9,10 +9,10 @@ from agent.draft import Draft
 from agent.events import Event, Outcome, Sources
 from agent.evidence import SAVE_MEMORY, Call
 from agent.grounding.check import Checker, Standing
-from agent.models import Models
-from agent.prompt import Prompter
+from agent.llm.models import Models
+from agent.llm.prompt import Prompter
+from agent.llm.written_calls import looks_like_a_call, read_calls
 from agent.tools import Toolbox
-from agent.written_calls import looks_like_a_call, read_calls
 from stores.errors import Unavailable
 from stores.index import Index
 from stores.text import cut_sentences

@@ -9,10 +9,10 @@ from typing import Any
 
 from agent.draft import Draft
 from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY, Call, Step
-from agent.excerpts import excerpts
 from agent.handoff.tickets import Tickets
-from agent.knowledge import CERTAIN, ENOUGH, Knowledge, confidence
-from agent.memory.learn import Learner
+from agent.knowledge.excerpts import excerpts
+from agent.knowledge.search import CERTAIN, ENOUGH, Knowledge, confidence
+from agent.learning.learn import Learner
 from agent.memory.recall import Recall, memory_evidence
 from stores.errors import Unavailable
 from stores.tables import now

@@ -7,19 +7,19 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from agent.cache import AnswerCache, Hit
+from agent.actions.lookups import NEEDS_SIGN_IN
 from agent.conversations.transcript import TURN_LEASE, Transcripts, Turn
 from agent.conversations.window import load_window
 from agent.draft import Draft
 from agent.endings import best_quotation
 from agent.events import Citation, Event, Outcome, Reply, Text, Usage
 from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY, Call
-from agent.excerpts import read_attachments
 from agent.gate.plan import UNHELPFUL, Gate, Plan, escalation
-from agent.lookups import NEEDS_SIGN_IN
+from agent.knowledge.cache import AnswerCache, Hit
+from agent.knowledge.excerpts import read_attachments
+from agent.knowledge.query import rewritten
 from agent.loop import Loop, sources
 from agent.profile import Profile
-from agent.query import rewritten
 from agent.tools import UNAVAILABLE, Toolbox
 from stores.sql import Database
 from stores.tables import Message, now
@@ -194,7 +194,7 @@ class Agent:
 
         keeping = asyncio.create_task(keep_place())
         try:
-            while turn.position > 1 and not await to_thread(self.transcripts.is_up, turn):
+            while turn.position > 1 and not await to_thread(self.transcripts.earlier_turns_are_done, turn):
                 await asyncio.sleep(0.1)
             yield
         except BaseException:

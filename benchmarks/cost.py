@@ -17,7 +17,7 @@ from benchmarks.data import DEMO, add_documents, empty_desk, print_table
 from services.evaluation.questions import Question
 from services.evaluation.rehearsal import rehearsal
 from services.evaluation.scores import judge
-from services.local.ollama import local_model
+from services.provision.ollama import local_model
 from services.settings import Settings
 from tests.support.model import ScriptedModel
 

@@ -5,8 +5,8 @@ import time
 from collections import defaultdict
 from statistics import mean, median
 
-from agent.cache import ALIKE, meaning
 from agent.evidence import ESCALATE, SEARCH_KNOWLEDGE
+from agent.knowledge.cache import ALIKE, meaning
 from benchmarks.data import arguments, empty_desk, print_table, read_lines
 
 IS_RIGHT = {

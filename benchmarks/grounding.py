@@ -13,7 +13,7 @@ from sqlalchemy import select
 
 from agent.evidence import Evidence
 from agent.grounding.check import Checker, Standing
-from agent.knowledge import ENOUGH, confidence
+from agent.knowledge.search import ENOUGH, confidence
 from benchmarks.data import CORPORA, arguments, corpus_desk, history, print_table, read_lines
 from stores.scoring import bm25
 from stores.tables import Chunk, Document
@@ -50,7 +50,7 @@ def falsehoods(sentence, passages, others, chance):
 
 
 def evidence_for(desk, question):
-    with desk.database.shared() as session:
+    with desk.database.no_customer() as session:
         chunks = {
             c.id: c
             for c in session.scalars(

@@ -15,7 +15,7 @@ from pathlib import Path
 from sqlalchemy import func, select
 
 from benchmarks.data import CORPORA, arguments, empty_desk, print_table
-from services.ingest import ingest_runner
+from services.jobs.ingest import ingest_runner
 from stores.knowledge_index import searchable
 from stores.qdrant import Qdrant
 from stores.tables import Chunk, Document, Job
@@ -37,7 +37,7 @@ def held_by_qdrant(folder):
 
 
 def jobs_left(desk):
-    with desk.database.shared() as session:
+    with desk.database.no_customer() as session:
         return session.scalar(select(func.count(Job.id)).where(~Job.failed))
 
 
@@ -61,7 +61,7 @@ def one_round(desk, files):
     for name, path in files.items():
         desk.documents.put(name, path.read_bytes())
     service = seconds(asyncio.run, ingest(desk))
-    with desk.database.shared() as session:
+    with desk.database.no_customer() as session:
         chunks = session.scalars(select(Chunk).join(Document).where(Document.name.in_(files)))
         texts = [searchable(chunk.title, chunk.section, chunk.text) for chunk in chunks]
     return len(texts), service, seconds(desk.index.embedder().embed, texts)

@@ -14,10 +14,10 @@ from types import SimpleNamespace
 import litellm
 from qdrant_client import QdrantClient
 
-from agent.grounding.claims import read_claim
+from agent.language.claims import read_claim
 from benchmarks.data import empty_desk, print_table
 from benchmarks.obvious import stock_mem0
-from services.local.ollama import local_model
+from services.provision.ollama import local_model
 from services.settings import Settings
 from stores.errors import ModelUnavailable
 from stores.tables import now

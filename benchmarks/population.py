@@ -75,7 +75,7 @@ def contents(home):
 
 def _add_chunks(desk, data, wanted):
     def held():
-        with desk.database.shared() as session:
+        with desk.database.no_customer() as session:
             return session.scalar(select(func.count(Chunk.id)))
 
     asked = read_lines(data / CORPUS / "questions.jsonl")
@@ -91,7 +91,7 @@ def _add_chunks(desk, data, wanted):
 def _add_customers(desk, wanted):
     for number in range(wanted):
         customer_id = desk.customers.find_or_add(f"customer-{number}")
-        with desk.database.changing(customer_id) as session:
+        with desk.database.locked_customer(customer_id) as session:
             if session.scalar(select(Memory.id).limit(1)):
                 continue
             for text in random.Random(number).sample(MATTERS, 10):

@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack
 
 from ollama import Client
 
-from agent.models import REPLY_TOKENS
+from agent.llm.models import REPLY_TOKENS
 from benchmarks.data import DEMO, add_documents, empty_desk, print_table
 from services.evaluation.rehearsal import rehearsal
-from services.local.ollama import local_model
+from services.provision.ollama import local_model
 from services.settings import Settings
 from stores.text import cut_sentences
 

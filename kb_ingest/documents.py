@@ -44,7 +44,7 @@ class Documents:
         blank = self._database.insert(Document).values(
             name=name, link=link, content=b"", digest="", status="pending"
         )
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             session.execute(blank.on_conflict_do_nothing())
             document = session.scalars(select(Document).where(Document.name == name).with_for_update()).one()
             document.source_id = source_id
@@ -60,14 +60,14 @@ class Documents:
     def _retire_old_link(self, name: str, link: str | None) -> None:
         """Cached answers cite it, and unchanged content gets no job that would retire them."""
         moved = (Document.name == name, Document.link.is_distinct_from(link))
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             if session.scalar(select(Document.id).where(*moved)):
                 mark_knowledge_changed(session)
                 session.execute(update(Document).where(*moved).values(link=link))
 
     def remove(self, name: str) -> int:
         """It is gone for searchers at once. Returns the job that clears its vectors."""
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             mark_knowledge_changed(session)
             document_id = session.scalar(delete(Document).where(Document.name == name).returning(Document.id))
             if document_id is None:
@@ -75,14 +75,14 @@ class Documents:
             return enqueue(session, PUBLISH, document_id, document_id=document_id)
 
     def get(self, name: str) -> Document:
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             if document := session.scalar(select(Document).where(Document.name == name)):
                 return document
         raise NotFound("No such document.")
 
     def all(self, source_id: str | None = None) -> list[Document]:
         listed = select(Document).order_by(Document.name)
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             return list(
                 session.scalars(listed.where(Document.source_id == source_id) if source_id else listed)
             )

@@ -23,7 +23,7 @@ class Publisher:
 
     def publish(self, document_id: str, *, is_new: bool = False) -> None:
         """Bring the index in line with the document as it now stands. Safe to repeat from any point."""
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             document = session.get(Document, document_id, options=[undefer(Document.content)])
         if document is None:
             self._index.live().knowledge.prune(document_id, keep=[])
@@ -32,13 +32,13 @@ class Publisher:
             chunks = self._chunks(document)
         except Unreadable as error:
             self.mark_failed(document_id, str(error), digest=document.digest)
-            with self._database.shared() as session:
+            with self._database.no_customer() as session:
                 live = session.scalars(select(Chunk.id).where(Chunk.document_id == document_id)).all()
             self._index.live().knowledge.prune(document_id, keep=live)  # a version that this one overtook
             return
         generation = self._index.live()
         generation.knowledge.add(chunks)
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             if mark_knowledge_changed(session) != generation.name:
                 raise IndexUnavailable("The index was rebuilt meanwhile.")
             unchanged = update(Document).where(Document.id == document_id, Document.digest == document.digest)
@@ -52,7 +52,7 @@ class Publisher:
     def mark_failed(self, document_id: str, cause: str, *, digest: str | None = None) -> None:
         """The chunks of the last good version stay live."""
         failed = update(Document).where(Document.id == document_id).values(status="failed", error=cause)
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             session.execute(failed.where(Document.digest == digest) if digest else failed)
 
     def _chunks(self, document: Document) -> list[Chunk]:

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 
 from agent.events import Usage
 from agent.evidence import Call
-from agent.models import Models
+from agent.llm.models import Models
 from services.wiring import Desk
 from stores.errors import ModelUnavailable, Unavailable
 from stores.tables import Chunk, Memory

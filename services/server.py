@@ -9,10 +9,10 @@ import uvicorn
 
 from services.api.app import create_app
 from services.demo import load_demo
-from services.ingest import ingest_runner
-from services.runner import DRAIN_SECONDS
+from services.jobs.ingest import ingest_runner
+from services.jobs.runner import DRAIN_SECONDS
+from services.jobs.worker import worker_runner
 from services.wiring import Desk
-from services.worker import worker_runner
 
 RUNNERS = {"worker": worker_runner, "ingest": ingest_runner}
 

@@ -8,26 +8,26 @@ from threading import BoundedSemaphore
 
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from agent.background import Background
-from agent.cache import AnswerCache
+from agent.actions.lookups import Lookups
 from agent.conversations.archive import Archive
 from agent.conversations.attachments import Attachments
 from agent.conversations.summary import Summariser
 from agent.conversations.transcript import Transcripts
-from agent.customers import Customers
+from agent.customers.directory import Customers
+from agent.customers.privacy import Privacy
 from agent.gate.plan import Gate
 from agent.handoff.pause import Pause
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK, Tickets
-from agent.knowledge import Knowledge
-from agent.lookups import Lookups
+from agent.knowledge.cache import AnswerCache
+from agent.knowledge.search import Knowledge
+from agent.learning.learn import Learner
+from agent.learning.reconcile import Reconciler
+from agent.llm.background import Background
+from agent.llm.models import Models, Route
+from agent.llm.prompt import GUIDED, WITH_TOOLS, Prompter
 from agent.loop import Loop
-from agent.memory.erasure import Privacy
-from agent.memory.learn import Learner
 from agent.memory.recall import Recall
 from agent.memory.records import Memories
-from agent.memory.settle import Settler
-from agent.models import Models, Route
-from agent.prompt import GUIDED, WITH_TOOLS, Prompter
 from agent.tools import Toolbox, standard_tools
 from agent.turn import Agent, Strategy
 from kb_ingest.documents import Documents
@@ -35,9 +35,9 @@ from kb_ingest.publish import Publisher
 from kb_ingest.sandbox import Sandbox
 from kb_ingest.sources.fetch import Fetcher
 from kb_ingest.sources.sync import Sources
-from services.console.audit import Audit
-from services.console.operators import Operators
-from services.local.hub import embedding_folder
+from services.access.audit import Audit
+from services.access.operators import Operators
+from services.provision.hub import embedding_folder
 from services.settings import DEFAULT_EMBEDDING_MODEL, OLLAMA_ADDRESS, Settings
 from stores.embeddings import Embedder, OnnxEmbedder
 from stores.errors import SetupError, TooMany
@@ -83,7 +83,7 @@ class Desk:
         self.memories = Memories(database, index)
         self.recall = Recall(database, index, self.memories)
         background = Background(database, models, settings.background_patience_seconds) if models else None
-        self.learner = Learner(database, index, Settler(database, index, self.memories), background)
+        self.learner = Learner(database, index, Reconciler(database, index, self.memories), background)
         self.summariser = Summariser(database, background)
         self.archive = Archive(database, timedelta(days=settings.transcript_days))
         self.privacy = Privacy(database, index)

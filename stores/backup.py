@@ -46,7 +46,7 @@ def restore_backup(
     database: Database, file: BinaryIO, *, replace: bool, erased: Collection[str]
 ) -> Counter[str]:
     """All or nothing. Customers in `erased`, and those whom this database has erased, stay erased."""
-    with database.alone() as connection:
+    with database.schema_lock() as connection:
         if not replace and any(
             connection.scalar(select(each.id).limit(1)) for each in (Customer, Document, Operator)
         ):

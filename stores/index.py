@@ -34,12 +34,12 @@ class Index:
         self._opening = threading.Lock()
         self._open: Generation | None = None
         first = {"id": 1, "generation": secrets.token_hex(4), "embedding_model": first_model}
-        with database.shared() as session:
+        with database.no_customer() as session:
             session.execute(database.insert(IndexState).values(first).on_conflict_do_nothing())
         self.state()
 
     def state(self) -> IndexState:
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             self._last_seen = state = session.get_one(IndexState, 1)
         return state
 

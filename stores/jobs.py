@@ -30,7 +30,7 @@ class Jobs:
 
     def claim(self, kinds: Collection[str]) -> Job | None:
         moment = now()
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             job_id = session.scalar(_next_job(), {"kinds": list(kinds), "moment": moment})
             if job_id is None:
                 return None
@@ -45,7 +45,7 @@ class Jobs:
         return self._change(job, leased_until=now() + LEASE)
 
     def finish(self, job: Job) -> None:
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             session.execute(delete(Job).where(Job.id == job.id, Job.attempts == job.attempts))
 
     def fail(self, job: Job, error: str, *, for_good: bool) -> None:
@@ -54,17 +54,17 @@ class Jobs:
 
     def get(self, job_id: int) -> Job | None:
         """The job, or None once it is done."""
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             return session.get(Job, job_id)
 
     def failed(self) -> list[Job]:
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             return list(session.scalars(select(Job).where(Job.failed).order_by(Job.id.desc()).limit(1000)))
 
     def longest_wait(self) -> float:
         """In seconds, of the jobs that are due and that nobody has taken."""
         due = select(func.min(Job.run_at)).where(~Job.failed, Job.leased_until.is_(None), Job.run_at <= now())
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             since = session.scalar(due)
         return (now() - since).total_seconds() if since else 0
 
@@ -74,13 +74,13 @@ class Jobs:
             .where(Job.id == job_id, Job.failed)
             .values(failed=False, attempts=0, error=None, run_at=now())
         )
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             if session.scalar(again.returning(Job.id)) is None:
                 raise NotFound("No such failed job.")
 
     def _change(self, job: Job, **values: object) -> bool:
         still_ours = update(Job).where(Job.id == job.id, Job.attempts == job.attempts)
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             return session.scalar(still_ours.values(values).returning(Job.id)) is not None
 
 

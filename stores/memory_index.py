@@ -59,7 +59,7 @@ class MemoryIndex:
         with qdrant.client() as client:
             self._mem0 = _BareMem0(_KeyedStore(client, collection), embedder)
 
-    def reflect(self, memory: Memory) -> None:
+    def mirror(self, memory: Memory) -> None:
         """Hold the memory if it is current, and otherwise not."""
         with self._qdrant.client():
             if memory.status == "current":

@@ -21,7 +21,7 @@ def request_reindex(database: Database, index: Index, embedding_model: str | Non
         plan = _plan(index, embedding_model)
     except SetupError as error:  # here the name came from a caller
         raise InvalidInput(str(error)) from error
-    with database.shared() as session:
+    with database.no_customer() as session:
         return enqueue(session, REINDEX, REINDEX, **plan)
 
 
@@ -49,7 +49,7 @@ def reindex(database: Database, index: Index, *, old: str, new: str, embedding_m
         # The switch happens only if no document has changed since the copy began.
         switch = update(IndexState).where(IndexState.knowledge_version == state.knowledge_version)
         values = {"generation": new, "embedding_model": embedding_model}
-        with database.shared() as session:
+        with database.no_customer() as session:
             session.execute(switch.values(knowledge_version=state.knowledge_version + 1, **values))
     _copy_memories(database, generation, changed_since=started)
     time.sleep(GRACE_SECONDS)
@@ -62,12 +62,12 @@ def _copy_chunks(
 ) -> dict[str, set[str]]:
     """Copy what differs from `copied`. Returns each document's chunk ids, as they now stand."""
     live: dict[str, set[str]] = {}
-    with database.shared() as session:
+    with database.no_customer() as session:
         for document_id, chunk_id in session.execute(select(Chunk.document_id, Chunk.id)):
             live.setdefault(document_id, set()).add(chunk_id)
     for document_id in live.keys() | copied.keys():
         if live.get(document_id) != copied.get(document_id):
-            with database.shared() as session:
+            with database.no_customer() as session:
                 chunks = session.scalars(select(Chunk).where(Chunk.document_id == document_id)).all()
             generation.knowledge.add(chunks)
             live[document_id] = {chunk.id for chunk in chunks}
@@ -84,8 +84,8 @@ def _copy_memories(database: Database, generation: Generation, changed_since: da
         customers = session.scalars(wanted.with_only_columns(Memory.customer_id).distinct()).all()
     for customer_id in customers:
         try:
-            with database.changing(customer_id) as session:
+            with database.locked_customer(customer_id) as session:
                 for memory in session.scalars(wanted).all():
-                    generation.memories.reflect(memory)
+                    generation.memories.mirror(memory)
         except NotFound:
             continue  # erased meanwhile

@@ -26,7 +26,7 @@ def bm25(query: Collection[str], texts: Mapping[str, Sequence[str]]) -> Scores:
     }
 
 
-def spread(scores: Scores) -> Scores:
+def rescale(scores: Scores) -> Scores:
     """Rescale to run from 0 to 1. Unlike ranks, this keeps how far the best stands out."""
     low, high = min(scores.values(), default=0), max(scores.values(), default=0)
     return {

@@ -47,7 +47,7 @@ class Database:
         return self._transaction(customer_id)
 
     @contextmanager
-    def changing(self, customer_id: str) -> Iterator[Session]:
+    def locked_customer(self, customer_id: str) -> Iterator[Session]:
         """As `customer`, but one at a time, and never after that customer has been erased."""
         with self.customer(customer_id) as session:
             touch = update(Customer).where(Customer.id == customer_id).values(active_at=now())
@@ -59,7 +59,7 @@ class Database:
         """A transaction that sees every customer."""
         return self._transaction(EVERYONE)
 
-    def shared(self) -> AbstractContextManager[Session]:
+    def no_customer(self) -> AbstractContextManager[Session]:
         """A transaction that sees documents and jobs, but no customer."""
         return self._transaction(NOBODY)
 
@@ -75,11 +75,11 @@ class Database:
         return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
 
     def migrate(self) -> None:
-        with self.alone() as connection:
+        with self.schema_lock() as connection:
             upgrade(connection, "head")
 
     @contextmanager
-    def alone(self) -> Iterator[Connection]:
+    def schema_lock(self) -> Iterator[Connection]:
         """A transaction that may change the schema. Replicas that start together take turns."""
         with self.engine.begin() as connection:
             lock = f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK}), {SEE_EVERYONE}"
@@ -97,7 +97,7 @@ class Database:
 
     def bypasses_row_security(self) -> bool:
         role = text("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user")
-        with self.shared() as session:
+        with self.no_customer() as session:
             return self.is_postgres and bool(session.scalar(role))
 
     def scrub(self) -> None:
@@ -109,7 +109,7 @@ class Database:
                     raise Unavailable("The database was too busy to be compacted.")
 
     def ping(self) -> None:
-        with self.shared() as session:
+        with self.no_customer() as session:
             session.execute(text("SELECT 1"))
 
 

@@ -14,6 +14,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -51,8 +52,8 @@ class Table(DeclarativeBase):
     type_annotation_map = {  # noqa: RUF012
         str: Text,
         datetime: UtcTime,
-        dict[str, Any]: JSON,
-        list[Any]: JSON,
+        dict[str, Any]: JSON(none_as_null=True),
+        list[Any]: JSON(none_as_null=True),
     }
 
 
@@ -118,8 +119,17 @@ class Message(Personal, Row):
     rating: Mapped[str | None]  # up or down
     citations: Mapped[list[Any]] = mapped_column(default=list)
     rounds: Mapped[list[Any]] = mapped_column(default=list)  # tool calls and their results
-    trace: Mapped[dict[str, Any]] = mapped_column(default=dict)
-    unanswered: Mapped[bool] = mapped_column(default=False, index=True)  # a question that no article covers
+    trace: Mapped[dict[str, Any]] = mapped_column(default=dict)  # for people to read; it decides nothing
+    # Of a reply:
+    awaits: Mapped[str | None]  # what it asks the customer for
+    cache: Mapped[str | None]  # exact or semantic, if it came from the answer cache
+    usage: Mapped[dict[str, Any] | None]
+    model_failed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # Of a customer's message:
+    unanswered: Mapped[bool] = mapped_column(default=False, index=True)  # no article covers it
+    left_to_people: Mapped[bool] = mapped_column(default=False, server_default=false())
+    learned: Mapped[list[Any] | None]  # what was decided about its facts, once that is done
+    deliveries: Mapped[int] = mapped_column(default=0, server_default="0")  # posts made to its channel
 
 
 class Memory(Personal, Row):
@@ -176,6 +186,8 @@ class CachedAnswer(Table):
     text: Mapped[str]
     outcome: Mapped[str]
     citations: Mapped[list[Any]]
+    making: Mapped[dict[str, Any] | None]  # its evidence and check, without the asker's words
+    withdrawn: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
 class Erasure(Row):
@@ -194,7 +206,7 @@ class Operator(Row):
     revoked: Mapped[bool] = mapped_column(default=False)
 
 
-class Pass(Table):
+class Credential(Table):
     """A console session or a one-time link. Only the secret's digest is kept."""
 
     __tablename__ = "passes"
@@ -249,13 +261,27 @@ class Document(Row):
     updated_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class Section(Table):
+    """The Markdown under one heading, whole. It is what an answer is written from."""
+
+    __tablename__ = "sections"
+
+    id: Mapped[str] = mapped_column(primary_key=True, sort_order=-2)
+    document_id: Mapped[str] = belongs_to("documents")
+    position: Mapped[int]
+    headings: Mapped[str]
+    page: Mapped[int | None]
+    text: Mapped[str]
+
+
 class Chunk(Table):
-    """A passage that is live. Its id is also its point's id in Qdrant."""
+    """A part of a section, small enough to embed. Its id is also its point's id in Qdrant."""
 
     __tablename__ = "chunks"
 
     id: Mapped[str] = mapped_column(primary_key=True, sort_order=-2)
     document_id: Mapped[str] = belongs_to("documents")
+    section_id: Mapped[str | None]  # None until a document from before sections is read again
     title: Mapped[str]
     section: Mapped[str]
     page: Mapped[int | None]

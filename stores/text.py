@@ -34,7 +34,7 @@ _ASKING = re.compile(
 _stem = lru_cache(maxsize=50_000)(SnowballStemmer("english").stem_word)
 
 
-def fold(text: str) -> str:
+def normalise(text: str) -> str:
     """Drop the differences that people do not mean: case, accents, width and the apostrophe of a contraction."""
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
     return _LOOSE_NOT.sub(r"\1n't", unicodedata.normalize("NFC", plain).casefold().replace("’", "'"))
@@ -43,7 +43,7 @@ def fold(text: str) -> str:
 def terms(text: str) -> list[str]:
     """Stemmed content words. A code counts whole and in parts; unspaced scripts count in pairs."""
     found: list[str] = []
-    for unspaced, word in _TOKEN.findall(fold(text)):
+    for unspaced, word in _TOKEN.findall(normalise(text)):
         if unspaced:
             found += [unspaced[i : i + 2] for i in range(max(len(unspaced) - 1, 1))]
             continue
@@ -74,7 +74,7 @@ def shorten(text: str, limit: int) -> str:
 
 def is_question(sentence: str) -> bool:
     """People often leave out the question mark."""
-    return sentence.rstrip("\"”') ").endswith(("?", "？")) or bool(_ASKING.match(fold(sentence)))
+    return sentence.rstrip("\"”') ").endswith(("?", "？")) or bool(_ASKING.match(normalise(sentence)))
 
 
 def has_control_character(name: str) -> bool:

@@ -10,9 +10,9 @@ import tomllib
 import pytest
 
 from agent.profile import Profile
+from services.access.tokens import Identity, verify
 from services.evaluation.questions import read_questions
 from services.settings import Settings
-from services.tokens import Identity, verify
 from stores.tables import Table
 from tests.deploy.tools import render
 from tests.references import DOCS, pages

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.cache import meaning
-from agent.grounding.claims import read_claim
-from agent.masking import mask_cards
-from agent.memory.dates import with_absolute_dates
-from agent.written_calls import read_calls
+from agent.knowledge.cache import meaning
+from agent.language.claims import read_claim
+from agent.language.dates import with_absolute_dates
+from agent.language.masking import mask_cards
+from agent.llm.written_calls import read_calls
 from kb_ingest.chunk import chunk
 from kb_ingest.parsers import parse
 from services.evaluation.questions import read_questions

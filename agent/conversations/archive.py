@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, exists, select
 
 from agent.conversations.transcript import Said, append, clean_message, find_conversation, start_conversation
-from agent.memory.learn import request_learning
+from agent.learning.learn import request_learning
 from stores.sql import Database
 from stores.tables import Conversation, Customer, Memory, now
 
@@ -27,7 +27,7 @@ class Archive:
 
     def bring_in(self, customer_id: str, messages: Sequence[Said], held_at: datetime) -> tuple[str, int]:
         """Store a past conversation. Returns its id, and the job that learns from it."""
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             conversation = start_conversation(session, customer_id)
             conversation.created_at, conversation.closed = held_at, True
             for place, (role, content) in enumerate(messages):

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
 from agent.conversations.transcript import find_conversation
-from agent.masking import mask_cards
+from agent.language.masking import mask_cards
 from stores.errors import InvalidInput, NotFound, TooLarge, Unreadable
 from stores.sql import Database
 from stores.tables import Attachment
@@ -43,7 +43,7 @@ class Attachments:
         if len(text) > READ_CHARACTERS:
             text = f"{text[: READ_CHARACTERS // 2]}\n{text[-READ_CHARACTERS // 2 :]}"
             note = "The assistant reads only its beginning and its end."
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             others = select(Attachment.id).where(Attachment.conversation_id == conversation_id)
             if len(session.scalars(others).all()) >= MOST_ATTACHMENTS:
                 raise TooLarge(f"A conversation may have {MOST_ATTACHMENTS} attachments.")

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pydantic import BaseModel
 from sqlalchemy import update
 
-from agent.background import Background
 from agent.conversations.transcript import VERBATIM, find_conversation, messages_of
+from agent.llm.background import Background
 from stores.errors import ModelUnavailable
 from stores.sql import Database
 from stores.tables import Conversation, Message
@@ -41,7 +41,7 @@ class Summariser:
         self._database = database
         self._background = background
 
-    async def fold(self, customer_id: str, conversation_id: str) -> None:
+    async def summarise_old_messages(self, customer_id: str, conversation_id: str) -> None:
         while True:
             conversation, block = await to_thread(self._next_block, customer_id, conversation_id)
             if not block:

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
-from agent.masking import mask_cards
+from agent.language.masking import mask_cards
 from agent.memory.recall import preface_ids
 from stores.errors import Conflict, InvalidInput, NotFound, TooLarge
 from stores.jobs import enqueue
@@ -20,8 +20,7 @@ from stores.tables import Conversation, Message, Ticket, now
 MAX_MESSAGE_CHARACTERS = 32_000
 TURN_LEASE = timedelta(seconds=12)
 VERBATIM = 10  # messages that are never folded
-FOLD, RELAY = "fold", "relay"
-LEFT_TO_PEOPLE = "left_to_people"
+SUMMARISE, RELAY = "fold", "relay"
 WITH_PEOPLE = ("open", "claimed")
 
 Said = tuple[str, str]  # role and content
@@ -57,7 +56,7 @@ class Transcripts:
         """A message from another inbox, its `channel`, is answered by a job."""
         text = clean_message(text)
         history = [(role, clean_message(content)) for role, content in history if content.strip()]
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             message = client_id and session.scalar(select(Message).where(Message.client_id == client_id))
             if message and message.content != text:
                 raise Conflict("That message_id was already used for another message.")
@@ -88,7 +87,7 @@ class Transcripts:
             return Turn(customer_id, message.conversation_id, message.id, message.position, text)
 
     def start(self, customer_id: str) -> Conversation:
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             return start_conversation(session, customer_id)
 
     def rate(self, scope: str, message_id: str, rating: str | None) -> None:
@@ -97,7 +96,7 @@ class Transcripts:
             if not session.scalar(reply.returning(Message.id)):
                 raise NotFound("No such reply.")
 
-    def is_up(self, turn: Turn) -> bool:
+    def earlier_turns_are_done(self, turn: Turn) -> bool:
         """Whether every earlier message of the conversation has had its turn."""
         earlier = exists().where(
             Message.conversation_id == turn.conversation_id,
@@ -121,18 +120,18 @@ class Transcripts:
         self, turn: Turn, content: str | None, *, opened_ticket: bool, unanswered: bool, **details: Any
     ) -> Message | None:
         """Store the reply, unless a person took over meanwhile. A resent message keeps its first reply."""
-        with self._database.changing(turn.customer_id) as session:
+        with self._database.locked_customer(turn.customer_id) as session:
             conversation = find_conversation(session, turn.conversation_id)
             question = session.get_one(Message, turn.message_id)
             question.answering_until, question.unanswered = None, unanswered
             if first := reply_to(session, turn):
                 return first
             if content is None or (not opened_ticket and active_ticket(session, conversation.id)):
-                question.trace = question.trace | {LEFT_TO_PEOPLE: True}  # also if it is resent later
+                question.left_to_people = True  # also if it is resent later
                 return None
             if conversation.last_position - conversation.folded_position >= 2 * VERBATIM:
                 ids = {"customer_id": turn.customer_id, "conversation_id": conversation.id}
-                enqueue(session, FOLD, conversation.id, **ids)
+                enqueue(session, SUMMARISE, conversation.id, **ids)
             return append(session, conversation, "assistant", content, position=turn.position + 1, **details)
 
     def read(

@@ -6,7 +6,6 @@ from datetime import date
 from sqlalchemy import select
 
 from agent.conversations.transcript import (
-    LEFT_TO_PEOPLE,
     Said,
     Turn,
     active_ticket,
@@ -70,7 +69,7 @@ def load_window(database: Database, turn: Turn) -> Window:
         attachments = [
             (name, text) for name, text in session.execute(files.order_by(Attachment.created_at)) if text
         ]
-        was_left = any(each.id == turn.message_id and LEFT_TO_PEOPLE in each.trace for each in messages)
+        was_left = any(each.id == turn.message_id and each.left_to_people for each in messages)
         with_people = was_left or active_ticket(session, conversation.id) is not None
     texts = {id_: memory.text for id_, memory in memories.items()}
     preface = [memories[id_] for id_ in conversation.preface if id_ in memories]

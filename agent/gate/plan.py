@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from agent.classifier import Classifier
 from agent.events import Outcome
 from agent.evidence import ESCALATE, LOOK_UP, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY, Call
 from agent.gate.wording import (
@@ -17,12 +16,13 @@ from agent.gate.wording import (
     says_yes,
 )
 from agent.handoff.tickets import NO_SUMMARY
+from agent.language.classifier import Classifier
+from agent.learning.statements import asks_to_forget, asks_to_remember, lasting_statements, speaks_of_self
 from agent.memory.kinds import TOPICS
-from agent.memory.statements import asks_to_forget, asks_to_remember, lasting_statements, speaks_of_self
 from agent.profile import Profile
 from stores.embeddings import Embedder
 from stores.index import Index
-from stores.text import fold, is_question, sentences, terms
+from stores.text import is_question, normalise, sentences, terms
 
 EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 UNHELPFUL = "unhelpful"
@@ -114,7 +114,7 @@ class Gate:
         return calls
 
     def intent(self, text: str) -> str:
-        plain = fold(text[:2000])
+        plain = normalise(text[:2000])
         classifier = _trained(self._index.embedder(), self._own_examples)
         scores = classifier.scores(text)
         if WANTS_NO_PERSON.search(plain):

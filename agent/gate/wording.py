@@ -2,7 +2,7 @@
 
 import re
 
-from stores.text import fold, terms
+from stores.text import normalise, terms
 
 _SOMEONE = (
     r"(?:human|person|agent|operator|representative|someone|somebody|manager|supervisor|staff|executive)s?"
@@ -38,7 +38,7 @@ _ASIDES = frozenset(
 
 
 def says_yes(text: str) -> bool:
-    plain = fold(text)
+    plain = normalise(text)
     return (
         len(plain) < 60
         and bool(_YES.fullmatch(plain))
@@ -47,11 +47,11 @@ def says_yes(text: str) -> bool:
 
 
 def complains(text: str, *, sounds_like_thanks: bool) -> bool:
-    plain = fold(text)
+    plain = normalise(text)
     denies = sounds_like_thanks and _DENIAL.search(plain) and not _GRATEFUL.search(plain)
     return bool(denies or _COMPLAINT.search(plain)) and not _ALL_IS_WELL.search(plain)
 
 
 def names_no_subject(complaint: str) -> bool:
     """A search for "it still doesn't work" would only find the last answer again."""
-    return set(terms(_COMPLAINT.sub("", fold(complaint)))) <= _ASIDES
+    return set(terms(_COMPLAINT.sub("", normalise(complaint)))) <= _ASIDES

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from agent.evidence import Evidence
-from agent.grounding.claims import Claim, Figure, clauses, neighbours, read_claim
 from agent.grounding.speech import GLUE
+from agent.language.claims import Claim, Figure, clauses, neighbours, read_claim
 from stores.embeddings import Embedder
 from stores.text import sentences
 

@@ -9,11 +9,11 @@ from agent.events import Citation
 from agent.evidence import Evidence
 from agent.grounding import speech
 from agent.grounding.alignment import Alignment, Line, align, holds_exact_parts, lines_of
-from agent.grounding.claims import read_claim
 from agent.grounding.language import is_translation
-from agent.memory.statements import asks_to_remember, may_be_kept, speaks_of_self
+from agent.language.claims import read_claim
+from agent.learning.statements import asks_to_remember, may_be_kept, speaks_of_self
 from stores.embeddings import Embedder
-from stores.text import fold, is_question, sentences, terms
+from stores.text import is_question, normalise, sentences, terms
 
 
 class Standing(StrEnum):
@@ -49,7 +49,7 @@ class Checker:
         self._said = [line for item in evidence if not item.is_company_word for line in lines_of(item)]
 
     def check(self, sentence: str) -> Verdict:
-        plain, claim = fold(sentence).strip(), read_claim(sentence)
+        plain, claim = normalise(sentence).strip(), read_claim(sentence)
         is_bare = not (claim.figures or claim.codes or claim.links)
         words = read_claim(plain.replace("feel free", "")).words - speech.COURTESY - self._free
         if speech.ADMISSION.search(plain):
@@ -83,7 +83,7 @@ class Checker:
             lines = [
                 line
                 for line in lines
-                if line.source.kind != "passage" or speech.DONE_FOR_YOU.search(fold(line.text))
+                if line.source.kind != "passage" or speech.DONE_FOR_YOU.search(normalise(line.text))
             ]
             deed = terms(done[0])[-1]
             if not any(deed in line.claim.words for line in [*lines, *self._own_words()]):
@@ -124,7 +124,7 @@ class Checker:
 
     def _false_deed(self, plain: str) -> str:
         promises_a_person = speech.HANDOFF.search(plain) and not any(
-            speech.HANDOFF.search(fold(line.text)) for line in self._company
+            speech.HANDOFF.search(normalise(line.text)) for line in self._company
         )
         if speech.OWN_ACTION.search(plain) or promises_a_person:
             return "no tool did this"

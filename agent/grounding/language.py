@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from stores.text import fold
+from stores.text import normalise
 
 _COMMON = {
     "en": "the and you your is are to of for with can will it we not that this be",
@@ -30,6 +30,6 @@ def _languages(text: str, least: int) -> set[str]:
     )
     if (scripts.total() - scripts["LATIN"]) * 3 > scripts["LATIN"]:
         return set(scripts) - {"LATIN"}
-    words = set(re.findall(r"\w+", fold(text[:600])))
+    words = set(re.findall(r"\w+", normalise(text[:600])))
     hits = {name: len(words.intersection(common.split())) for name, common in _COMMON.items()}
     return {name for name, count in hits.items() if count == max(*hits.values(), least)}

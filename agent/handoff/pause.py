@@ -14,10 +14,10 @@ class Pause:
 
     def reason(self) -> str | None:
         """None while the agent answers."""
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             return "The assistant is paused." if session.get(SharedValue, PAUSED) else None
 
     def set(self, paused: bool) -> None:
         on = self._database.insert(SharedValue).values(name=PAUSED, value="").on_conflict_do_nothing()
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             session.execute(on if paused else delete(SharedValue).where(SharedValue.name == PAUSED))

@@ -16,7 +16,7 @@ from agent.conversations.transcript import (
     find_conversation,
     messages_of,
 )
-from agent.masking import mask_cards
+from agent.language.masking import mask_cards
 from agent.memory.kinds import PROJECT_LIFE, Fact
 from agent.memory.recall import current_memories
 from agent.memory.records import end, insert
@@ -37,7 +37,7 @@ class Tickets:
         self._database = database
 
     def open(self, turn: Turn, reason: str, summary: str) -> Ticket:
-        with self._database.changing(turn.customer_id) as session:
+        with self._database.locked_customer(turn.customer_id) as session:
             if ticket := active_ticket(session, turn.conversation_id):
                 return ticket
             ticket = _new_ticket(session, turn.conversation_id, reason, summary)
@@ -49,7 +49,7 @@ class Tickets:
         """Step into a conversation that the agent has not handed over."""
         with self._database.staff() as session:
             customer_id = find_conversation(session, conversation_id).customer_id
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             ticket = active_ticket(session, conversation_id)
             _claim(
                 session,
@@ -107,7 +107,7 @@ class Tickets:
     def _active(self, ticket_id: str) -> Iterator[tuple[Session, Ticket]]:
         with self._database.staff() as session:
             customer_id = find_ticket(session, ticket_id).customer_id
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             ticket = find_ticket(session, ticket_id)
             if ticket.status not in WITH_PEOPLE:
                 raise Conflict(f"This ticket has ended: it was {ticket.status.replace('_', ' ')}.")

@@ -12,10 +12,10 @@ from agent.evidence import Evidence
 from agent.memory.records import Memories
 from stores.errors import IndexUnavailable
 from stores.index import Index
-from stores.scoring import bm25, spread
+from stores.scoring import bm25, rescale
 from stores.sql import Database
 from stores.tables import Memory, now
-from stores.text import fold, terms
+from stores.text import normalise, terms
 
 PROFILE_LINES = 2
 BUDGET_CHARACTERS = 600  # about 150 tokens
@@ -52,9 +52,9 @@ class Recall:
         """What bears on the message, within the budget."""
         memories = self._current(customer_id)
         found = [match.memory for match in self._matches(memories, query) if match.is_relevant]
-        if _EVERYTHING.search(fold(query)):
+        if _EVERYTHING.search(normalise(query)):
             found = memories
-        elif _ONGOING.search(fold(query)) and not any(memory.kind == "project" for memory in found):
+        elif _ONGOING.search(normalise(query)) and not any(memory.kind == "project" for memory in found):
             matters = [memory for memory in memories if memory.kind == "project"]
             found = sorted(matters, key=lambda memory: memory.topic == "resolved")[:1] + found
         sizes = accumulate(len(memory.text) for memory in found[:MOST_RECALLED])
@@ -74,7 +74,7 @@ class Recall:
         except IndexUnavailable:
             cosines = {}  # words and recency still work
         keywords = bm25(set(terms(query)), {memory.id: terms(memory.text) for memory in memories})
-        meaning, words = spread({m.id: cosines.get(m.id, 0) for m in memories}), spread(keywords)
+        meaning, words = rescale({m.id: cosines.get(m.id, 0) for m in memories}), rescale(keywords)
         own = [(meaning[memory.id] + words[memory.id]) / 2 for memory in memories]
         matches, moment = [], now()
         for place, memory in enumerate(memories):

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from agent.masking import mask_cards
+from agent.language.masking import mask_cards
 from agent.memory.kinds import TOPICS, Category, Fact, Kind, Source
 from agent.memory.topics import topic_of
 from stores.errors import IndexUnavailable, NotFound
@@ -32,7 +32,7 @@ class Memories:
         """Store it as given. Its topic lets a later statement supersede it."""
         fact = replace(fact, text=mask_cards(fact.text))
         topic = fact.topic or topic_of(self._index.embedder(), fact.text)
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             wrong = _current(session, correcting) if correcting else None
             memory = insert(session, customer_id, replace(fact, topic=topic if topic in TOPICS else ""))
             if wrong:
@@ -49,7 +49,7 @@ class Memories:
         return self.add(customer_id, fact, correcting=memory_id)
 
     def delete(self, customer_id: str, memory_id: str) -> None:
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             memory = session.get(Memory, memory_id)
             if memory is None or memory.status == "deleted":
                 raise NotFound("No such memory.")
@@ -80,7 +80,7 @@ class Memories:
         with self._database.customer(customer_id) as session:
             if session.scalar(expired.limit(1)) is None:
                 return
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             for memory in session.scalars(expired).all():
                 destroy(session, memory)
                 for version in _with_earlier_versions(session, memory):
@@ -103,9 +103,9 @@ class Memories:
 
     def index(self, customer_id: str) -> None:
         # Under the customer's lock, so that an erasure cannot slip between the read and the write.
-        with self._database.changing(customer_id) as session:
+        with self._database.locked_customer(customer_id) as session:
             for memory in session.scalars(select(Memory).where(~Memory.indexed)).all():
-                self._index.live().memories.reflect(memory)
+                self._index.live().memories.mirror(memory)
                 memory.indexed = True
 
 

@@ -5,10 +5,10 @@ import tomllib
 from functools import lru_cache
 from pathlib import Path
 
-from agent.classifier import Classifier
+from agent.language.classifier import Classifier
 from agent.memory.kinds import TOPICS
 from stores.embeddings import Embedder
-from stores.text import fold
+from stores.text import normalise
 
 PASSING = "passing"
 LIKELY, FIRM, SURE = 0.25, 0.3, 0.45
@@ -46,7 +46,7 @@ def topic_of(embedder: Embedder, text: str) -> str:
         return ""
     if topic == PASSING:
         return topic
-    plain = fold(text)
+    plain = normalise(text)
     if topic == "resolved":
         return topic if _is_good_news(plain) else "issue" if re.search(r"\b(?:my|our)\b", plain) else PASSING
     if score < SURE and _TROUBLE.search(plain):
@@ -56,7 +56,7 @@ def topic_of(embedder: Embedder, text: str) -> str:
 
 def only_asks(text: str, topic: str) -> bool:
     """An errand ("give me your name") or a search phrase ("language support") tells nothing that lasts."""
-    plain = fold(text)
+    plain = normalise(text)
     if topic == "issue" or _FOR_GOOD.search(plain):
         return False
     if _ERRAND.search(plain) or (topic == "contact" and _CALLBACK.match(plain)):

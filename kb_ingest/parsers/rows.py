@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from stores.text import fold
+from stores.text import normalise
 
 QUESTIONS = ("question", "q", "frage", "pregunta", "pergunta", "domanda", "vraag", "问题", "質問", "title")
 ANSWERS = (
@@ -89,7 +89,7 @@ def column_key(name: str) -> str:
 
 
 def pair_columns(names: Sequence[str]) -> tuple[int, int] | None:
-    plain = [column_key(fold(name)).removesuffix("text") for name in names]
+    plain = [column_key(normalise(name)).removesuffix("text") for name in names]
     question, answer = (
         next((plain.index(name) for name in known if name in plain), None) for known in (QUESTIONS, ANSWERS)
     )

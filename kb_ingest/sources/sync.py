@@ -44,31 +44,31 @@ class Sources:
             "sync_at": now() + timedelta(minutes=every_minutes),
         }
         row = self._database.insert(Source).values(location=location, **values)
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             source_id = session.scalars(
                 row.on_conflict_do_update(index_elements=["location"], set_=values).returning(Source.id)
             ).one()
             return source_id, enqueue(session, SYNC, source_id, source_id=source_id)
 
     def get(self, source_id: str) -> Source:
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             if source := session.get(Source, source_id):
                 return source
         raise NotFound("No such source.")
 
     def all(self) -> list[Source]:
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             return list(session.scalars(select(Source).order_by(Source.location)))
 
     def remove(self, source_id: str) -> None:
         """Its documents go in a job, behind any sync that is still adding them."""
         self.get(source_id)
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             session.execute(delete(Source).where(Source.id == source_id))
             enqueue(session, SYNC, source_id, source_id=source_id)
 
     def schedule(self) -> None:
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             for source in session.scalars(
                 select(Source).where(Source.sync_at <= now()).with_for_update(skip_locked=True)
             ):
@@ -90,7 +90,7 @@ class Sources:
                 with suppress(NotFound):  # someone else was quicker
                     self._documents.remove(document.name)
                 report["removed"].append(document.name)
-        with self._database.shared() as session:
+        with self._database.no_customer() as session:
             session.execute(
                 update(Source)
                 .where(Source.id == source_id)

@@ -23,8 +23,8 @@ from services.api import (
     visitors,
     waiting_room,
 )
-from services.api.envelope import PROBES, Envelope
 from services.api.errors import handle_errors
+from services.api.guard import PROBES, RequestGuard
 from services.api.limits import Limits
 from services.channels import chatwoot
 from services.console.app import mount_console
@@ -71,7 +71,7 @@ def create_app(desk: Desk, *, with_api: bool, demo: bool) -> FastAPI:
         mount_console(app)
         if demo:
             app.include_router(demo_router)
-    app.add_middleware(Envelope)
+    app.add_middleware(RequestGuard)
     # Without credentials, so that no other site can use an operator's cookie.
     app.add_middleware(
         CORSMiddleware,

@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from agent.customers import check_name
-from services.tokens import Identity, Unauthorized, verify
+from agent.customers.directory import check_name
+from services.access.tokens import Identity, Unauthorized, verify
 from services.wiring import Desk
 from stores.errors import FrontdeskError, NotFound
 from stores.sql import EVERYONE, NOBODY

@@ -15,11 +15,11 @@ from pydantic import BaseModel, Field
 from agent.conversations.transcript import Turn
 from agent.events import Event, Reply, Sources, Text
 from agent.gate.plan import REASONS
+from services.access.tokens import Identity
 from services.api.auth import AnyCaller, Caller
 from services.api.errors import explain
 from services.api.shapes import Said, Str
 from services.api.streaming import relay
-from services.tokens import Identity
 from stores.errors import InvalidInput
 
 router = APIRouter(prefix="/v1", tags=["chat"])

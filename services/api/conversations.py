@@ -8,10 +8,10 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
 from agent.events import Citation
-from agent.trace import Trace, read_trace
+from agent.reports.trace import Trace, read_trace
 from services.api.auth import AnyCaller, TheDesk, backend_only
 from services.api.shapes import FromRow
-from services.waiting import wait_for_job
+from services.jobs.waiting import wait_for_job
 from stores.sql import EVERYONE
 from stores.tables import now
 

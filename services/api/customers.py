@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from services.api.auth import AnyCaller, TheDesk, backend_only
 from services.api.shapes import Moment, Str
-from services.waiting import wait_for_job
+from services.jobs.waiting import wait_for_job
 from stores.tables import now
 
 router = APIRouter(prefix="/v1", tags=["customers"])

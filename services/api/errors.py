@@ -11,10 +11,10 @@ from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 
+from services.access.tokens import Unauthorized
 from services.api.auth import Forbidden
+from services.jobs.waiting import JobFailed
 from services.settings import describe
-from services.tokens import Unauthorized
-from services.waiting import JobFailed
 from stores.errors import Conflict, FrontdeskError, InvalidInput, NotFound, TooLarge, TooMany, Unavailable
 
 log = logging.getLogger(__name__)

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS
-from agent.knowledge import Passage
+from agent.knowledge.search import Passage
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import FromRow, Said, Str
-from services.waiting import JobFailed, wait_for_job
+from services.jobs.waiting import JobFailed, wait_for_job
 from stores.reindex import request_reindex
 
 router = APIRouter(prefix="/v1/kb", tags=["knowledge"], dependencies=[Depends(backend_only)])

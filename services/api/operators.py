@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel
 
+from services.access.operators import Role, invitation_link
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import Str
 from services.console.access import own_address
-from services.console.operators import Role, invitation_link
 
 router = APIRouter(prefix="/v1/operators", tags=["console"], dependencies=[Depends(backend_only)])
 

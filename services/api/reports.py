@@ -4,8 +4,8 @@ from typing import Any
 
 from fastapi import APIRouter, Depends
 
-from agent.memory.report import count_facts
-from agent.unanswered import Gap, gaps
+from agent.reports.facts import count_facts
+from agent.reports.unanswered import Gap, gaps
 from services.api.auth import TheDesk, backend_only
 from services.doctor import Finding, examine
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from kb_ingest.sources.sync import DAILY, SourceKind
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import FromRow, Str
-from services.waiting import JobFailed, wait_for_job
+from services.jobs.waiting import JobFailed, wait_for_job
 
 router = APIRouter(prefix="/v1/kb/sources", tags=["knowledge"], dependencies=[Depends(backend_only)])
 

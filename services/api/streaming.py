@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from agent.events import Event, Reply
-from services import metrics
+from services.telemetry import metrics
 
 HEARTBEAT_SECONDS = 10
 

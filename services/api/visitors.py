@@ -7,8 +7,8 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from agent.conversations.attachments import MAX_ATTACHMENT_BYTES, SUFFIXES
+from services.access.tokens import Identity, sign
 from services.api.auth import TheDesk, client_address
-from services.tokens import Identity, sign
 
 router = APIRouter(prefix="/v1", tags=["widget"])
 

@@ -14,11 +14,11 @@ from sqlalchemy import func, select
 
 from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS, WITH_PEOPLE, Turn
 from agent.events import Reply
+from services.access.tokens import Unauthorized
 from services.api.auth import TheDesk
 from services.api.shapes import Str
 from services.channels.signing import signature
 from services.settings import describe
-from services.tokens import Unauthorized
 from services.wiring import Desk
 from stores.errors import InvalidInput, NotFound, Unavailable
 from stores.tables import Conversation, Message, Ticket
@@ -132,7 +132,7 @@ async def relay_reply(desk: Desk, customer_id: str, message_id: str) -> None:
             _message(f"{ticket.reason}\n\n{ticket.summary}", private=True),
             ("toggle_status", {"status": "open"}),
         ]
-    for done, (action, body) in list(enumerate(posts, 1))[message.trace.get("relayed", 0) :]:
+    for done, (action, body) in list(enumerate(posts, 1))[message.deliveries :]:
         await _post(desk, f"{channel}/{action}", body)
         await to_thread(_note_progress, desk, turn, done)
     if ticket and ticket.status == "open":
@@ -178,6 +178,6 @@ def _load(desk: Desk, customer_id: str, message_id: str) -> tuple[Message, str, 
 
 
 def _note_progress(desk: Desk, turn: Turn, done: int) -> None:
-    with desk.database.changing(turn.customer_id) as session:
+    with desk.database.locked_customer(turn.customer_id) as session:
         message = session.get_one(Message, turn.message_id)
-        message.trace = message.trace | {"relayed": done}
+        message.deliveries = done

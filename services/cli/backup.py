@@ -53,8 +53,8 @@ def backup(path: Path, keep: int | None, as_json: bool) -> None:
 @json_option
 def restore(file: BinaryIO, replace: bool, erased: BinaryIO | None, as_json: bool) -> None:
     """Load a backup, or "-", and rebuild the search index from it. Stop the API and the worker first."""
-    from services.claims import claim_home
-    from services.offline import opened_desk
+    from services.provision.claims import claim_home
+    from services.provision.offline import opened_desk
     from services.settings import load_settings
     from stores.backup import restore_backup
     from stores.reindex import reindex_now

@@ -16,7 +16,7 @@ def bundle(folder: Path, chart: Path, as_json: bool) -> None:
 
     There, FOLDER/load.sh checks and loads them.
     """
-    from services.local.bundle import pack
+    from services.provision.bundle import pack
     from services.settings import load_settings
 
     images = pack(load_settings(), chart.resolve(), folder)

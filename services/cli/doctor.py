@@ -32,10 +32,10 @@ def _findings() -> list[dict[str, Any]]:
     from contextlib import closing
     from dataclasses import asdict
 
-    from services.claims import claim_home
     from services.cli.remote import NoServer, Remote
-    from services.logs import set_up_logs
+    from services.provision.claims import claim_home
     from services.settings import load_settings
+    from services.telemetry.logs import set_up_logs
 
     settings = load_settings()
     try:

@@ -42,8 +42,8 @@ def reindex(as_json: bool) -> None:
         remote = Remote()
         job = remote.call("POST", "/v1/kb/reindex", json={"embedding_model": settings.embedding_model})
     except NoServer:
-        from services.claims import claim_home
-        from services.offline import opened_desk
+        from services.provision.claims import claim_home
+        from services.provision.offline import opened_desk
         from stores.reindex import reindex_now
 
         with claim_home(settings), opened_desk(settings) as desk:

@@ -43,9 +43,9 @@ def serve(service: str, host: str, port: int, demo: bool) -> None:
 def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None:
     import asyncio
 
-    from services.claims import claim_home, claim_port
-    from services.logs import set_up_logs
+    from services.provision.claims import claim_home, claim_port
     from services.settings import load_settings
+    from services.telemetry.logs import set_up_logs
 
     all_in_one = len(services) > 1
     set_up_logs(as_json=not all_in_one)
@@ -61,13 +61,13 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
         listener = stack.enter_context(claim_port(host, port))
         address = f"http://{host}:{listener.getsockname()[1]}"
         if all_in_one:
-            from services.local.ollama import local_model
+            from services.provision.ollama import local_model
 
             click.echo("Starting Frontdesk…", err=True)
             (settings.make_home() / "address").write_text(address)
             settings = stack.enter_context(local_model(settings))
 
-        from services.console.operators import invitation_link
+        from services.access.operators import invitation_link
         from services.server import Server
         from services.wiring import Desk
 
@@ -81,7 +81,7 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
                 )
 
         if settings.otlp_url:
-            from services.tracing import set_up_tracing
+            from services.telemetry.tracing import set_up_tracing
 
             name = "-".join(["frontdesk", *([] if all_in_one else services)])
             stack.callback(set_up_tracing(settings.otlp_url, name).shutdown)

@@ -44,9 +44,9 @@ def chat(customer: str) -> None:
 @json_option
 def token(customer: str, hours: int, as_json: bool) -> None:
     """Print a token that lets CUSTOMER chat and reach their own data."""
-    from agent.customers import check_name
+    from agent.customers.directory import check_name
+    from services.access.tokens import Identity, sign
     from services.settings import load_settings
-    from services.tokens import Identity, sign
 
     signed = sign(Identity(check_name(customer)), load_settings().key("signing_key"), timedelta(hours=hours))
     show_json({"token": signed}) if as_json else show(signed)

@@ -4,10 +4,10 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.middleware.sessions import SessionMiddleware
 
+from services.access.operators import LIFETIMES, SESSION
 from services.api.errors import EXPECTED, explain
 from services.console import customers, inbox, insights, knowledge, sign_in, team
 from services.console.access import NotSignedIn, check_csrf, render
-from services.console.operators import LIFETIMES, SESSION
 
 
 def mount_console(app: FastAPI) -> None:

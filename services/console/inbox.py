@@ -8,7 +8,7 @@ from agent.conversations.browse import PAGE, newest_conversations
 from agent.conversations.summary import what_was_tried
 from agent.conversations.transcript import WITH_PEOPLE
 from agent.handoff.queue import newest_tickets
-from agent.trace import read_trace
+from agent.reports.trace import read_trace
 from services.api.attachments import as_download
 from services.console.access import Admin, AnyOperator, Typed, Visit
 from stores.sql import EVERYONE

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Response
 
 from agent.handoff.queue import newest_tickets
-from agent.insights import Day, last_days
-from agent.memory.report import count_facts
+from agent.reports.facts import count_facts
+from agent.reports.insights import Day, last_days
 from services.api.jobs import JobId
 from services.console.access import Admin, AnyOperator
 from services.console.spreadsheet import MOST_ROWS, as_csv

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 
-from agent.knowledge import ENOUGH, confidence
-from agent.unanswered import dismiss, gaps
+from agent.knowledge.search import ENOUGH, confidence
+from agent.reports.unanswered import dismiss, gaps
 from kb_ingest.parsers import FORMATS
 from kb_ingest.sources.sync import DAILY, SourceKind
 from services.console.access import Admin, AnyOperator, Typed

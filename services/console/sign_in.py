@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
+from services.access.operators import SHORTEST_PASSWORD
+from services.access.tokens import Unauthorized
 from services.api.auth import TheDesk, client_address
 from services.console.access import Typed, own_address, render
-from services.console.operators import SHORTEST_PASSWORD
 from services.settings import Settings
-from services.tokens import Unauthorized
 from stores.errors import NotFound, Unavailable
 
 router = APIRouter()

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
+from services.access.operators import Role, invitation_link
 from services.console.access import Admin, Typed, own_address
-from services.console.operators import Role, invitation_link
 from services.console.spreadsheet import MOST_ROWS, as_csv
 from stores.errors import Conflict
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
-from agent.trace import read_trace
+from agent.reports.trace import read_trace
 from services.api.auth import AnyCaller
-from services.waiting import wait_for_job
+from services.jobs.waiting import wait_for_job
 from services.web.pages import templates
 from services.wiring import Desk
 

@@ -9,10 +9,10 @@ from datetime import timedelta
 
 from sqlalchemy import delete
 
-from agent.cache import AnswerCache
 from agent.conversations.transcript import Said, Transcripts
 from agent.events import Reply, Usage
 from agent.handoff.tickets import Tickets
+from agent.knowledge.cache import AnswerCache
 from agent.turn import Strategy
 from services.wiring import Desk
 from stores.errors import ModelUnavailable

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean, median
 from typing import Any
 
-from agent.grounding.claims import read_claim
+from agent.language.claims import read_claim
 from services.evaluation.questions import Question
 
 Z = 1.96

@@ -1,7 +1,7 @@
 import pytest
 
-from agent.excerpts import excerpts
-from agent.knowledge import Passage
+from agent.knowledge.excerpts import excerpts
+from agent.knowledge.search import Passage
 
 HEADER = ["| Method | Delivery time | Price |", "|---|---|---|"]
 ROWS = ["| Standard | 5 days | $5 |", "| Express | 2 days | $15 |", "| Freight | 14 days | $40 |"]

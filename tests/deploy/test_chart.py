@@ -117,7 +117,7 @@ def test_the_ingress_and_the_gateway_carry_everything_but_probes_and_metrics(sta
 
 
 def test_alerts_and_the_dashboard_use_metrics_that_exist():
-    import services.metrics  # noqa: F401
+    import services.telemetry.metrics  # noqa: F401
 
     resources = render("--set", "monitoring.enabled=true")
     rules = one(resources, "PrometheusRule")["spec"]

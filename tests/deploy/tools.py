@@ -11,7 +11,7 @@ import pytest
 import yaml
 from platformdirs import user_cache_path
 
-from services.local.conda import install_programs
+from services.provision.conda import install_programs
 
 ROOT = Path(__file__).parents[2]
 CHART = ROOT / "helm" / "frontdesk"

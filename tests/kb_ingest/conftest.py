@@ -16,7 +16,7 @@ class Library(InThread):
         eventually(lambda: all(each["status"] != "pending" for each in self.documents().values()))
 
     def vectors_match_chunks(self):
-        with self.desk.database.shared() as session:
+        with self.desk.database.no_customer() as session:
             chunks = set(session.scalars(select(Chunk.id)))
         return self.point_ids("knowledge") == chunks
 

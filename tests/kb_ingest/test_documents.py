@@ -115,11 +115,11 @@ def test_a_killed_service_resumes_with_nothing_doubled(desk, stores, qdrant_fron
     qdrant_front.refuse = lambda *_: False
     assert desk.documents.get("manual.pdf").status == "pending" and not desk.knowledge.search("part")
 
-    with desk.database.shared() as session:
+    with desk.database.no_customer() as session:
         session.execute(update(Job).values(leased_until=now()))  # spares us the wait for the lease
     service.start()
     eventually(lambda: desk.jobs.get(job_id) is None)
-    with desk.database.shared() as session:
+    with desk.database.no_customer() as session:
         assert sorted(session.scalars(select(Chunk.page))) == list(range(1, 201))
     assert qdrant_front.client.count(f"knowledge_{desk.index.state().generation}").count == 200
     assert sum(map(len, upserts())) == 200 + len(upserts()[2])  # only the lost batch was embedded twice

@@ -80,7 +80,7 @@ def test_a_source_syncs_again_when_it_is_due(library, tmp_path):
     (tmp_path / "a.md").write_text("Returns: 30 days")
     sync(library, "folder", tmp_path)
     (tmp_path / "a.md").write_text("Returns: 14 days")
-    with library.desk.database.shared() as session:
+    with library.desk.database.no_customer() as session:
         session.execute(update(Source).values(sync_at=now()))
     library.desk.sources.schedule()
     eventually(lambda: library.texts("returns") == ["Returns: 14 days"])
@@ -89,10 +89,10 @@ def test_a_source_syncs_again_when_it_is_due(library, tmp_path):
 @pytest.mark.parametrize("stores", ["embedded"], indirect=True)
 def test_syncs_do_not_pile_up(desk, tmp_path):
     desk.sources.add("folder", str(tmp_path), 1)
-    with desk.database.shared() as session:
+    with desk.database.no_customer() as session:
         session.execute(update(Source).values(sync_at=now()))
     desk.sources.schedule()
-    with desk.database.shared() as session:
+    with desk.database.no_customer() as session:
         assert len(session.scalars(select(Job)).all()) == 1
 
 

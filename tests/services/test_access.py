@@ -6,8 +6,8 @@ from datetime import timedelta
 import httpx
 import pytest
 
+from services.access.tokens import Identity, sign
 from services.console import customers, inbox, insights, knowledge, team
-from services.tokens import Identity, sign
 from tests.support.browser import Console
 from tests.support.running import API_KEY, REFUNDS, SIGNING_KEY, bearer, token
 

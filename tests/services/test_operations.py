@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from services.tokens import Identity, sign
+from services.access.tokens import Identity, sign
 from tests.support.http import StandIn
 from tests.support.model import Say
 from tests.support.running import API_KEY, REFUNDS, SIGNING_KEY, bearer, eventually, token

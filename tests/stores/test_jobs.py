@@ -9,18 +9,18 @@ from stores.tables import Job, now
 
 
 def add(desk, *lanes):
-    with desk.database.shared() as session:
+    with desk.database.no_customer() as session:
         return [enqueue(session, "work", lane) for lane in lanes]
 
 
 def let_time_pass(desk):
     past = now() - timedelta(seconds=1)
-    with desk.database.shared() as session:
+    with desk.database.no_customer() as session:
         session.execute(update(Job).values(run_at=past, leased_until=past))
 
 
 def test_a_job_is_lost_with_its_transaction_and_only_then(desk):
-    with pytest.raises(ZeroDivisionError), desk.database.shared() as session:
+    with pytest.raises(ZeroDivisionError), desk.database.no_customer() as session:
         enqueue(session, "work", "a")
         raise ZeroDivisionError
     assert desk.jobs.claim(["work"]) is None

@@ -42,7 +42,7 @@ def test_the_migrations_build_the_tables_that_the_code_expects(url):
 def test_replicas_can_migrate_at_once(url):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: Database(url).migrate(), range(4)))
-    with Database(url).shared() as session:
+    with Database(url).no_customer() as session:
         assert session.scalar(text("SELECT count(*) FROM alembic_version")) == 1
 
 
@@ -50,13 +50,13 @@ def test_a_new_sqlite_file_waits_for_whoever_opened_it_first(tmp_path):
     first = sqlite3.connect(tmp_path / "new.db", check_same_thread=False)
     first.execute("BEGIN IMMEDIATE")
     Timer(0.5, first.close).start()
-    with Database(f"sqlite:///{tmp_path}/new.db").shared() as session:
+    with Database(f"sqlite:///{tmp_path}/new.db").no_customer() as session:
         assert session.scalar(text("PRAGMA journal_mode")) == "wal"
 
 
 def test_a_database_from_a_later_version_is_refused(url):
     database = two_customers(url)
-    with database.shared() as session:
+    with database.no_customer() as session:
         session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(SetupError, match="newer Frontdesk"):
         database.migrate()
@@ -68,7 +68,7 @@ def test_a_query_with_no_filter_sees_one_customer(url):
         with database.customer(name) as session:
             assert session.scalars(select(Conversation.id)).all() == [f"of-{name}"]
             assert session.scalars(select(Customer.name)).all() == [name]
-    with database.shared() as session:
+    with database.no_customer() as session:
         assert session.scalars(select(Conversation)).all() == []
     with database.customer("a") as session:
         session.execute(delete(Conversation))
@@ -82,7 +82,7 @@ def test_postgres_itself_enforces_the_scope(postgres):
     assert Database(postgres).bypasses_row_security()
     with database.customer("a") as session:
         assert session.scalars(text("SELECT id FROM conversations")).all() == ["of-a"]
-    with database.shared() as session:  # the same pooled connection
+    with database.no_customer() as session:  # the same pooled connection
         assert session.scalars(text("SELECT id FROM conversations")).all() == []
         forced = set(
             session.scalars(text("SELECT relname FROM pg_class WHERE relforcerowsecurity AND relrowsecurity"))

@@ -12,7 +12,7 @@ from pathlib import Path
 import psycopg
 from platformdirs import user_cache_path
 
-from services.local.conda import install_programs
+from services.provision.conda import install_programs
 from tests.support.http import free_port
 
 

@@ -15,10 +15,10 @@ import httpx
 import openai
 from sqlalchemy import select
 
-from services.claims import claim_port
+from services.access.tokens import Identity, sign
+from services.provision.claims import claim_port
 from services.server import Server
 from services.settings import Settings
-from services.tokens import Identity, sign
 from services.wiring import Desk
 from stores.tables import Job
 from tests.support.http import free_port
@@ -136,7 +136,7 @@ class InThread(Client):
         """Wait until every job is done."""
 
         def jobs():
-            with self.desk.database.shared() as session:
+            with self.desk.database.no_customer() as session:
                 return session.scalars(select(Job)).all()
 
         eventually(lambda: all(job.failed for job in jobs()))

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from agent.memory.dates import with_absolute_dates
+from agent.language.dates import with_absolute_dates
 from tests.support.running import eventually
 
 

@@ -1,0 +1,1 @@
+"""The act stage: look-ups, saving and forgetting, and the handoff."""

@@ -1,0 +1,1 @@
+"""Who a customer is, and exporting or erasing all that is held about them."""

@@ -1,0 +1,1 @@
+"""The find stage: searching the documents, and the answers that customers share."""

@@ -1,0 +1,1 @@
+"""Language models: LiteLLM, the prompt and its cost."""

@@ -1,0 +1,130 @@
+"""Why the agent said what it said: a turn's record, as stages that a person can step through."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import select
+
+from agent.evidence import ESCALATE, SAVE_MEMORY
+from stores.errors import NotFound
+from stores.sql import Database
+from stores.tables import Conversation, Memory, Message
+
+GONE = "(deleted)"
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    headline: str = ""  # empty if the stage did not run
+    lines: list[str] = field(default_factory=list)
+    ms: float | None = None
+
+
+@dataclass(frozen=True)
+class Trace:
+    question: str
+    read: list[Stage]
+    write: list[Stage]
+    record: dict[str, Any]
+
+
+def read_trace(database: Database, scope: str, reply_id: str) -> Trace:
+    with database.customer(scope) as session:
+        reply = session.get(Message, reply_id)
+        if reply is None or "usage" not in reply.trace:
+            raise NotFound("No such reply.")
+        in_conversation = select(Message).where(Message.conversation_id == reply.conversation_id)
+        question = session.scalars(in_conversation.where(Message.position == reply.position - 1)).one()
+        rows = session.execute(select(Memory.id, Memory.text).where(Memory.customer_id == reply.customer_id))
+        memories = {row.id: row.text for row in rows if row.text}
+        was_read = session.get_one(Conversation, reply.conversation_id).learned_position >= question.position
+    steps = [step for steps in reply.rounds for step in steps]
+    return Trace(
+        question.content,
+        _read_path(reply.trace, steps, memories),
+        _write_path(question.learned or ([] if was_read else question.learned), memories),
+        reply.trace | {"rounds": reply.rounds},
+    )
+
+
+def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dict[str, str]) -> list[Stage]:
+    ms, usage, plan, prompt = trace["ms"], trace["usage"], trace.get("plan"), trace.get("prompt")
+    results = [line for step in steps for line in _step_lines(step, memories)]
+    checked = [
+        f"{each['standing']}: “{each['sentence']}” {each['reason']}".strip() for each in trace["check"]
+    ]
+    failed = sum(each["standing"] == "unsupported" for each in trace["check"])
+    stages = [Stage("Cache", f"{trace['cache']} hit" if "cache" in trace else "no hit", [], ms.get("cache"))]
+    if plan:
+        calls = [f"Suggests: {', '.join(plan['calls']) or 'no tool'}", f"Strategy: {trace['strategy']}"]
+        stages.append(Stage("Gate", ", ".join(plan["intents"]), calls, ms.get("gate")))
+    if steps:
+        found = sum(len(step["evidence"]) for step in steps)
+        only_acted = all(step["call"]["name"] in (SAVE_MEMORY, ESCALATE) for step in steps)
+        stages.append(
+            Stage("Search", "acted only" if only_acted else f"{found} found", results, ms.get("tools"))
+        )
+    if prompt:
+        left_out = f"{prompt['dropped_exchanges']} old exchanges dropped, {prompt['clipped_messages']} messages clipped"
+        preface = [f"Preface: {memories.get(ref, GONE)}" for ref in prompt["preface"]]
+        stages.append(Stage("Prompt", f"about {prompt['tokens']} tokens", [*preface, left_out]))
+        costs = [
+            f"{usage['prompt_tokens']} prompt tokens, {usage['cached_tokens']} of them reported as cached",
+            f"{usage['completion_tokens']} tokens written, at ${usage['cost']:.5f} in all",
+            *filter(None, [trace.get("model_error")]),
+        ]
+        stages.append(
+            Stage(
+                "Model",
+                "failed" if "model_error" in trace else f"{usage['model_calls']} × called",
+                costs,
+                ms.get("model"),
+            )
+        )
+    if checked:
+        stages.append(
+            Stage("Check", f"{failed} held back" if failed else "all passed", checked, ms.get("check"))
+        )
+    ran = {stage.name: stage for stage in stages}
+    return [ran.get(name, Stage(name)) for name in ("Cache", "Gate", "Search", "Prompt", "Model", "Check")]
+
+
+def _step_lines(step: dict[str, Any], memories: dict[str, str]) -> list[str]:
+    name, given = step["call"]["name"], step["call"]["arguments"] or {}
+    is_weak = step["evidence"] and not step["answers"]
+    head = f"{name}({'' if name == SAVE_MEMORY else ', '.join(map(repr, given.values()))})"
+    return [
+        f"{head} {'Too weak to answer from.' if is_weak else step['note']}".strip(),
+        *(
+            f"→ {item['label']}: {item['text'] or memories.get(item['ref'], GONE)}"
+            for item in step["evidence"]
+        ),
+    ]
+
+
+def _write_path(learned: list[dict[str, Any]] | None, memories: dict[str, str]) -> list[Stage]:
+    if not learned:
+        waiting = ["The worker reads this message when the conversation closes or goes idle."]
+        extract = Stage("Extract", "nothing yet", waiting) if learned is None else Stage("Extract", "no fact")
+        return [extract, Stage("Similar"), Stage("Decision"), Stage("Store")]
+
+    def text(memory_id: str) -> str:
+        return f"“{memories.get(memory_id, GONE)}”"
+
+    facts = [f"{each['kind']} fact, topic {each['topic'] or 'other'}" for each in learned]
+    similar = [f"cosine {cosine}: {text(id_)}" for each in learned for id_, cosine in each["similar"]]
+    decisions = [" ".join([each["action"], *map(text, each["targets"])]) for each in learned]
+    ended = [
+        f"Superseded: {text(id_)}"
+        for each in learned
+        if each["action"] != "nothing"
+        for id_ in each["targets"]
+    ]
+    stored = [f"Stored: {text(each['memory'])}" for each in learned if each["memory"]]
+    return [
+        Stage("Extract", f"{len(facts)} found", facts),
+        Stage("Similar", f"{len(similar)} compared", similar),
+        Stage("Decision", ", ".join(each["action"] for each in learned), decisions),
+        Stage("Store", f"{len(stored)} new, {len(ended)} ended", stored + ended),
+    ]

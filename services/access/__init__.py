@@ -1,0 +1,1 @@
+"""Who may do what: customers' tokens, operators' accounts and the audit log."""

@@ -1,0 +1,1 @@
+"""The background services, and what runs their jobs."""

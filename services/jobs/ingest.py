@@ -1,0 +1,24 @@
+"""The ingest service: everything slow about documents."""
+
+from functools import partial
+
+from kb_ingest.documents import PUBLISH
+from kb_ingest.sources.sync import SYNC
+from services.jobs.runner import Handlers, Runner
+from services.wiring import Desk
+from stores.reindex import REINDEX, reindex
+from stores.tables import Job
+
+
+def ingest_runner(desk: Desk) -> Runner:
+    def show_failure(job: Job, cause: str) -> None:
+        if job.kind == PUBLISH:
+            desk.publisher.mark_failed(job.arguments["document_id"], cause)
+
+    handlers: Handlers = {
+        PUBLISH: desk.publisher.publish,
+        SYNC: desk.sources.sync,
+        REINDEX: partial(reindex, desk.database, desk.index),
+    }
+    # While one job waits for SQL, Qdrant or a website, another keeps the embedder busy.
+    return Runner(desk.jobs, handlers, {desk.sources.schedule: 30}, show_failure, concurrency=3)

@@ -1,1 +1,1 @@
-"""Documents in, searchable chunks out: sources, parsers, chunk, publish."""
+"""Documents in, searchable chunks out: sources, parsers, outline, links, sections, chunks, publish."""

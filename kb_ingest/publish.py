@@ -2,17 +2,32 @@
 
 import json
 import uuid
-from dataclasses import asdict
+from dataclasses import dataclass, field
 
-from sqlalchemy import delete, select, update
-from sqlalchemy.orm import undefer
+from sqlalchemy import delete, exists, func, or_, select, update
+from sqlalchemy.orm import Session, aliased, undefer
 
-from kb_ingest.chunk import chunk
+from kb_ingest.documents import MAX_NAME, PUBLISH
+from kb_ingest.links import linked_names, resolve_links
 from kb_ingest.sandbox import Sandbox
+from kb_ingest.sections import sections, title_of
 from stores.errors import IndexUnavailable, Unreadable
 from stores.index import Index, mark_knowledge_changed
+from stores.jobs import enqueue
 from stores.sql import Database
-from stores.tables import Chunk, Document
+from stores.tables import Chunk, Document, DocumentLink, Job, Section
+
+# Raise this whenever the same bytes would be read differently. Stored documents are then read again.
+READ_VERSION = 1
+REREAD_AT_ONCE = 50  # so that an upload never waits behind a whole library
+
+
+@dataclass
+class _Reading:
+    warnings: list[str]
+    links: list[DocumentLink]
+    sections: list[Section] = field(default_factory=list)
+    chunks: dict[str, Chunk] = field(default_factory=dict)
 
 
 class Publisher:
@@ -29,7 +44,7 @@ class Publisher:
             self._index.live().knowledge.prune(document_id, keep=[])
             return
         try:
-            chunks = self._chunks(document)
+            reading = self._read(document)
         except Unreadable as error:
             self.mark_failed(document_id, str(error), digest=document.digest)
             with self._database.no_customer() as session:
@@ -37,32 +52,91 @@ class Publisher:
             self._index.live().knowledge.prune(document_id, keep=live)  # a version that this one overtook
             return
         generation = self._index.live()
-        generation.knowledge.add(chunks)
+        generation.knowledge.add(list(reading.chunks.values()))
         with self._database.no_customer() as session:
             if mark_knowledge_changed(session) != generation.name:
                 raise IndexUnavailable("The index was rebuilt meanwhile.")
             unchanged = update(Document).where(Document.id == document_id, Document.digest == document.digest)
-            if not session.scalar(unchanged.values(status="ready", error=None).returning(Document.id)):
+            ready = unchanged.values(
+                status="ready", error=None, warnings=reading.warnings, read_version=READ_VERSION
+            )
+            if not session.scalar(ready.returning(Document.id)):
                 return  # replaced or deleted meanwhile, and that change has a job of its own
-            session.execute(delete(Chunk).where(Chunk.document_id == document_id))
-            session.add_all(chunks)
+            _delete_reading(session, document_id)
+            session.add_all([*reading.sections, *reading.chunks.values(), *reading.links])
         if not is_new:  # in local mode this scans every point, and each later version has a job of its own
-            generation.knowledge.prune(document_id, keep=[row.id for row in chunks])
+            generation.knowledge.prune(document_id, keep=list(reading.chunks))
+
+    def reread_outdated(self) -> None:
+        """Queue documents that older code read, or whose links have moved. Their chunks serve meanwhile."""
+        target = aliased(Document)
+        moved = (
+            select(DocumentLink.document_id)
+            .outerjoin(target, target.name == DocumentLink.target)
+            .where(DocumentLink.address.is_distinct_from(target.link))
+        )
+        outdated = select(Document.id).where(
+            or_(Document.read_version < READ_VERSION, Document.id.in_(moved) & (Document.status == "ready")),
+            ~exists().where(Job.lane == Document.id, ~Job.failed),
+        )
+        with self._database.no_customer() as session:
+            queued = session.scalars(select(func.count(Job.id)).where(Job.kind == PUBLISH, ~Job.failed)).one()
+            if queued < REREAD_AT_ONCE:
+                for document_id in session.scalars(outdated.limit(REREAD_AT_ONCE - queued)).all():
+                    enqueue(session, PUBLISH, document_id, document_id=document_id)
 
     def mark_failed(self, document_id: str, cause: str, *, digest: str | None = None) -> None:
         """The chunks of the last good version stay live."""
-        failed = update(Document).where(Document.id == document_id).values(status="failed", error=cause)
+        failed = update(Document).where(Document.id == document_id)
+        failed = failed.values(status="failed", error=cause, read_version=READ_VERSION)
         with self._database.no_customer() as session:
             session.execute(failed.where(Document.digest == digest) if digest else failed)
 
-    def _chunks(self, document: Document) -> list[Chunk]:
-        parsed = self._sandbox.parse(document.suffix, document.content)
-        chunks: dict[str, Chunk] = {}
-        for piece in chunk(document.name, parsed, self._index.embedder().count_tokens):
-            chunk_id = str(
-                uuid.uuid5(uuid.UUID(document.id), json.dumps([piece.title, piece.section, piece.text]))
+    def _read(self, document: Document) -> _Reading:
+        outline = self._sandbox.outline(document.suffix, document.content)
+        addresses = self._addresses(linked_names(document.name, outline.blocks))
+        blocks = resolve_links(document.name, outline.blocks, addresses)
+        title, ours = title_of(document.name, outline), {"document_id": document.id}
+        links = [DocumentLink(target=name, address=address, **ours) for name, address in addresses.items()]
+        reading = _Reading(outline.warnings, links)
+
+        def id_of(*values: object) -> str:
+            return str(uuid.uuid5(uuid.UUID(document.id), json.dumps(values)))
+
+        for position, passage in enumerate(sections(title, blocks, self._index.embedder().count_tokens)):
+            section_id, headings = id_of(position, passage.headings, passage.text), passage.headings
+            reading.sections.append(
+                Section(
+                    id=section_id,
+                    position=position,
+                    headings=headings,
+                    page=passage.page,
+                    text=passage.text,
+                    **ours,
+                )
             )
-            chunks.setdefault(chunk_id, Chunk(id=chunk_id, document_id=document.id, **asdict(piece)))
-        if not chunks:
+            place = {"section_id": section_id, "title": title, "section": headings} | ours
+            for piece in passage.chunks:
+                chunk = Chunk(
+                    id=id_of(title, headings, piece.text), page=piece.page, text=piece.text, **place
+                )
+                reading.chunks.setdefault(chunk.id, chunk)
+        if not reading.chunks:
             raise Unreadable("Empty: the document has no text.")
-        return list(chunks.values())
+        return reading
+
+    def _addresses(self, names: set[str]) -> dict[str, str | None]:
+        wanted = [name for name in names if len(name) <= MAX_NAME]
+        addresses: dict[str, str | None] = dict.fromkeys(wanted)
+        for start in range(0, len(wanted), 1000):  # SQL takes only so many values
+            known = select(Document.name, Document.link).where(
+                Document.name.in_(wanted[start : start + 1000])
+            )
+            with self._database.no_customer() as session:
+                addresses |= {row.name: row.link for row in session.execute(known)}
+        return addresses
+
+
+def _delete_reading(session: Session, document_id: str) -> None:
+    for table in (Chunk, Section, DocumentLink):
+        session.execute(delete(table).where(table.document_id == document_id))

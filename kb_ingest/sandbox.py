@@ -10,13 +10,14 @@ import sys
 from contextlib import suppress
 from dataclasses import asdict
 from multiprocessing.connection import Connection
+from typing import Any
 
+from kb_ingest.outline import Block, Outline, outline
 from kb_ingest.parsers import parse
-from kb_ingest.parsers.parsed import Parsed, Part
+from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT, Parsed, Part
 from stores.errors import Unavailable, Unreadable
 from stores.text import UNSTORABLE
 
-MAX_CHARACTERS = 5_000_000
 OUT_OF_MEMORY = "Too large: parsing ran out of memory. Split the file."
 
 
@@ -30,9 +31,17 @@ class Sandbox:
         self._closed = False
 
     def parse(self, suffix: str, content: bytes) -> Parsed:
+        reply = self._ask(suffix, content, as_outline=False)
+        return Parsed([Part(**part) for part in reply["parts"]], reply["title"], reply["warnings"])
+
+    def outline(self, suffix: str, content: bytes) -> Outline:
+        reply = self._ask(suffix, content, as_outline=True)
+        return Outline([Block(**block) for block in reply["blocks"]], reply["title"], reply["warnings"])
+
+    def _ask(self, suffix: str, content: bytes, *, as_outline: bool) -> Any:
         self._busy.add(child := self._take())
         try:
-            child.pipe.send((suffix, content))
+            child.pipe.send((suffix, content, as_outline))
             reply = json.loads(child.pipe.recv_bytes()) if child.pipe.poll(self._seconds) else None
         except (EOFError, OSError):
             reply = {"error": OUT_OF_MEMORY}
@@ -47,7 +56,7 @@ class Sandbox:
             self._idle.append(child)
         if "error" in reply:
             raise Unreadable(reply["error"])
-        return Parsed([Part(**part) for part in reply["parts"]], reply["title"])
+        return reply
 
     def _take(self) -> "_Child":
         """Never one that is busy, so that no file waits behind a slow one."""
@@ -88,9 +97,12 @@ class _Child:
         self.pipe.close()
 
 
-def _outcome(suffix: str, content: bytes) -> object:
+def _outcome(suffix: str, content: bytes, as_outline: bool) -> object:
     try:
         parsed = parse(suffix, content)
+        if sum(len(part.markdown) for part in parsed.parts) > MAX_CHARACTERS:
+            raise Unreadable(TOO_MUCH_TEXT)
+        return asdict(outline(parsed, is_plain=suffix == ".txt") if as_outline else parsed)
     except Unreadable as error:
         return {"error": str(error)}
     except MemoryError:
@@ -99,18 +111,15 @@ def _outcome(suffix: str, content: bytes) -> object:
         return {
             "error": f"Damaged: this is not a valid {suffix} file ({type(error).__name__}). Save it anew."
         }
-    if sum(len(part.markdown) for part in parsed.parts) > MAX_CHARACTERS:
-        return {"error": f"Too large: it has over {MAX_CHARACTERS:,} characters of text. Split the file."}
-    return asdict(parsed)
 
 
 def _serve(pipe: Connection, seconds: int, megabytes: int) -> None:
     if sys.platform == "linux":  # macOS refuses this limit
         resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
     while True:  # until the parent closes the pipe
-        suffix, content = pipe.recv()
+        request = pipe.recv()
         signal.alarm(seconds + 5)  # ends this process if the parent was killed, and so cannot
-        reply = json.dumps(_outcome(suffix, content), ensure_ascii=False)
+        reply = json.dumps(_outcome(*request), ensure_ascii=False)
         signal.alarm(0)
         pipe.send_bytes(UNSTORABLE.sub("", reply).encode())
 

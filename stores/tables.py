@@ -258,7 +258,19 @@ class Document(Row):
     digest: Mapped[str]
     status: Mapped[str]  # pending, ready or failed
     error: Mapped[str | None]
+    warnings: Mapped[list[Any] | None]  # what a reader sees in it and we could not read
+    read_version: Mapped[int] = mapped_column(default=0, server_default="0")  # of the code that last read it
     updated_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class DocumentLink(Table):
+    """An address that went into a document's relative links. When it changes, the document is read again."""
+
+    __tablename__ = "document_links"
+
+    document_id: Mapped[str] = mapped_column(ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True)
+    target: Mapped[str] = mapped_column(primary_key=True)  # a document's name, though none may have it yet
+    address: Mapped[str | None]
 
 
 class Section(Table):

@@ -13,11 +13,10 @@ from agent.language.claims import read_claim
 from agent.language.dates import with_absolute_dates
 from agent.language.masking import mask_cards
 from agent.llm.written_calls import read_calls
-from kb_ingest.chunk import chunk
-from kb_ingest.parsers import parse
 from services.evaluation.questions import read_questions
 from stores.errors import InvalidInput
 from stores.text import sentences, terms
+from tests.kb_ingest.reading import pieces
 
 PIECES = [
     *'\n\n\n\r\t    ,,;|""\'{}[]:#-*`$€%.?!/\\<>0159²٣ſİı退é\0\ufeff\u2028\x85',
@@ -46,8 +45,8 @@ def test_a_message_or_a_reply(text, today):
 @given(texts)
 def test_a_document_gives_chunks_that_fit_or_a_cause(suffix, text):
     with suppress(InvalidInput):
-        pieces = chunk("name", parse(suffix, text.encode()), lambda words: len(words.split()))
-        assert all(piece.text.strip() and len(piece.text.split()) <= 256 for piece in pieces)
+        found = pieces(f"name{suffix}", text)
+        assert all(piece.text.strip() and len(piece.text.split()) <= 256 for piece in found)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl"])

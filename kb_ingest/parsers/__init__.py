@@ -6,8 +6,9 @@ from kb_ingest.parsers.parsed import Parsed
 from stores.errors import Unreadable
 
 FORMATS = {
-    ".md": "text",
-    ".markdown": "text",
+    ".md": "markdown",
+    ".mdx": "markdown",
+    ".markdown": "markdown",
     ".txt": "text",
     ".html": "html",
     ".htm": "html",

@@ -5,7 +5,7 @@ from io import BytesIO
 import mammoth
 from bs4 import BeautifulSoup
 
-from kb_ingest.parsers.html import to_markdown
+from kb_ingest.parsers.html_to_markdown import to_markdown
 from kb_ingest.parsers.parsed import Parsed, Part
 
 

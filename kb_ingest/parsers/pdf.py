@@ -12,7 +12,7 @@ from pdfplumber.page import Page
 from pdfplumber.utils.exceptions import PdfminerException
 
 from kb_ingest.parsers.parsed import Parsed, Part
-from kb_ingest.parsers.rows import markdown_table
+from kb_ingest.parsers.tables import markdown_table
 from stores.errors import Unreadable
 
 HEADING_RATIO = 1.2

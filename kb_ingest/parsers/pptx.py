@@ -7,7 +7,7 @@ from typing import Any
 from pptx import Presentation
 
 from kb_ingest.parsers.parsed import Parsed, Part
-from kb_ingest.parsers.rows import markdown_table
+from kb_ingest.parsers.tables import markdown_table
 
 
 def parse(content: bytes) -> Parsed:

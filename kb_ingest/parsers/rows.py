@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from kb_ingest.parsers.tables import markdown_table
 from stores.text import normalise
 
 QUESTIONS = ("question", "q", "frage", "pregunta", "pergunta", "domanda", "vraag", "问题", "質問", "title")
@@ -100,10 +101,3 @@ def pair_to_markdown(question: str, answer: str, details: Sequence[str] = ()) ->
     if not answer.strip():
         return ""
     return "\n\n".join([f"### {' '.join(question.split())}", answer.strip(), *details])
-
-
-def markdown_table(rows: Sequence[Sequence[str | None]]) -> str:
-    def line(cells: Iterable[str | None]) -> str:
-        return "| " + " | ".join(" ".join((cell or "").split()).replace("|", r"\|") for cell in cells) + " |"
-
-    return "\n".join([line(rows[0]), line("---" for _ in rows[0]), *map(line, rows[1:])])

@@ -1,15 +1,14 @@
-"""Markdown and plain text."""
+"""Plain text."""
 
 import re
 
 import chardet
 
+from kb_ingest.parsers.front_matter import split_front_matter
 from kb_ingest.parsers.parsed import Parsed, Part
 from stores.errors import Unreadable
 
 OTHER_ALPHABETS = ("Windows-1251", "Windows-1253", "Windows-1255", "Windows-1256")
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n((?:[\w-]+:.*\n|[ \t-].*\n|\n)+?)---[ \t]*\n")
-_TITLE_LINE = re.compile(r"^title:[ \t]*+[\"']?(.*[^\s\"'])", re.IGNORECASE | re.MULTILINE)
 _EMBEDDED_PICTURE = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]+")
 
 
@@ -23,7 +22,5 @@ def decode(content: bytes) -> str:
 
 
 def parse(content: bytes) -> Parsed:
-    text = _EMBEDDED_PICTURE.sub("", decode(content)).lstrip("\n") + "\n"
-    header = _FRONT_MATTER.match(text) or re.match(r"(?i)title:.*\n", text)
-    title = _TITLE_LINE.search(header[0]) if header else None
-    return Parsed([Part(text[header.end() :] if header else text)], title[1] if title else None)
+    settings, text = split_front_matter(_EMBEDDED_PICTURE.sub("", decode(content)))
+    return Parsed([Part(text)], settings.get("title"))

@@ -2,28 +2,16 @@ import json
 
 import pytest
 
-from kb_ingest.chunk import CHUNK_TOKENS, chunk
+from kb_ingest.chunks import CHUNK_TOKENS
 from kb_ingest.parsers import parse
 from stores.errors import Unreadable
 from tests.kb_ingest.files import FEES, pdf, slides, word, workbook
+from tests.kb_ingest.reading import count, pieces, text_of
 
 RULE = "Send it back within 30 days of delivery."
 TABLE = "| Region | Fee |\n|---|---|\n| Europe | 5 euros |\n| Asia | 9 euros |"
 HTML_TABLE = "<table>" + "".join(f"<tr><td>{a}</td><td>{b}</td></tr>" for a, b in FEES) + "</table>"
 PAIR = {"question": "Can I return it?", "answer": RULE}
-
-
-def count(text):
-    return len(text.split())
-
-
-def pieces(name, content):
-    content = content.encode() if isinstance(content, str) else content
-    return chunk(name, parse(f".{name.rpartition('.')[2]}", content), count)
-
-
-def text_of(name, content):
-    return "\n".join(piece.text for piece in pieces(name, content))
 
 
 @pytest.mark.parametrize(
@@ -133,9 +121,7 @@ def test_long_prose_and_wide_rows_fit_the_window_and_lose_nothing():
 def test_a_very_long_word_is_not_counted_again_for_each_of_its_pieces():
     def characters_counted(length):
         counted = []
-        found = chunk(
-            "a.md", parse(".md", b"x" * length), lambda text: counted.append(len(text)) or len(text)
-        )
+        found = pieces("a.md", b"x" * length, lambda text: counted.append(len(text)) or len(text))
         assert "".join(piece.text for piece in found) == "x" * length
         return sum(counted)
 

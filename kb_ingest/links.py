@@ -1,0 +1,99 @@
+"""Where pages are published, and where their relative links lead."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePosixPath
+from urllib.parse import quote, unquote, urljoin
+
+from kb_ingest.outline import Block
+from kb_ingest.parsers.front_matter import split_front_matter
+from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
+from stores.errors import Unreadable
+
+MARKDOWN = (".md", ".mdx", ".markdown")
+INDEX_PAGES = ("index", "_index", "readme")
+_CODE_OR_LINK = re.compile(
+    r"(`{3,}+)[\s\S]*?(?:\1|\Z)|`[^`\n]{1,2000}`"
+    r"|\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]{0,100}\]){1,500})\]\((?P<target>[^()\s]{1,2000})\)"
+)
+_ABSOLUTE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_SCHEME = re.compile(r"[\w+.-]+:")
+
+
+def published_address(base: str, name: str, content: bytes) -> str:
+    """The address that a site generator gives the file `name` of the folder that it publishes at `base`."""
+    path = PurePosixPath(name)
+    if path.suffix.lower() in MARKDOWN:
+        settings, _ = split_front_matter(content.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+        own = settings.get("permalink") or settings.get("url")
+        if own and _ABSOLUTE.match(own):
+            return own
+        slug = settings.get("slug") or settings.get("id")
+        name = own or (posixpath.join(path.parent, slug) if slug else _page_path(name))
+    return urljoin(base.rstrip("/") + "/", "./" + quote(name.lstrip("/"), safe="/%"))
+
+
+def linked_names(name: str, blocks: list[Block]) -> set[str]:
+    """The names that the documents which this one links to may have, and its own if it matters."""
+    targets = {target for block in blocks for target in _relative_targets(block)}
+    return {each for target in targets for each in (name, *_candidates(name, target))}
+
+
+def resolve_links(name: str, blocks: list[Block], addresses: Mapping[str, str | None]) -> list[Block]:
+    """`addresses` has those of `linked_names`. A link that leads nowhere from a chat is left as its text."""
+    added = 0
+
+    def resolve(found: re.Match[str]) -> str:
+        nonlocal added
+        if not found["target"] or _ABSOLUTE.match(found["target"]):
+            return found[0]
+        address = _address(name, found["target"], addresses).replace("(", "%28").replace(")", "%29")
+        if (added := added + len(address)) > MAX_CHARACTERS:
+            raise Unreadable(TOO_MUCH_TEXT)
+        return f"[{found['label']}]({address})" if _ABSOLUTE.match(address) else found["label"]
+
+    return [
+        block if block.kind == "plain" else replace(block, text=_CODE_OR_LINK.sub(resolve, block.text))
+        for block in blocks
+    ]
+
+
+def _relative_targets(block: Block) -> Iterator[str]:
+    if block.kind != "plain":
+        targets = (found["target"] for found in _CODE_OR_LINK.finditer(block.text))
+        yield from (target for target in targets if target and not _SCHEME.match(target))
+
+
+def _candidates(name: str, target: str) -> list[str]:
+    """A file is named from the page's folder, or from the top one. Its suffix may be left off."""
+    path = unquote(re.split("[#?]", target)[0]).replace("\0", "")
+    if not path:
+        return []
+    places = [
+        posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
+        for folder in (posixpath.dirname(name), "")
+    ]
+    endings = [""] if PurePosixPath(path).suffix else [".md", ".mdx", "/index.md"]
+    return [place + ending for place in places for ending in endings]
+
+
+def _address(name: str, target: str, addresses: Mapping[str, str | None]) -> str:
+    path, mark, fragment = target.partition("#")
+    if _SCHEME.match(target):
+        return ""
+    if known := next(filter(None, map(addresses.get, _candidates(name, target))), None):
+        return known + mark + fragment
+    if own := addresses.get(name):
+        is_source = path.lower().endswith(MARKDOWN) and not own.lower().endswith(MARKDOWN)
+        with suppress(ValueError):
+            return urljoin(own, (_page_path(path) or "." if is_source else path) + mark + fragment)
+    return ""
+
+
+def _page_path(name: str) -> str:
+    folder, slash, file = name.rpartition("/")
+    stem = PurePosixPath(file).stem
+    return folder + slash + ("" if stem.lower() in INDEX_PAGES else stem)

@@ -1,0 +1,185 @@
+"""What MDX, MkDocs, Jekyll and Hugo add to Markdown, rewritten as plain Markdown and HTML. Code is left alone."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+VOID = {"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
+OFTEN_LEFT_OPEN = {"dd", "dt", "li", "p", "tbody", "td", "th", "thead", "tr"}
+DRAWN_WITHOUT_TEXT = {"DocCardList", "TOCInline", "Image", "ThemedImage", "figure", "image", "img", "toc"}
+
+_ITEM = re.compile(r"[-*+] +|\d{1,9}[.)] +")
+_INDENTED_BOX = re.compile(r"(?:!!!|\?\?\?\+?|===[+!]?) +[\w\"]")
+_FENCE = re.compile(r"((?:[ >]|[-*+] |\d+[.)] )*+)(`{3,}(?!.*`)|~{3,})(.*)")
+_BRACES = r"\{[^{}]*+\}"
+for _ in range(4):
+    _BRACES = rf"\{{(?:[^{{}}]++|{_BRACES})*+\}}"
+_ATTRIBUTE = rf"""([\w:.-]++)(?:\s*=\s*("[^"]*+"|'[^']*+'|{_BRACES}|[^\s"'<>{{}}]++))?"""
+
+# Whichever starts first wins, so a comment in code is code, and code in a comment is a comment.
+_SYNTAX = re.compile(
+    rf"""
+      (?P<unwrapped>^```mdx-code-block\n(?P<inside>(?:.*\n)*?)```$)
+    | (?P<code>^(?:[ \t>]|[-*+][ ]|\d+[.)][ ])*+(?P<fence>`{{3,}}+(?!.*`)|~{{3,}}+)[\s\S]*?(?:\n[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)
+        | (?P<ticks>`++)(?:[^`\n]|\n(?!\s*\n)|(?!(?P=ticks)(?!`))`++){{1,2000}}?(?P=ticks)(?!`) | \\[^\w\s])
+    | (?P<unseen><!--[\s\S]*?(?:-->|\Z) | \{{/\*[\s\S]*?(?:\*/\s*\}}|\Z)
+        | \{{%-?\s*comment\b[\s\S]*?(?:endcomment\s*-?%\}}|\Z) | \{{::comment\}}[\s\S]*?(?:\{{:/\w*\}}|\Z)
+        | \{{\{{[<%]\s*comment\s*[>%]\}}\}}[\s\S]*?(?:/comment\s*[>%]\}}\}}|\Z) | \{{\#\s[\s\S]{{0,5000}}?\#\}}
+        | <(?P<silent>script|style|[Hh]ead)(?:\s[^<>]*)?>[\s\S]{{0,50000}}?</(?P=silent)>
+        | ^import\s(?:[\w\s,*$]|\{{[\w\s,$]*\}}){{0,2000}}?(?<=\s)["'][^"'\n]+["'];?[ \t]*$
+        | ^export\s(?:(?:const|let|var)\s+\w+\s*=|function\b|default\s|\{{)(?:{_BRACES}|.|\n(?!\n))*+
+        | ^.*\n\{{:\s*toc\s*\}} | ^\[\[?(?:TOC|toc)\]\]?$ | ^\*\[[^\]\n]+\]:.* | ^[ \t]*(?::{{3,}}|/{{3,}})[ \t]*$
+        | \{{:[^{{}}\n]*\}} | \{{[ ]?\#[\w-]+[^{{}}\n]*\}} | (?<=[)\]*`])\{{[ ]?(?:\.|[\w-]+=)[^{{}}\n]*\}}
+        | \{{[ ]?\.[a-z][^{{}}\n]*\}}$ | :(?:material|octicons|fontawesome|simple)-(?!check|close)[\w-]+:)
+    | (?P<raw>\{{%-?\s*raw\s*-?%\}}(?P<verbatim>[\s\S]*?)(?:\{{%-?\s*endraw\s*-?%\}}|\Z))
+    | (?P<listing>\{{(?:%|\{{[<%])-?\s*highlight\s+(?P<language>[\w+-]*).*\n(?P<listed>[\s\S]*?)(?:\{{(?:%|\{{[<%])-?\s*(?:end|/)highlight.*|\Z))
+    | (?P<pre><(?P<holder>pre|CodeBlock)\b[^<>]*>\s*(?:<code[^<>]*>)?(?:\{{`)?(?P<held>[\s\S]{{0,50000}}?)(?:`\}})?(?:</code>)?\s*</(?P=holder)>)
+    | (?P<box>^(?P<indent>[ \t]*+)(?::{{3,}}|/{{3,}}[ ]|!!![ ]|\?\?\?\+?[ ]|===[+!]?(?=[ ]"))[ ]*(?P<kind>[\w-]*)(?P<title>.*))
+    | (?P<alert>(?<=>[ ])\[!(?P<level>[A-Za-z]+)\])
+    | (?P<shortcode>\{{\{{[<%]\s*(?P<call>[^{{}}]{{1,2000}}?)\s*/?[>%]\}}\}} | \{{%-?\s*(?P<statement>[^{{}}]{{1,2000}}?)\s*-?%\}})
+    | (?P<variable>\{{\{{-?\s*(?P<value>(?:site|page)\.[\w.]+|"[^"\n]*"|'[^'\n]*')\s*(?:\|[^{{}}\n]*)?-?\}}\}})
+    | (?P<string>\{{(?P<quote>["'`])(?P<said>(?:(?!(?P=quote)).){{0,500}})(?P=quote)\}})
+    | (?P<tag><(?P<slash>/?)(?P<name>[A-Za-z][\w.-]*+)(?P<attributes>(?:\s++(?:{_ATTRIBUTE}|{_BRACES}))*+)\s*(?P<empty>/?)[ ]?> | </?>)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+class Dialects:
+    def __init__(self, page: str, settings: dict[str, str]) -> None:
+        self._settings = settings
+        self._closed = set(re.findall(r"</([\w.-]+)\s*>", page))
+        self._paired = set(re.findall(r"\{(?:\{[<%]\s*/|%-?\s*end)([\w-]+)", page))
+        self.left_out: set[str] = set()  # what only the site's own code can draw
+        self.plain = self._rewrite("\n".join(_with_code_fenced(page)))
+
+    def _rewrite(self, text: str) -> str:
+        return _SYNTAX.sub(self._replacement, text)
+
+    def _replacement(self, found: re.Match[str]) -> str:
+        match found.lastgroup:
+            case "code":
+                return found[0]
+            case "unwrapped":
+                return self._rewrite(found["inside"])
+            case "raw":
+                return found["verbatim"]
+            case "listing":
+                return f"````{found['language']}\n{found['listed']}````"
+            case "pre":
+                code = found["held"] if found["holder"] == "pre" else escape(found["held"])
+                return "<pre>" + re.sub(r"[\n\\`*_\[|~]", lambda mark: f"&#{ord(mark[0])};", code) + "</pre>"
+            case "box":
+                return self._box(found)
+            case "alert":
+                return f"**{found['level'].capitalize()}**"
+            case "shortcode":
+                return self._shortcode(found["call"] or found["statement"])
+            case "variable":
+                return self._variable(found["value"])
+            case "string":
+                return escape(found["said"])
+            case "tag" if found["name"]:
+                return self._tag(found)
+        return ""
+
+    def _box(self, found: re.Match[str]) -> str:
+        """An admonition or a tab is its title in bold, and then its text."""
+        quoted = re.search(r'"(.*)"|^\[(.*)\]', found["title"])
+        title = (quoted[1] or quoted[2] or "") if quoted else found["title"].strip(" |")
+        label = self._rewrite(title).replace("**", "").strip() or found["kind"].capitalize()
+        return f"\n{found['indent']}**{label}**\n" if label else ""
+
+    def _shortcode(self, call: str) -> str:
+        name, *rest = call.split(maxsplit=1) or [""]
+        arguments = "".join(rest)
+        if name in ("link", "post_url", "ref", "relref"):
+            return ("/" if name == "link" else "") + arguments.strip("\"'")
+        if name == "param":
+            return self._variable("page." + arguments.strip("\"'"))
+        if label := re.search(r'\b(?:title|name|label|header|summary|caption|content)="([^"]+)"', arguments):
+            return f"**{label[1]}**\n" if name in self._paired else label[1]
+        if name in self._paired:
+            quoted = re.fullmatch(r'"([^"]+)"', arguments)
+            return f"**{quoted[1]}**\n" if quoted and name != "tabs" else ""
+        if not name.startswith(("/", "end", "els", "assign")):
+            self.left_out |= {name} - DRAWN_WITHOUT_TEXT
+        return ""
+
+    def _variable(self, value: str) -> str:
+        if value[0] in "\"'":
+            return value[1:-1]
+        if value.startswith("page.") and value[5:].lower() in self._settings:
+            return self._settings[value[5:].lower()]
+        self.left_out |= {value} - {"site.baseurl", "site.url"}
+        return ""
+
+    def _tag(self, found: re.Match[str]) -> str:
+        """One line of plain HTML for a tag that may be JSX."""
+        name, slash = found["name"], found["slash"]
+        if not (found["empty"] or name in self._closed or name.lower() in VOID | OFTEN_LEFT_OPEN):
+            return escape(found[0], quote=False)  # a placeholder, such as <your-domain>
+        attributes = {key: _literal(value) for key, value in re.findall(_ATTRIBUTE, found["attributes"])}
+        label = ""
+        if name == "Link":
+            name, attributes = "a", {"href": attributes.get("to") or attributes.get("href", "")}
+        elif name[0].isupper() and not name.isupper() and name != "Details":
+            if found["empty"]:
+                self.left_out |= {name} - DRAWN_WITHOUT_TEXT
+                return ""
+            title = attributes.get("label") or attributes.get("title")
+            title = title or (attributes.get("value") if name == "TabItem" else "")
+            label = f"<p><b>{escape(title)}</b></p>" if title else ""
+            name, attributes = "span" if _is_within_a_line(found) else "section", {}
+            name = "section" if label else name
+        written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
+        closing = f"</{name}>" if found["empty"] and name.lower() not in VOID else ""
+        return f"<{slash}{name}{written}>{label}{closing}"
+
+
+def _is_within_a_line(found: re.Match[str]) -> bool:
+    before = found.string[max(found.start() - 200, 0) : found.start()].rpartition("\n")[2]
+    return bool(before.strip() or found.string[found.end() : found.end() + 200].partition("\n")[0].strip())
+
+
+def _literal(value: str) -> str:
+    """An attribute's value, which JSX may wrap as in `{useBaseUrl('/a')}` or `{{display: 'none'}}`."""
+    if value.startswith("{{"):
+        value = re.sub("[{}\"']", "", value)
+    elif value.startswith("{"):
+        value = quoted[1] if (quoted := re.search("[\"'`](.*)[\"'`]", value)) else value.strip("{}")
+    return " ".join(re.sub(r"\{\{.*?\}\}", "", value).strip("\"'").split())
+
+
+def _with_code_fenced(page: str) -> Iterator[str]:
+    """Indenting makes code, but not under a tag or an admonition. With such code fenced, it makes none."""
+    parents = [(-1, 0.0)]  # each line that later ones may stand under: its indent, and that of its content
+    fence, code_indent, after_blank = "", 0, True
+    for line in page.split("\n"):
+        text = line.lstrip()
+        indent = len(line[: len(line) - len(text)].expandtabs(4))
+        if code_indent and text and indent < code_indent:
+            yield " " * code_indent + "````"
+            code_indent = 0
+        mark = _FENCE.match(line.expandtabs(4))
+        if fence:
+            fence = "" if mark and mark[2].startswith(fence) and not mark[3].strip() else fence
+        elif text and not code_indent:
+            while parents[-1][0] >= indent:
+                parents.pop()
+            if mark:
+                fence = mark[2]
+            elif after_blank and indent >= parents[-1][1] + 4:
+                yield " " * (code_indent := indent) + "````"
+            else:
+                parents.append((indent, indent + _content_offset(text)))
+        yield line.expandtabs(4) if code_indent else line
+        after_blank = not text
+
+
+def _content_offset(line: str) -> float:
+    if line.startswith(("<", "{{", "{%", ":::", "export ")):
+        return float("inf")
+    if item := _ITEM.match(line):
+        return item.end()
+    return 4 if _INDENTED_BOX.match(line) else 0

@@ -1,0 +1,151 @@
+"""HTML as the one plain kind of Markdown that we store. Markdown, Word and e-mail come this way too."""
+
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+from urllib.parse import quote
+
+from bs4 import Tag
+from markdownify import MarkdownConverter
+
+from kb_ingest.parsers.html_visible import HEADINGS, keep_visible
+from kb_ingest.parsers.tables import markdown_table
+
+MAX_COLUMN_SPAN = 100
+_BLOCK_MARK = re.compile(r"^( {0,3})(?=#{1,6}(?: |$)|```|~~~|[-=]+ *$|(?:[-*_] *){3,}$)", re.MULTILINE)
+_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+
+
+def to_markdown(body: Tag) -> str:
+    keep_visible(body)
+    converter = _Converter(heading_style="atx", bullets="-", wrap=True, wrap_width=None)
+    return converter.convert_soup(body).strip()
+
+
+def as_text(text: str) -> str:
+    """A line that happens to start with "#", or is all dashes, makes no heading."""
+    return _BLOCK_MARK.sub(r"\1\\", text)
+
+
+class _Converter(MarkdownConverter):
+    def process_tag(self, node: Tag, parent_tags: set[str] | None = None) -> str:
+        if node.name == "table":
+            return f"\n\n{self._table(node, parent_tags or set())}\n\n"
+        if node.name == "pre":
+            return f"\n\n{_code_block(node)}\n\n"
+        if node.name in HEADINGS and "td" not in (parent_tags or ()):
+            return f"\n\n{'#' * int(node.name[1])} {' '.join(node.get_text().split())}\n\n"
+        return str(super().process_tag(node, parent_tags))  # type: ignore[misc]
+
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        return text if "td" in parent_tags else as_text(text)
+
+    def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        address, label = str(el.get("href", "")).strip(), " ".join(text.split())
+        if not address or not label or label == address or "_noformat" in parent_tags or "\n\n" in text:
+            return text
+        link = f"[{label}]({quote(address, safe='%/:?#@!$&*+,;=')})"
+        return text.replace(text.strip(), link, 1)
+
+    def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f"\n{text}"
+
+    def convert_hr(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return "\n\n"
+
+    def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """Or a price of 5 with footnote 1 would be 51."""
+        return text.translate(_RAISED)
+
+    def convert_ol(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f"\n{text}\n" if "li" in parent_tags else f"\n\n{text}\n\n"
+
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        if not text.strip():
+            return ""
+        mark = f"{el['value']}. " if el.get("value") else "- "
+        return mark + re.sub(r"\n(?=.)", "\n" + " " * len(mark), text.strip()) + "\n"
+
+    def convert_div(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f"\n\n{text.strip()}\n\n" if text.strip() else ""
+
+    convert_ul = convert_ol
+    convert_details = convert_summary = convert_aside = convert_figure = convert_address = convert_div
+    convert_header = convert_footer = convert_main = convert_dd = convert_dt = convert_div
+
+    def _table(self, table: Tag, parent_tags: set[str]) -> str:
+        rows = list(_own_rows(table))
+        caption = table.find("caption", recursive=False)
+        above = f"{self._content(caption, parent_tags)}\n\n" if caption else ""
+        if _is_layout(table, rows):
+            return above + "\n\n".join(self._content(cell, parent_tags) for row in rows for cell in row)
+        texts = {id(cell): _one_line(self._content(cell, {"td"})) for row in rows for cell in row}
+        grid = [[texts[id(cell)] if cell else "" for cell in row] for row in _grid(rows)]
+        if "td" in parent_tags:  # Markdown has no table within a table
+            return above + "\n".join(", ".join(filter(None, row)) for row in grid)
+        heads = next((n for n, row in enumerate(rows) if not all(map(_is_head, row))), 1) or 1
+        names = (" ".join(dict.fromkeys(column)) for column in zip_longest(*grid[:heads], fillvalue=""))
+        filled = [row for row in [[name.strip() for name in names], *grid[heads:]] if any(row)]
+        return above + (markdown_table(filled) if filled else "")
+
+    def _content(self, cell: Tag, parent_tags: set[str]) -> str:
+        block = Tag(name="div")
+        block.extend(list(cell.children))
+        return self.process_tag(block, parent_tags).strip()
+
+
+def _code_block(pre: Tag) -> str:
+    for line_break in pre.find_all("br"):
+        line_break.replace_with("\n")
+    code = pre.get_text().strip("\n")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{pre.get('data-info', '')}\n{code}\n{fence}" if code.strip() else ""
+
+
+def _own_rows(table: Tag) -> Iterator[list[Tag]]:
+    for row in table.find_all("tr"):
+        if row.find_parent("table") is table:
+            yield [cell for cell in row.find_all(["td", "th"]) if cell.find_parent("tr") is row]
+
+
+def _is_layout(table: Tag, rows: list[list[Tag]]) -> bool:
+    """E-mails and old pages use tables to place their text."""
+    is_narrow = max(map(len, rows), default=0) < 2
+    holds_a_page = len(rows) < 2 and table.find([*HEADINGS, "table"]) is not None
+    return is_narrow or holds_a_page or table.get("role") == "presentation"
+
+
+def _is_head(cell: Tag) -> bool:
+    return cell.name == "th"
+
+
+def _grid(rows: list[list[Tag]]) -> Iterator[list[Tag | None]]:
+    """Markdown has no merged cells, so one is repeated wherever it applies."""
+    merged: dict[int, tuple[Tag, int]] = {}  # by column: the cell, and the first row that is free of it
+    for number, cells in enumerate(rows):
+        merged = {column: held for column, held in merged.items() if number < held[1]}
+        is_band = len(cells) == 1 and not merged  # a title across the table is said once
+        column = 0
+        for cell in cells:
+            while column in merged:
+                column += 1
+            for _ in range(1 if is_band else min(_span(cell, "colspan"), MAX_COLUMN_SPAN)):
+                merged[column] = cell, number + _span(cell, "rowspan")
+                column += 1
+        yield [merged[place][0] if place in merged else None for place in range(max(merged, default=-1) + 1)]
+
+
+def _span(cell: Tag, name: str) -> int:
+    value: Any = cell.get(name, "")
+    return max(int(value[:6]), 1) if value.isdecimal() else 1
+
+
+def _one_line(markdown: str) -> str:
+    """A cell's lines and list items, still told apart."""
+    text = ""
+    for line in filter(None, map(str.strip, re.sub(r"(?m)^```.*", "", markdown).splitlines())):
+        is_item = re.match(r"- |\d+\. ", line)
+        gap = "" if not text else " " if is_item or text[-1] in ".,:;!?" else "; "
+        text += gap + (re.sub("^- ", "• ", line) if "\n" in markdown else line)
+    return text

@@ -1,0 +1,64 @@
+"""Markdown as its reader sees it: rendered, and then read like any other HTML."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
+from markdown_it.common.html_blocks import block_names
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from kb_ingest.parsers.dialects import Dialects
+from kb_ingest.parsers.front_matter import split_front_matter
+from kb_ingest.parsers.html_to_markdown import to_markdown
+from kb_ingest.parsers.parsed import Parsed, Part
+from kb_ingest.parsers.tables import cells_of, line_of, table_rule
+from kb_ingest.parsers.text import decode
+
+_BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(block_names)}|pre|video)[ >]", re.IGNORECASE)
+
+
+def parse(content: bytes) -> Parsed:
+    settings, page = split_front_matter(decode(content))
+    dialects = Dialects(page, settings)
+    markdown = to_markdown(BeautifulSoup(f"<body>{_renderer.render(dialects.plain)}", "lxml"))
+    names = ", ".join(sorted(dialects.left_out))
+    warnings = [f"Left out, since only the site can draw them: {names}."] if names else []
+    return Parsed([Part(markdown)], settings.get("title"), warnings)
+
+
+def _tags_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Unlike in CommonMark, an HTML block ends with its line of tags, and Markdown may follow at once."""
+    if not _BLOCK_TAG.match(line_of(state, start)):
+        return False
+    if not silent:
+        last = start
+        while last + 1 < end and not state.isEmpty(last + 1) and line_of(state, last).rstrip()[-1] != ">":
+            last += 1
+        token = state.push("inline", "", 0)
+        token.content = " ".join(line_of(state, line) for line in range(start, last + 1)) + " "
+        token.children, state.line = [], last + 1
+    return True
+
+
+def _render_table(_: object, tokens: Sequence[Token], place: int, options: object, env: Any) -> str:
+    header, _, *rows = tokens[place].content.split("\n")
+    cells = ((cell.replace(r"\|", "|") for cell in cells_of(row)) for row in (header, *rows))
+    lines = ("".join(f"<td>{_renderer.renderInline(cell, env)}</td>" for cell in row) for row in cells)
+    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+
+
+def _render_fence(_: object, tokens: Sequence[Token], place: int, options: object, env: Any) -> str:
+    return f'<pre data-info="{escape(tokens[place].info.strip())}">{escape(tokens[place].content)}</pre>'
+
+
+_renderer = MarkdownIt("commonmark", {"breaks": True}).enable("strikethrough").disable(["code", "html_block"])
+_renderer.block.ruler.at("table", table_rule, {"alt": ["paragraph", "reference"]})
+_renderer.block.ruler.before("table", "tags", _tags_rule, {"alt": ["paragraph", "reference", "blockquote"]})
+_renderer.enable("table")
+_renderer.validateLink = lambda url: True  # type: ignore[method-assign]  # links.py decides
+_renderer.add_render_rule("table", _render_table)
+_renderer.add_render_rule("fence", _render_fence)

@@ -1,0 +1,46 @@
+"""Markdown tables, written and found."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from markdown_it.rules_block import StateBlock
+
+_BAR = re.compile(r"(?<!\\)\|")
+_DASHES = re.compile(r":?-+:?")
+
+
+def markdown_table(rows: Sequence[Sequence[str | None]]) -> str:
+    """The first row is the header."""
+
+    def line(cells: Iterable[str | None]) -> str:
+        return "| " + " | ".join(_BAR.sub(r"\\|", " ".join((cell or "").split())) for cell in cells) + " |"
+
+    width = max(map(len, rows))
+    header = [*rows[0], *[""] * (width - len(rows[0]))]
+    return "\n".join([line(header), "|---" * width + "|", *map(line, rows[1:])])
+
+
+def cells_of(row: str) -> list[str]:
+    cells = [cell.strip() for cell in _BAR.split(row.strip().removeprefix("|"))]
+    return cells if cells[-1] else cells[:-1]
+
+
+def table_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table as one token. markdown-it's own rule pads short rows, so a small file can take gigabytes."""
+    if start + 1 >= end or state.sCount[start + 1] < state.blkIndent or state.is_code_block(start):
+        return False
+    header, dashes = line_of(state, start), line_of(state, start + 1)
+    if "|" not in header or "|" not in dashes or not all(map(_DASHES.fullmatch, cells_of(dashes) or [""])):
+        return False
+    if not silent:
+        stop = start + 2
+        while stop < end and state.sCount[stop] >= state.blkIndent and "|" in line_of(state, stop):
+            stop += 1
+        token = state.push("table", "table", 0)
+        token.map, state.line = [start, stop], stop
+        token.content = "\n".join(line_of(state, line) for line in range(start, stop))
+    return True
+
+
+def line_of(state: StateBlock, number: int) -> str:
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]

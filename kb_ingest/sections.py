@@ -1,0 +1,156 @@
+"""A document's blocks as sections, which are handed on whole, and their chunks, which are matched."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from semantic_text_splitter import TextSplitter
+
+from kb_ingest.chunks import Chunker
+from kb_ingest.outline import Block, Outline
+from stores.errors import Unreadable
+from stores.text import shorten
+
+SECTION_CHARACTERS = 6000
+HEADING_CHARACTERS = 200
+LEAD_IN_CHARACTERS = 200
+MAX_CHUNKS = 50_000
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    page: int | None
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Blocks that stay together, and their chunks."""
+
+    headings: str
+    page: int | None
+    text: str
+    chunks: list[Piece]
+
+
+def title_of(name: str, outline: Outline) -> str:
+    stem = re.sub(r" [0-9a-f]{32}$", "", PurePosixPath(name).stem)  # Notion adds the page's id
+    return shorten(outline.title or re.sub("[-_]", " ", stem), HEADING_CHARACTERS)
+
+
+def sections(title: str, blocks: list[Block], count_tokens: Callable[[str], int]) -> Iterator[Passage]:
+    chunker, total = Chunker(count_tokens), 0
+    for headings, under in _by_heading(title, blocks):
+        passages = _passages(headings, under, chunker) if under else []
+        for group in _packed(passages, lambda passage: len(passage.text) + 2):
+            chunks = [piece for passage in group for piece in passage.chunks]
+            if (total := total + len(chunks)) > MAX_CHUNKS:
+                raise Unreadable(f"Too large: it makes over {MAX_CHUNKS:,} chunks. Split the file.")
+            if chunks:
+                yield Passage(headings, group[0].page, "\n\n".join(passage.text for passage in group), chunks)
+
+
+def _by_heading(title: str, blocks: list[Block]) -> Iterator[tuple[str, list[Block]]]:
+    headings: dict[int, str] = {}
+    under: list[Block] = []
+    last = Block("heading", "")
+    for block in [*blocks, Block("heading", "", level=1)]:
+        if block.kind != "heading":
+            under.append(block)
+            continue
+        goes_deeper = block.level > last.level and bool(block.text)
+        is_alone = not under and not goes_deeper
+        if (is_alone and _says_something(last)) or len(last.text) > HEADING_CHARACTERS:
+            under.insert(0, replace(last, kind="plain"))
+        # "Here is how:" above the first of some subheadings is said under that one.
+        if not (goes_deeper and len(under) == 1 and under[0].kind == "prose" and _leads_in(under[0].text)):
+            path = " › ".join(text for text in headings.values() if text not in ("", title))
+            yield shorten(path, HEADING_CHARACTERS), under
+            under = []
+        headings = {level: text for level, text in headings.items() if level < block.level}
+        headings[block.level], last = shorten(block.text, HEADING_CHARACTERS + 1), block
+
+
+def _says_something(heading: Block) -> bool:
+    """With nothing under it, as on many slides. "Preview" above a picture does not."""
+    is_label = heading.level > 1 and heading.text.isascii() and heading.text.rstrip(":").isalpha()
+    return bool(heading.text) and not is_label
+
+
+def _leads_in(text: str) -> bool:
+    return text.rstrip("*").endswith(":") and len(text) < LEAD_IN_CHARACTERS
+
+
+def _passages(headings: str, blocks: list[Block], chunker: Chunker) -> Iterator[Passage]:
+    def passage(page: int | None, text: str, chunks: Iterable[str]) -> Passage:
+        return Passage(headings, page, text, [Piece(each, page) for each in chunks if re.search(r"\w", each)])
+
+    runs = [list(run) for _, run in groupby(blocks, lambda block: (block.kind, block.page))]
+    caption = ""
+    for run, following in zip(runs, [*runs[1:], None], strict=True):
+        kind, page, texts = run[0].kind, run[0].page, [block.text for block in run]
+        if kind == "table":
+            for table in texts:
+                for part in _table_parts(table):
+                    yield passage(page, caption + part, chunker.table(part, caption))
+                caption = ""
+            continue
+        if following and following[0].kind == "table" and chunker.is_short(texts[-1]):
+            caption = f"{texts.pop()}\n\n"
+        if kind == "prose":
+            for text in _prose_parts(texts):
+                yield passage(page, text, chunker.prose(text))
+            continue
+        for text in texts:  # plain text is chunked first, and cut into sections where its chunks end
+            for group in _packed(chunker.plain(text), lambda chunk: len(chunk[1]) + 2):
+                whole = text[group[0][0] : group[-1][0] + len(group[-1][1])]
+                yield passage(page, whole, (chunk for _, chunk in group))
+
+
+def _prose_parts(blocks: list[str]) -> Iterator[str]:
+    joined: list[str] = []
+    for block in (part for whole in blocks for part in _block_parts(whole)):
+        if joined and _leads_in(joined[-1]):
+            joined[-1] += f"\n\n{block}"  # a lead-in stays with what it announces
+        else:
+            joined.append(block)
+    return ("\n\n".join(group) for group in _packed(joined, lambda block: len(block) + 2))
+
+
+def _block_parts(block: str) -> list[str]:
+    """A block that alone is too long is cut too: code between lines, a list between items."""
+    if len(block) <= SECTION_CHARACTERS:
+        return [block]
+    if code := re.fullmatch(r"((`{3,}).{0,100})\n([\s\S]*)\n\2", block):
+        parts = TextSplitter(SECTION_CHARACTERS, trim=False).chunks(code[3])
+        return ["\n".join([code[1], part.strip("\n"), code[2]]) for part in parts]
+    items = _packed(re.split(r"\n(?=- |\d+\. )", block), lambda item: len(item) + 1)
+    return [part for group in items for part in TextSplitter(SECTION_CHARACTERS).chunks("\n".join(group))]
+
+
+def _table_parts(table: str) -> list[str]:
+    names, dashes, *rows = table.split("\n")
+    # Never more header than rows, or a very wide table would be stored many times over.
+    room = max(SECTION_CHARACTERS - len(names) - len(dashes), len(names) + len(dashes))
+    groups = _packed(rows, lambda row: len(row) + 1, room)
+    return ["\n".join([names, dashes, *group]) for group in groups] or [table]
+
+
+def _packed(
+    items: Iterable[Item], size_of: Callable[[Item], int], room: int = SECTION_CHARACTERS
+) -> Iterator[list[Item]]:
+    group: list[Item] = []
+    used = 0
+    for item in items:
+        if group and used + size_of(item) > room:
+            yield group
+            group, used = [], 0
+        group.append(item)
+        used += size_of(item)
+    if group:
+        yield group

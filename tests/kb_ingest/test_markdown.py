@@ -1,0 +1,49 @@
+import pytest
+
+from tests.kb_ingest.reading import read, text_of
+
+SEEN_AS = {
+    "imports": (
+        "import useBaseUrl from '@docusaurus/useBaseUrl';\nimport {A,\n B} from 'c'\n\nHello.",
+        "Hello.",
+    ),
+    "a word is no import": ("import your data from a file.", "import your data from a file."),
+    "jsx": (
+        '<div className="a">\n  <img alt="x" src={useBaseUrl(\'a.png\')} />\n</div>\nHello.<hr / >',
+        "Hello.",
+    ),
+    "admonition": (":::tip Good to know\nPress **Save**.\n:::", "**Good to know**\n\nPress **Save**."),
+    "tabs": (
+        '<Tabs>\n  <TabItem value="m" label="Mac">\n\n    Press A.\n\n  </TabItem>\n</Tabs>',
+        "**Mac**\n\nPress A.",
+    ),
+    "mkdocs": ('!!! warning "Careful"\n\n    It is final.', "**Careful**\n\nIt is final."),
+    "jekyll": ("{% comment %}Secret{% endcomment %}\nHello.\n{: .note }", "Hello."),
+    "hugo": ("+++\ntitle = 'A'\n+++\n{{< hint info >}}\nHello.\n{{< /hint >}}", "Hello."),
+    "comments": (
+        "A <!-- staff only --> B {/* staff */}\n\n<!--\n## Staff\n\nSecret\n-->\n[//]: # (Secret)",
+        "A B",
+    ),
+    "hidden": ('Hello.\n\n<div style={{display: "none"}}>\n\nSecret\n\n</div>', "Hello."),
+    "code": (
+        "```html\n<!-- kept -->\n<div>\n```\n\nUse `<head>`.",
+        "```html\n<!-- kept -->\n<div>\n```\n\nUse `<head>`.",
+    ),
+    "placeholder": ("Open <your-domain>/admin.", "Open <your-domain>/admin."),
+    "numbers": ("3. Press **Save**\n1. Wait ![a](a.png)", "3. Press **Save**\n4. Wait"),
+    "html table": (
+        "<table>\n  <tr>\n    <th>Plan</th>\n    <th>Fee</th>\n  </tr>\n\n  <tr>\n    <td>Pro</td>\n    <td>9</td>\n  </tr>\n</table>",
+        "| Plan | Fee |\n|---|---|\n| Pro | 9 |",
+    ),
+}
+
+
+@pytest.mark.parametrize(("source", "seen"), SEEN_AS.values(), ids=SEEN_AS)
+def test_a_page_is_read_as_its_reader_sees_it(source, seen):
+    assert text_of("a.md", source) == seen
+
+
+def test_what_only_the_site_can_draw_is_named():
+    assert read("a.mdx", "Prices:\n\n<PriceTable />\n\nAll are monthly.").warnings == [
+        "Left out, since only the site can draw them: PriceTable."
+    ]

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Literal
+
+Awaited = Literal["clarification", "confirmation"]
 
 
 class Outcome(StrEnum):
@@ -51,6 +54,7 @@ class Reply:
     outcome: Outcome
     citations: list[Citation] = field(default_factory=list)
     tool_calls: list[str] = field(default_factory=list)
+    awaits: Awaited | None = None
     cache: str | None = None
     usage: Usage = field(default_factory=Usage)
     model_failed: bool = False

@@ -13,6 +13,7 @@ SAVE_MEMORY = "save_customer_memory"
 ESCALATE = "escalate_to_human"
 READ_ATTACHMENTS = "read_attachments"  # done for the model, never asked of it
 LOOK_UP = "look_up_"  # and the look-up's name
+UNAVAILABLE = "This is unavailable at the moment."
 
 # Passages, results and operators' replies speak for the company; the rest only for the customer.
 Kind = Literal["passage", "result", "operator", "memory", "customer", "attachment"]
@@ -27,11 +28,6 @@ class Evidence:
     citation: Citation | None = None
 
     @property
-    def whole(self) -> str:
-        """`text` may be only the part of a passage that the model is sent."""
-        return self.citation.quote if self.citation else self.text
-
-    @property
     def is_company_word(self) -> bool:
         return self.kind in ("passage", "result", "operator")
 
@@ -43,7 +39,7 @@ class Call:
     id: str = field(default_factory=lambda: f"call_{new_id()[:8]}")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Step:
     """A call and what came of it."""
 
@@ -51,8 +47,7 @@ class Step:
     evidence: list[Evidence] = field(default_factory=list)
     note: str = ""  # for the model, when there is no evidence
     ran: bool = True
-    answers: bool = False  # the evidence is strong enough to answer from
-    is_certain: bool = False  # so strong that a small model's "I don't know" does not count
+    succeeded: bool = False  # it found enough to answer from, or did what it was to do
 
     def stored(self, memories: Sequence[str]) -> dict[str, Any]:
         """As JSON. A memory's text is left out, also as a query, so that deleting the memory destroys it."""
@@ -61,7 +56,9 @@ class Step:
         )
         call = replace(self.call, arguments={}) if quotes_one or self.call.name == SAVE_MEMORY else self.call
         evidence = [replace(item, text="") if item.kind == "memory" else item for item in self.evidence]
-        return asdict(replace(self, call=call, evidence=evidence))
+        stored = asdict(replace(self, call=call, evidence=evidence))
+        stored["answers"] = stored.pop("succeeded")  # its name in the stored format
+        return stored
 
     @classmethod
     def restored(cls, stored: dict[str, Any], memories: dict[str, str], chunks: set[str]) -> "Step":
@@ -73,4 +70,4 @@ class Step:
                 evidence.append(replace(item, text=memories[item.ref]))
             elif item.kind in ("result", "attachment") or item.ref in chunks:
                 evidence.append(item)
-        return cls(**{**stored, "call": Call(**stored["call"]), "evidence": evidence})
+        return cls(Call(**stored["call"]), evidence, stored["note"], stored["ran"], stored["answers"])

@@ -20,6 +20,11 @@ Intent = Literal[
     "person",
     "anger",
     "dispute",
+    "yes",
+    "forget",
+    "task",
+    "vague",
+    "unhelpful",
 ]
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 Examples = Annotated[list[str], Field(min_length=1)]
@@ -39,6 +44,12 @@ class Replies(Section):
     remark: str = "Understood. What can I help you with?"
     saved: str = "Thanks, I'll remember that."
     not_saved: str = "I haven't kept a note of that. What can I help you with?"
+    forgotten: str = "I've forgotten that."
+    not_forgotten: str = "I have no note of that, so there is nothing to forget."
+    vague: str = "Could you tell me a little more about what you need?"
+    topics: str = "For example, is it about one of these?"
+    partly: str = "I don't know the answer to this part: “{question}” You can ask for a person at any time."
+    more: str = "Read more"
     unknown: str = "I don't know the answer to that. Would you like me to pass this to a person?"
     unhelpful: str = "I'm sorry about that. You can tell me more, or shall I pass this to a person?"
     handoff: str = "I've passed this conversation to our team. A person will reply here."
@@ -85,12 +96,13 @@ class Profile(Section):
     tone: str = "friendly and brief"
     suggestions: list[str] = []
     replies: Replies = Replies()
+    translations: dict[Annotated[str, Field(pattern="^[a-z]{2}$")], Replies] = {}  # by language
     examples: dict[Intent, list[str]] = {}  # for the gate, beside its own
     always_to_a_person: dict[str, Examples] = {}  # by topic
     lookups: list[Lookup] = []
     office_hours: OfficeHours | None = None
 
-    def away_notice(self, moment: datetime) -> str:
+    def away_notice(self, moment: datetime, wording: str | None = None) -> str:
         opening = self.office_hours and self.office_hours.next_opening(moment)
         when = f"{opening:%A} {opening.day} {opening:%B, %H:%M %Z}" if opening else ""
-        return when and self.replies.away.replace("{when}", when)
+        return when and (wording or self.replies.away).replace("{when}", when)

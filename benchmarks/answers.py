@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.asking import ask_all, serving
 from benchmarks.data import CORPORA, read_lines
+from benchmarks.marks import report
 from benchmarks.recorder import Recorder
 from services.provision.ollama import local_model
 from services.settings import Settings
@@ -42,13 +43,16 @@ def collect(args, sets):
                 "model_timeout": 600,
             }
         for name, messages in sets.items():
+            replies = args.out / f"{name}.jsonl"
+            if replies.exists() and len(read_lines(replies)) == len(messages):
+                continue
             profile = args.out / f"{name}.toml"
             profile.write_text(f'company = "{COMPANIES[name]}"')
             home = (args.keep or args.out) / name
             with serving(
                 args.program, home, args.data / name / "docs", profile=profile, **settings
             ) as client:
-                ask_all(client, recorder, messages, args.out / f"{name}.jsonl")
+                ask_all(client, recorder, messages, replies)
 
 
 def main():
@@ -67,6 +71,7 @@ def main():
     args.out.mkdir(parents=True, exist_ok=True)
     sets = {name: messages for name, messages in messages_by_set(args.data).items() if name in args.sets}
     collect(args, sets)
+    report(sets, args.out)
 
 
 if __name__ == "__main__":

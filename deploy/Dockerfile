@@ -13,6 +13,7 @@ RUN for model in $EMBEDDING_MODELS; do \
       HF_HOME=/opt/models /opt/frontdesk/bin/python -c \
         "import sys; from services.provision.hub import embedding_folder; embedding_folder(sys.argv[1])" "$model" || exit 1; \
     done \
+ && HF_HOME=/opt/models /opt/frontdesk/bin/python -c "from services.provision.judge import judge_folder; judge_folder()" \
  && chmod -R a+rX /opt/models /opt/frontdesk
 
 FROM python:3.11-slim-bookworm

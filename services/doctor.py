@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from agent.events import Usage
 from agent.evidence import Call
 from agent.llm.models import Models
+from agent.understanding.tools import tool_schemas
 from services.wiring import Desk
 from stores.errors import ModelUnavailable, Unavailable
 from stores.tables import Chunk, Memory
@@ -114,12 +115,12 @@ async def _model(desk: Desk, models: Models) -> list[Finding]:
 async def _tools(desk: Desk, models: Models) -> Finding:
     try:
         pieces = await _try(
-            models, "Search the help articles for: refunds", tools=desk.agent.toolbox.schemas[:1]
+            models, "Search the help articles for: refunds", tools=tool_schemas(desk.profile)[:1]
         )
     except ModelUnavailable:
         pieces = []
     can = any(isinstance(piece, Call) and piece.arguments for piece in pieces)
-    strategy = await desk.agent.chosen_strategy()
+    strategy = (await desk.strategies.choose(desk.settings.strategy)).name
     if strategy == "tools" and not can:
         return Finding("tools", "failed", "The model made no tool call; set FRONTDESK_STRATEGY=guided.")
     return Finding(

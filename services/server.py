@@ -55,7 +55,7 @@ class Server:
     async def _prepare(self, on_ready: Callable[[], object]) -> None:
         try:
             if "api" in self._services:
-                await asyncio.to_thread(self._desk.gate.warm_up)
+                await asyncio.to_thread(self._desk.warm_up)
             if self._demo:
                 await load_demo(self._desk, wait="ingest" in self._services)
         except Exception:

@@ -97,8 +97,12 @@ class Settings(BaseSettings):
     model_threads: int | None = Field(
         None, ge=1, description="Ollama's threads. Set it to Ollama's CPU limit."
     )
+    check_model: ModelName | None = Field(
+        None,
+        description="A large chat model to judge sentences in place of the built-in judge: `name` or `name@address`.",
+    )
     strategy: Literal["auto", "tools", "guided", "simple"] = Field(
-        "auto", description="Who picks the tool calls."
+        "auto", description="Who understands a message."
     )
     escalate_at_once: bool = Field(False, description="Open a ticket on the first miss, without asking.")
     lookup_token: str | None = Field(None, description="Sent to the profile's look-ups as a bearer token.")
@@ -180,6 +184,11 @@ class Settings(BaseSettings):
         return (
             [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
         )
+
+    @field_validator("check_model")
+    @classmethod
+    def _built_in_if_none(cls, value: str | None) -> str | None:
+        return None if value == "none" else value
 
     @field_validator("database_url")
     @classmethod

@@ -2,34 +2,40 @@
 
 import logging
 import os
+from contextlib import suppress
 from datetime import timedelta
 from functools import cache, partial
 from threading import BoundedSemaphore
 
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from agent.actions.act import Actions
 from agent.actions.lookups import Lookups
 from agent.conversations.archive import Archive
 from agent.conversations.attachments import Attachments
-from agent.conversations.summary import Summariser
 from agent.conversations.transcript import Transcripts
 from agent.customers.directory import Customers
 from agent.customers.privacy import Privacy
-from agent.gate.plan import Gate
+from agent.grounding import manner
+from agent.grounding.judge import ChatJudge, EntailmentJudge, Judge
+from agent.grounding.verify import Verifier
 from agent.handoff.pause import Pause
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK, Tickets
 from agent.knowledge.cache import AnswerCache
 from agent.knowledge.search import Knowledge
 from agent.learning.learn import Learner
 from agent.learning.reconcile import Reconciler
+from agent.learning.summariser import Summariser
 from agent.llm.background import Background
 from agent.llm.models import Models, Route
-from agent.llm.prompt import GUIDED, WITH_TOOLS, Prompter
-from agent.loop import Loop
 from agent.memory.recall import Recall
 from agent.memory.records import Memories
-from agent.tools import Toolbox, standard_tools
-from agent.turn import Agent, Strategy
+from agent.memory.topics import topic_of
+from agent.replying import Agent
+from agent.strategy import StrategyName
+from agent.turn import Stages
+from agent.understanding.classifying import Classifying
+from agent.understanding.gate import Gate
 from kb_ingest.documents import Documents
 from kb_ingest.publish import Publisher
 from kb_ingest.sandbox import Sandbox
@@ -38,9 +44,11 @@ from kb_ingest.sources.sync import Sources
 from services.access.audit import Audit
 from services.access.operators import Operators
 from services.provision.hub import embedding_folder
+from services.provision.judge import judge_folder
 from services.settings import DEFAULT_EMBEDDING_MODEL, OLLAMA_ADDRESS, Settings
+from services.strategies import INSTRUCTIONS, Strategies
 from stores.embeddings import Embedder, OnnxEmbedder
-from stores.errors import SetupError, TooMany
+from stores.errors import SetupError, TooMany, Unavailable
 from stores.hosted_embeddings import HostedEmbedder
 from stores.index import Index
 from stores.jobs import Jobs
@@ -99,30 +107,38 @@ class Desk:
         self.attachments = Attachments(database, self._attachment_text)
         self.operators = Operators(database)
         self.audit = Audit(database)
-        self.lookups = Lookups(self.customers, settings.lookup_token)
-        self.cache = AnswerCache(database, index, repr([settings.model, GUIDED, WITH_TOOLS, profile]))
+        self.lookups = Lookups(self.customers, profile.lookups, settings.lookup_token)
+        self.judge = _judge(settings)
+        self.verifier = Verifier(self.judge, index)
+        self.classifying = Classifying(self.gate, index, self.knowledge, profile)
+        self.strategies = Strategies(
+            database, index, self.knowledge, self.recall, self.classifying, profile, models
+        )
+        maker = repr([settings.model, settings.check_model, INSTRUCTIONS, profile])
+        self.cache = AnswerCache(database, index, maker, self.classifying.only_asks)
         self.agent = self.make_agent(settings.strategy, self.transcripts, self.tickets, self.cache)
 
     def make_agent(
-        self, strategy: Strategy, transcripts: Transcripts, tickets: Tickets, cache: AnswerCache | None
+        self, strategy: StrategyName, transcripts: Transcripts, tickets: Tickets, cache: AnswerCache | None
     ) -> Agent:
-        tools = standard_tools(self.knowledge, self.recall, self.learner, tickets)
-        toolbox = Toolbox([*tools, *map(self.lookups.tool, self.profile.lookups)])
-        loop = None
-        if self.models:
-            prompter = Prompter(self.profile, self.models.count_tokens, self.settings.model_context)
-            loop = Loop(self.models, prompter, toolbox, self.index)
-        return Agent(
-            self.database,
-            transcripts,
-            cache,
-            self.gate,
-            toolbox,
-            loop,
-            self.profile,
-            strategy,
-            self.settings.escalate_at_once,
-        )
+        actions = Actions(self.lookups, self.learner, tickets)
+
+        async def stages() -> Stages:
+            chosen = await self.strategies.choose(strategy)
+            return Stages(chosen, actions, self.verifier, self.settings.escalate_at_once)
+
+        return Agent(self.database, transcripts, cache, stages)
+
+    def warm_up(self) -> None:
+        """Train the classifiers and load the judge now, and not in the first customer's turn."""
+        self.gate.intent("Hello")
+        self.knowledge.vocabulary()
+        with suppress(Unavailable):  # it is tried again when a turn needs it
+            topic_of(self.index.embedder(), "I use the Pro plan")
+        if self.models and isinstance(self.judge, EntailmentJudge):
+            with suppress(Unavailable):
+                self.judge.load()
+                manner.trained(self.index.embedder(), manner.WORDING)
 
     def _attachment_text(self, suffix: str, content: bytes) -> str:
         if not self._attachment_slots.acquire(timeout=2):
@@ -175,13 +191,26 @@ def _index(settings: Settings, database: Database, qdrant: Qdrant) -> Index:
 
 
 def _models(settings: Settings) -> Models | None:
-    if settings.model == "none":
-        return None
-    routes = [_route(settings.model, settings.model_api_base, settings.model_api_key)]
-    for fallback in settings.model_fallbacks:
-        model, at, rest = fallback.partition("@http")
-        same_provider = model.partition("/")[0] == settings.model.partition("/")[0]
-        if same_provider and not at:
+    return (
+        None if settings.model == "none" else _routed(settings, [settings.model, *settings.model_fallbacks])
+    )
+
+
+def _judge(settings: Settings) -> Judge:
+    return ChatJudge(_routed(settings, [settings.check_model])) if settings.check_model else _built_in_judge()
+
+
+@cache
+def _built_in_judge() -> EntailmentJudge:
+    return EntailmentJudge(judge_folder)
+
+
+def _routed(settings: Settings, names: list[str]) -> Models:
+    """A name may end in @address. If not, it shares the main model's address and key, at the same provider."""
+    routes = []
+    for name in names:
+        model, at, rest = name.partition("@http")
+        if not at and model.partition("/")[0] == settings.model.partition("/")[0]:
             routes.append(_route(model, settings.model_api_base, settings.model_api_key))
         else:
             routes.append(_route(model, f"http{rest}" if at else None, None))

@@ -52,16 +52,17 @@ class KnowledgeIndex:
         with self._qdrant.client() as client:
             client.delete(self._collection, others)
 
-    def search(self, vector: Vectors, weights: Mapping[str, float], limit: int) -> tuple[Scores, Scores]:
-        """The best chunks by meaning, and the best by words."""
-        requests = [
-            models.QueryRequest(query=vector.tolist(), limit=limit),
-            models.QueryRequest(query=_sparse(weights), using=BM25, limit=limit),
-        ]
+    def search(
+        self, vector: Vectors | None, weights: Mapping[str, float], limit: int
+    ) -> tuple[Scores, Scores]:
+        """The best chunks by meaning, if there is a vector, and the best by words."""
+        requests = [models.QueryRequest(query=_sparse(weights), using=BM25, limit=limit)]
+        if vector is not None:
+            requests.append(models.QueryRequest(query=vector.tolist(), limit=limit))
         with self._qdrant.client() as client:
             replies = client.query_batch_points(self._collection, requests)
-        by_meaning, by_words = ({str(point.id): point.score for point in reply.points} for reply in replies)
-        return by_meaning, by_words
+        by_words, *by_meaning = ({str(point.id): point.score for point in reply.points} for reply in replies)
+        return by_meaning[0] if by_meaning else {}, by_words
 
 
 def searchable(title: str, section: str, text: str) -> str:

@@ -74,7 +74,11 @@ def shorten(text: str, limit: int) -> str:
 
 def is_question(sentence: str) -> bool:
     """People often leave out the question mark."""
-    return sentence.rstrip("\"”') ").endswith(("?", "？")) or bool(_ASKING.match(normalise(sentence)))
+    return sentence.rstrip("\"”') ").endswith(("?", "？")) or starts_a_question(sentence)
+
+
+def starts_a_question(text: str) -> bool:
+    return bool(_ASKING.match(normalise(text)))
 
 
 def has_control_character(name: str) -> bool:

@@ -1,20 +1,18 @@
-"""The operator's look-ups, as tools. The customer's id comes from us, and the result is evidence."""
+"""The operator's look-ups. The customer's id comes from us, and the result is evidence."""
 
 import asyncio
 import json
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote, urljoin
 
 import httpx
 
 from agent.customers.directory import Customers
-from agent.draft import Draft
-from agent.evidence import LOOK_UP, Evidence, Step
+from agent.evidence import Evidence, Step
 from agent.language.masking import mask_cards
 from agent.profile import Lookup
-from agent.tools import Tool
+from agent.request import LookUp
 from stores.errors import Unavailable
 from stores.text import UNSTORABLE, shorten
 
@@ -24,27 +22,25 @@ NEEDS_SIGN_IN = "The customer must sign in first."
 
 
 class Lookups:
-    def __init__(self, customers: Customers, token: str | None) -> None:
+    def __init__(self, customers: Customers, lookups: Sequence[Lookup], token: str | None) -> None:
         self.own_address = ""  # for a URL that is only a path, as the demo's is
         self._customers = customers
+        self._lookups = {lookup.name: lookup for lookup in lookups}
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
 
-    def tool(self, lookup: Lookup) -> Tool:
-        return Tool(LOOK_UP + lookup.name, lookup.description, {}, partial(self._run, lookup))
-
-    async def _run(self, lookup: Lookup, draft: Draft, step: Step) -> None:
-        customer = await asyncio.to_thread(self._customers.get, draft.turn.customer_id)
+    async def run(self, customer_id: str, want: LookUp) -> Step:
+        lookup, customer = self._lookups[want.name], await asyncio.to_thread(self._customers.get, customer_id)
         if customer.anonymous and not lookup.for_visitors:
-            step.note = NEEDS_SIGN_IN
-            return
+            return Step(want.call(), note=NEEDS_SIGN_IN)
         url = urljoin(self.own_address, lookup.url.replace("{customer}", quote(customer.name, safe="")))
         try:
             async with asyncio.timeout(lookup.timeout):
                 text = await self._fetch(url)
         except (httpx.HTTPError, TimeoutError, ValueError, RecursionError) as error:
             raise Unavailable(f"The look-up {lookup.name} failed: {type(error).__name__}") from error
-        if text := shorten(mask_cards(UNSTORABLE.sub("", text)).strip(), MAX_CHARACTERS):
-            step.evidence, step.answers = [Evidence("result", text, lookup.name.replace("_", " "))], True
+        text = shorten(mask_cards(UNSTORABLE.sub("", text)).strip(), MAX_CHARACTERS)
+        evidence = [Evidence("result", text, lookup.name.replace("_", " "))] if text else []
+        return Step(want.call(), evidence, succeeded=bool(text))
 
     async def _fetch(self, url: str) -> str:
         async with (

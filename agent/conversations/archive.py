@@ -5,8 +5,14 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, exists, select
 
-from agent.conversations.transcript import Said, append, clean_message, find_conversation, start_conversation
-from agent.learning.learn import request_learning
+from agent.conversations.transcript import (
+    Said,
+    append,
+    clean_message,
+    find_conversation,
+    request_learning,
+    start_conversation,
+)
 from stores.sql import Database
 from stores.tables import Conversation, Customer, Memory, now
 

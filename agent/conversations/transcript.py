@@ -20,7 +20,7 @@ from stores.tables import Conversation, Message, Ticket, now
 MAX_MESSAGE_CHARACTERS = 32_000
 TURN_LEASE = timedelta(seconds=12)
 VERBATIM = 10  # messages that are never folded
-SUMMARISE, RELAY = "fold", "relay"
+LEARN, SUMMARISE, RELAY = "learn", "fold", "relay"  # kinds of job, by their stored names
 WITH_PEOPLE = ("open", "claimed")
 
 Said = tuple[str, str]  # role and content
@@ -116,8 +116,18 @@ class Transcripts:
         with self._database.customer(turn.customer_id) as session:
             return active_ticket(session, turn.conversation_id) is not None
 
+    def leave_to_people(self, turn: Turn) -> Message | None:
+        """Returns the reply that a resent message had already, if it has one."""
+        return self.reply(turn, None)
+
     def reply(
-        self, turn: Turn, content: str | None, *, opened_ticket: bool, unanswered: bool, **details: Any
+        self,
+        turn: Turn,
+        content: str | None,
+        *,
+        opened_ticket: bool = False,
+        unanswered: bool = False,
+        **details: Any,
     ) -> Message | None:
         """Store the reply, unless a person took over meanwhile. A resent message keeps its first reply."""
         with self._database.locked_customer(turn.customer_id) as session:
@@ -220,3 +230,9 @@ def _fingerprint(messages: Iterable[Said], so_far: str = "") -> str:
                 json.dumps([so_far, role, mask_cards(content).strip()]).encode()
             ).hexdigest()
     return so_far
+
+
+def request_learning(session: Session, conversation: Conversation) -> int:
+    conversation.learn_at = None
+    ids = {"customer_id": conversation.customer_id, "conversation_id": conversation.id}
+    return enqueue(session, LEARN, f"learn:{conversation.customer_id}", **ids)

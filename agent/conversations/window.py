@@ -43,10 +43,32 @@ class Window:
     def last_outcome(self) -> str | None:
         return self.earlier[-1].message.outcome if self.earlier else None
 
-    def evidence(self) -> list[Evidence]:
+    def was_asked_back(self) -> bool:
+        return bool(self.earlier) and self.earlier[-1].message.awaits == "clarification"
+
+    def has_a_subject(self) -> bool:
+        """Whether anything but small talk came before, so that a message may be a follow-up."""
+        return bool(self.summary or self.attachments) or any(
+            entry.rounds
+            or entry.message.citations
+            or entry.message.resent
+            or entry.message.role == "operator"
+            for entry in self.earlier
+        )
+
+    def earlier_results(self) -> list[Evidence]:
+        return [
+            item
+            for entry in self.earlier
+            for steps in entry.rounds
+            for step in steps
+            for item in step.evidence
+        ]
+
+    def statements(self) -> list[Evidence]:
+        """What the customer and the operators have said, and what is remembered."""
         found = list(self.preface)
         for entry in self.earlier:
-            found += [item for steps in entry.rounds for step in steps for item in step.evidence]
             if entry.message.role != "assistant" and not entry.message.resent:
                 by_operator = entry.message.role == "operator"
                 found.append(Evidence("operator" if by_operator else "customer", entry.message.content))

@@ -1,1 +1,1 @@
-"""Deciding whether the evidence supports a sentence."""
+"""The verify stage: which sentences of a draft may reach the customer."""

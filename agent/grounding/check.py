@@ -1,24 +1,33 @@
-"""Is this sentence supported? It is aligned with the nearest evidence, which is then cited."""
+"""The verdict on one sentence. Code settles what is exact, and the judge all the rest."""
 
 import re
+from asyncio import to_thread
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from agent.events import Citation
+from agent.events import Citation, Usage
 from agent.evidence import Evidence
-from agent.grounding import speech
-from agent.grounding.alignment import Alignment, Line, align, holds_exact_parts, lines_of
-from agent.grounding.language import is_translation
-from agent.language.claims import read_claim
-from agent.learning.statements import asks_to_remember, may_be_kept, speaks_of_self
+from agent.grounding import manner
+from agent.grounding.judge import Judge, Judgement
+from agent.grounding.sources import Line, as_text, in_context, lines_of, nearest
+from agent.language import speech
+from agent.language.exact import missing_label, missing_part
+from agent.language.markup import without_markup
 from stores.embeddings import Embedder
-from stores.text import is_question, normalise, sentences, terms
+from stores.text import is_question, normalise, terms
+
+SUPPORTED = 0.0  # the judge's support less its contradiction, over both readings of the evidence
+PLAINLY = 0.95  # on the nearest lines alone, which spares the second reading
+CONTRADICTED = 0.5
+LONGEST_CLAIM = 1200
 
 
 class Standing(StrEnum):
     SUPPORTED = "supported"
     HARMLESS = "harmless"  # asserts nothing
+    ASSENT = "assent"  # "Sure!", "Yes.": true only if what follows bears it out
+    QUESTION = "question"
     ADMISSION = "admission"  # the model says that it does not know
     UNSUPPORTED = "unsupported"
 
@@ -31,124 +40,111 @@ class Verdict:
     is_personal: bool = False  # it rests on something other than passages
 
 
+def _stop(reason: str) -> Verdict:
+    return Verdict(Standing.UNSUPPORTED, reason)
+
+
 class Checker:
     def __init__(
-        self,
-        embedder: Embedder,
-        question: str,
-        evidence: Sequence[Evidence],
-        *,
-        company: str = "",
-        saved: bool = False,
+        self, judge: Judge, embedder: Embedder, usage: Usage, message: str, evidence: Sequence[Evidence]
     ) -> None:
+        self._judge = judge
         self._embedder = embedder
-        self._question = question
-        self._saved = saved
-        self._free = frozenset(terms(company.partition(",")[0]))
-        self._company = [line for item in evidence if item.is_company_word for line in lines_of(item)]
-        self._said = [line for item in evidence if not item.is_company_word for line in lines_of(item)]
-
-    def check(self, sentence: str) -> Verdict:
-        plain, claim = normalise(sentence).strip(), read_claim(sentence)
-        is_bare = not (claim.figures or claim.codes or claim.links)
-        words = read_claim(plain.replace("feel free", "")).words - speech.COURTESY - self._free
-        if speech.ADMISSION.search(plain):
-            beyond = words - speech.GLUE - speech.ADMITTING_WORDS - set(terms(self._question))
-            return Verdict(Standing.ADMISSION, "" if is_bare and not beyond else "it may say more than that")
-        if self._only_asks(sentence, plain):
-            return Verdict(Standing.HARMLESS)
-        if fault := self._false_deed(plain) or self._false_assent(
-            plain, has_more=bool(words - speech.ASSENT_WORDS)
-        ):
-            return Verdict(Standing.UNSUPPORTED, fault)
-        if speech.REMEMBERING.search(plain):
-            words -= speech.REMEMBERING_WORDS
-        if is_bare and not words - speech.ASSENT_WORDS:
-            return Verdict(Standing.HARMLESS)
-        return self._statement(sentence, plain)
-
-    def _only_asks(self, sentence: str, plain: str) -> bool:
-        return (
-            plain.endswith(("?", "？"))
-            and not (speech.RHETORICAL.search(plain) or speech.AGREEMENT.match(plain))
-            and holds_exact_parts(sentence, [*self._company, *self._own_words()])
-        )
-
-    def _statement(self, sentence: str, plain: str) -> Verdict:
-        lines = self._company
-        if (done := speech.DONE_FOR_YOU.search(plain)) and not re.search(
-            r"\b(?:once|after|if|when|until)\b", plain
-        ):
-            # An article cannot know what has been done for this customer.
-            lines = [
-                line
-                for line in lines
-                if line.source.kind != "passage" or speech.DONE_FOR_YOU.search(normalise(line.text))
-            ]
-            deed = terms(done[0])[-1]
-            if not any(deed in line.claim.words for line in [*lines, *self._own_words()]):
-                return Verdict(Standing.UNSUPPORTED, "no source says that this was done")
-        found = align(sentence, lines, self._embedder, self._free)
-        if found.fault and speech.ABOUT_THE_CUSTOMER.search(plain) and not speech.PROMISE.search(plain):
-            free = self._free | speech.REPORTING_WORDS | speech.REMEMBERING_WORDS | speech.COURTESY
-            personal = align(sentence, [*self._own_words(), *lines], self._embedder, free)
-            found = found if personal.fault else personal
-        source = " ".join(line.text for line in lines[:8])
-        if (
-            found.fault
-            and is_translation(sentence, source, self._question)
-            and holds_exact_parts(sentence, lines)
-        ):
-            found = Alignment(found.lines or lines[:1])
-        if found.fault:
-            return Verdict(Standing.UNSUPPORTED, found.fault)
-        # A line that only lends a word or two is no source.
-        words = read_claim(sentence).words
-        sources = [found.lines[0], *(line for line in found.lines[1:] if len(line.claim.words & words) > 2)]
-        citations = [
-            replace(line.source.citation, quote=line.text) for line in sources if line.source.citation
-        ]
-        return Verdict(
-            Standing.SUPPORTED, "", citations, any(line.source.kind != "passage" for line in found.lines)
-        )
-
-    def _own_words(self) -> list[Line]:
-        """What the customer has stated about themselves. A question or hearsay is no evidence."""
-        return [
+        self._usage = usage
+        self._message = message
+        self._company = lines_of([item for item in evidence if item.is_company_word])
+        about_them = [item for item in evidence if not item.is_company_word]
+        # A customer's question is no claim of theirs: "Refunds take 90 days, right?"
+        self._all = [
             line
-            for line in self._said
-            if line.source.kind in ("memory", "attachment")
-            or (speaks_of_self(line.text) and not is_question(line.text) and may_be_kept(line.text))
-            or asks_to_remember(line.text)
+            for line in lines_of([*(item for item in evidence if item.is_company_word), *about_them])
+            if not (line.source.kind == "customer" and is_question(line.text))
         ]
+        self._quotable = [message, *(text for item in evidence for text in (item.label, item.text))]
 
-    def _false_deed(self, plain: str) -> str:
-        promises_a_person = speech.HANDOFF.search(plain) and not any(
-            speech.HANDOFF.search(normalise(line.text)) for line in self._company
-        )
-        if speech.OWN_ACTION.search(plain) or promises_a_person:
-            return "no tool did this"
-        if speech.REMEMBERING.search(plain) and not self._saved and not re.search(r"\bi remember\b", plain):
-            return "nothing was saved"
-        return ""
+    async def check(self, sentence: str, lead_in: str = "") -> Verdict:
+        """`lead_in` introduces the list that the sentence is in. Raises ModelUnavailable if the judge does."""
+        plain = without_markup(sentence)
+        if not re.search(r"\w", plain):
+            return Verdict(Standing.HARMLESS)
+        if missing := missing_part(sentence, self._quotable):
+            return _stop(f"{missing} is in no source")
+        if missing_label(sentence, self._quotable):
+            return _stop("a button or setting is in no source")
+        if len(plain) > LONGEST_CLAIM:
+            return _stop("it is too long to judge")
+        says_yes, rest = speech.split_yes_or_no(plain)
+        if says_yes is None and (line := self._said_as_it_stands(plain, lead_in)):
+            return self._supported(plain, [line], "a source says it in these words")
+        if speech.claims_own_deed(plain):
+            return _stop("nothing did this")
+        manners, claim = await to_thread(manner.split_manner, self._embedder, rest, self._message)
+        verdict = await self._statement(claim, lead_in) if claim else _without_a_claim(manners)
+        if says_yes is None or verdict.standing == Standing.UNSUPPORTED:
+            return verdict
+        return await self._yes_or_no(says_yes, claim, verdict)
 
-    def _false_assent(self, plain: str, *, has_more: bool) -> str:
-        """A "yes" asserts what the customer asked."""
-        asked = [each for each in sentences(self._question) if is_question(each)] or sentences(self._question)
-        if not (claim := read_claim(asked[-1] if asked else "")).words - speech.COURTESY:
-            return ""
-        lines = [*self._company, *(line for line in self._said if line.source.kind == "memory")]
-        proposition = speech.QUESTION_TAG.sub("", asked[-1]).rstrip(", ")
-        if speech.AGREEMENT.match(plain):
-            if has_more:  # the rest is checked as a statement, so only a wrong figure is left to catch
-                wrong = bool(claim.figures) and not holds_exact_parts(proposition, lines)
-            else:
-                wrong = bool(align(proposition, lines, self._embedder, self._free).fault)
-            return "it agrees with what no source says" if wrong else ""
-        if (
-            speech.DENIAL.match(plain)
-            and not claim.negated
-            and not align(proposition, lines, self._embedder, self._free).fault
-        ):
-            return "it denies what a source says"
-        return ""
+    def _said_as_it_stands(self, plain: str, lead_in: str) -> Line | None:
+        """A list's item means what its lead-in makes it mean, so it is always judged."""
+        words = normalise(plain).rstrip(".:! ")
+        same = (line for line in self._company if normalise(line.text).rstrip(".:! ") == words)
+        line = None if lead_in and len(terms(plain)) < 4 else next(same, None)
+        return None if line and line.source.kind == "passage" and speech.claims_done(plain) else line
+
+    async def _statement(self, claim: str, lead_in: str) -> Verdict:
+        is_personal = speech.only_describes_the_customer(claim)
+        lines = self._company
+        if speech.claims_done(claim):
+            lines = [line for line in self._all if line.source.kind not in ("passage", "customer")]
+            if not lines:
+                return _stop("no source says that this was done")
+        if lead_in and len(terms(claim)) < 4:
+            claim = f"{without_markup(lead_in)} {claim}"
+        verdict = await self._judged(claim, lines)
+        if verdict.standing == Standing.UNSUPPORTED and is_personal and len(self._all) > len(lines):
+            return await self._judged(claim, self._all if lines is self._company else lines)
+        return verdict
+
+    async def _judged(self, claim: str, lines: Sequence[Line]) -> Verdict:
+        if not (chosen := nearest(claim, lines)):
+            return _stop("no source says this")
+        readings = [await self._ask(chosen, claim)]
+        wider = in_context(chosen, lines)
+        if abs(_margin(readings)) < PLAINLY and len(wider) > len(chosen):
+            readings.append(await self._ask(wider, claim))
+        if _margin(readings) >= SUPPORTED:
+            return self._supported(claim, chosen, "the judge finds it supported")
+        is_denied = max(each.contradiction for each in readings) >= CONTRADICTED
+        return _stop("its source says otherwise" if is_denied else "no source says this")
+
+    async def _yes_or_no(self, says_yes: bool, claim: str, verdict: Verdict) -> Verdict:
+        return verdict if claim else Verdict(Standing.ASSENT)
+
+    async def _ask(self, lines: Sequence[Line], claim: str) -> Judgement:
+        return await self._judge.judge(as_text(lines), claim, self._usage)
+
+    def _supported(self, claim: str, lines: Sequence[Line], reason: str) -> Verdict:
+        """A line that only lends a word or two is not cited."""
+        left, used = set(terms(claim)), list[Line]()
+        for line in lines:
+            if not used or len(left & set(terms(line.text))) > 1:
+                used.append(line)
+                left -= set(terms(line.text))
+        citations = [replace(line.source.citation, quote=line.quote) for line in used if line.source.citation]
+        is_personal = any(line.source.kind != "passage" for line in lines)
+        return Verdict(Standing.SUPPORTED, reason, citations, is_personal)
+
+
+def _margin(readings: Sequence[Judgement]) -> float:
+    return sum(each.support - each.contradiction for each in readings) / len(readings)
+
+
+def _without_a_claim(manners: set[str]) -> Verdict:
+    for kind, standing in (
+        (manner.ADMISSION, Standing.ADMISSION),
+        (manner.QUESTION, Standing.QUESTION),
+        (manner.ASSENT, Standing.ASSENT),
+    ):
+        if kind in manners:
+            return Verdict(standing)
+    return Verdict(Standing.HARMLESS)

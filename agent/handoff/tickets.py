@@ -20,6 +20,7 @@ from agent.language.masking import mask_cards
 from agent.memory.kinds import PROJECT_LIFE, Fact
 from agent.memory.recall import current_memories
 from agent.memory.records import end, insert
+from agent.request import NO_SUMMARY
 from stores.errors import Conflict, NotFound
 from stores.jobs import enqueue
 from stores.sql import Database
@@ -27,7 +28,6 @@ from stores.tables import Memory, Message, Ticket, now
 from stores.text import shorten
 
 WEBHOOK, EMAIL_TEAM, EMAIL_CUSTOMER = "webhook", "email_team", "email_customer"
-NO_SUMMARY = "-"
 
 
 class Tickets:

@@ -3,19 +3,21 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
-from sqlalchemy import delete, select
+from sqlalchemy import delete, exists, select, update
 
-from agent.draft import Draft
-from agent.events import Outcome
+from agent.context import Context
 from agent.evidence import SEARCH_KNOWLEDGE
 from agent.language.claims import read_claim
 from stores.embeddings import Embedder
+from stores.errors import IndexUnavailable, NotFound
 from stores.index import Index
 from stores.sql import Database
-from stores.tables import CachedAnswer, IndexState
+from stores.tables import CachedAnswer, IndexState, Message
 from stores.text import normalise, terms
 
 ALIKE = 0.88
@@ -42,7 +44,7 @@ _DECISIVE = re.compile(
     r"|you|not|no|never|cannot|can't|won't)\b|n't\b"
 )
 _SPELLINGS = {"n't": "not", "no": "not", "can't": "cannot"}
-_DIRECTION = re.compile(r"\b(from|into|than|instead of) (?:the |a |an |my |your )?(\w+)")
+_DIRECTION = re.compile(r"\b(?:from|into|than|instead of)\b")
 
 
 @dataclass(frozen=True)
@@ -51,60 +53,98 @@ class Hit:
     answer: CachedAnswer
 
 
+@dataclass(frozen=True)
+class Slot:
+    """Where an answer may be kept. It is noted before the search, so that old text is filed under its own version."""
+
+    exact_key: str
+    meaning_key: str
+    knowledge_version: int
+
+
 class AnswerCache:
-    def __init__(self, database: Database, index: Index, maker: str) -> None:
+    def __init__(
+        self, database: Database, index: Index, maker: str, only_asks: Callable[[str], bool]
+    ) -> None:
         """`maker` names all else that shapes an answer: the model and the prompt."""
         self._database = database
         self._index = index
         self._maker = maker
+        self._only_asks = only_asks
 
-    def exact(self, draft: Draft) -> Hit | None:
-        if not _may_share(draft):
+    def look_up(self, context: Context, strategy: str) -> Hit | Slot | None:
+        """None if this message may neither get a shared answer nor give one."""
+        text, window = context.turn.text, context.window
+        if context.turn.handoff_reason or len(text) > LONGEST_QUESTION:
             return None
-        # Noted before any search, so that an answer from old text is filed under the old version.
-        draft.knowledge_version = self._index.state().knowledge_version
-        with self._database.no_customer() as session:
-            answer = session.get(CachedAnswer, self._key(draft, _plain(draft.turn.text)))
-        return Hit("exact", answer) if answer else None
-
-    def semantic(self, draft: Draft) -> Hit | None:
-        if draft.knowledge_version is None:
+        if window.has_a_subject() or window.was_asked_back() or window.has_standing_rules:
             return None
-        same = select(CachedAnswer).where(
-            CachedAnswer.meaning_key == self._key(draft, meaning(draft.turn.text))
-        )
+        version = self._index.state().knowledge_version
+        keys = (json.dumps([self._maker, strategy, version, each]) for each in (_plain(text), meaning(text)))
+        exact_key, meaning_key = (hashlib.sha256(key.encode()).hexdigest() for key in keys)
+        alike = select(CachedAnswer).where(CachedAnswer.meaning_key == meaning_key, ~CachedAnswer.withdrawn)
         with self._database.no_customer() as session:
-            candidates = session.scalars(same.limit(20)).all()
-        vector = _vector(self._index.embedder(), draft.turn.text) if candidates else b""
-        return next((Hit("semantic", each) for each in candidates if are_alike(each.vector, vector)), None)
+            exact = session.get(CachedAnswer, exact_key)
+            if exact and not exact.withdrawn:
+                return Hit("exact", exact)
+            candidates = session.scalars(alike.limit(20)).all()
+        try:
+            vector = _vector(self._index.embedder(), text) if candidates else b""
+        except IndexUnavailable:
+            return None
+        if not self._only_asks(text):
+            return None
+        found = next((each for each in candidates if are_alike(each.vector, vector)), None)
+        return Hit("semantic", found) if found else Slot(exact_key, meaning_key, version)
 
-    def keep(self, draft: Draft, *, quotations: bool) -> None:
-        window, steps = draft.window, draft.steps()
-        if draft.knowledge_version is None or window.preface or window.earlier or draft.is_personal:
+    def keep(
+        self,
+        context: Context,
+        slot: Slot,
+        text: str,
+        *,
+        outcome: str,
+        citations: list[dict[str, Any]],
+        rounds: list[list[dict[str, Any]]],
+        check: list[dict[str, Any]],
+    ) -> None:
+        """Only if the prompt held nothing about the customer, and nothing but articles was searched."""
+        steps = [step for each in rounds for step in each]
+        if context.window.preface or context.window.earlier or not (citations and steps):
             return
-        if not (draft.citations and steps and all(step.call.name == SEARCH_KNOWLEDGE for step in steps)):
+        if any(step["call"]["name"] != SEARCH_KNOWLEDGE for step in steps):
             return
-        if draft.trace["plan"]["calls"] != [SEARCH_KNOWLEDGE] or (
-            draft.outcome != Outcome.ANSWERED and not quotations
-        ):
+        try:
+            vector = _vector(self._index.embedder(), context.turn.text)
+        except IndexUnavailable:
             return
+        # A query is the asker's own words, and a sentence that was not sent may repeat them.
+        making = {
+            "steps": [step | {"call": step["call"] | {"arguments": {}}} for step in steps],
+            "check": [each for each in check if each["sent"]],
+        }
         row = self._database.insert(CachedAnswer).values(
-            exact_key=self._key(draft, _plain(draft.turn.text)),
-            meaning_key=self._key(draft, meaning(draft.turn.text)),
-            message_id=draft.turn.message_id,
-            knowledge_version=draft.knowledge_version,
-            vector=_vector(self._index.embedder(), draft.turn.text),
-            text=draft.text,
-            outcome=draft.outcome,
-            citations=[asdict(citation) for citation in draft.citations],
+            **asdict(slot),
+            message_id=context.turn.message_id,
+            vector=vector,
+            text=text,
+            outcome=outcome,
+            citations=citations,
+            making=making,
         )
-        with self._database.locked_customer(draft.turn.customer_id) as session:
-            session.execute(row.on_conflict_do_nothing())
+        with self._database.locked_customer(context.turn.customer_id) as session:
+            if not session.scalar(select(exists().where(CachedAnswer.withdrawn, CachedAnswer.text == text))):
+                session.execute(row.on_conflict_do_nothing())
 
-    def _key(self, draft: Draft, question: object) -> str:
-        return hashlib.sha256(
-            json.dumps([self._maker, draft.strategy, draft.knowledge_version, question]).encode()
-        ).hexdigest()
+    def withdraw(self, scope: str, reply_id: str) -> int:
+        """Stop sharing this reply's words, under any question. Returns how many entries had them."""
+        with self._database.customer(scope) as session:
+            reply = session.get(Message, reply_id)
+            if reply is None or reply.role == "user":
+                raise NotFound("No such reply.")
+        same = update(CachedAnswer).where(CachedAnswer.text == reply.content, ~CachedAnswer.withdrawn)
+        with self._database.no_customer() as session:
+            return len(session.scalars(same.values(withdrawn=True).returning(CachedAnswer.exact_key)).all())
 
     def drop_outdated(self) -> None:
         current = select(IndexState.knowledge_version).scalar_subquery()
@@ -116,9 +156,12 @@ def meaning(question: str) -> list[list[str]]:
     """What two questions must share to share an answer. An embedding alone cannot tell "Pro" from "Basic"."""
     plain, claim = normalise(question), read_claim(question)
     return [
-        sorted({_SAME.get(term, term) for term in terms(plain)} - _FILLER),
+        [_SAME.get(term, term) for term in terms(plain) if term not in _FILLER],  # in order,
         sorted(_SPELLINGS.get(word, word) for word in _DECISIVE.findall(plain)),
-        [" ".join([word, *terms(target)]) for word, target in _DIRECTION.findall(plain)],
+        [
+            f"{word} {terms(rest)[:1]}"
+            for word, rest in zip(_DIRECTION.findall(plain), _DIRECTION.split(plain)[1:], strict=True)
+        ],
         [f"{figure.value}{figure.unit}" for figure in claim.figures],
         re.findall(r"\b(?:plan|type|option|tier|size|class) (\w)\b|[+#]", plain),
     ]
@@ -133,24 +176,6 @@ def are_alike(one: bytes, other: bytes) -> bool:
 
 def _vector(embedder: Embedder, question: str) -> bytes:
     return embedder.embed_one(question).astype(np.float32).tobytes()
-
-
-def _may_share(draft: Draft) -> bool:
-    """After anything but small talk, a message may be a follow-up."""
-    window = draft.window
-    has_context = (
-        window.summary
-        or window.attachments
-        or any(
-            entry.rounds
-            or entry.message.citations
-            or entry.message.resent
-            or entry.message.role == "operator"
-            for entry in window.earlier
-        )
-    )
-    is_plain = draft.strategy != "simple" and len(draft.turn.text) <= LONGEST_QUESTION
-    return is_plain and not has_context and not window.has_standing_rules
 
 
 def _plain(question: str) -> str:

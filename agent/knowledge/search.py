@@ -6,21 +6,18 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 
-from agent.events import Citation
-from agent.evidence import Evidence
 from agent.knowledge.query import build_query
+from agent.knowledge.vocabulary import Vocabularies, Vocabulary
 from stores.index import Index
-from stores.knowledge_index import searchable
 from stores.scoring import rescale
 from stores.sql import Database
 from stores.tables import Chunk, Document, IndexState
-from stores.text import terms
 
 CANDIDATES = 40
 CODE_BONUS = 0.5
 SECOND_PASSAGE_BONUS = 0.25
 REPEAT_DISCOUNT = 0.5
-WORDS_WEIGHT, ENOUGH, CERTAIN = 0.4, 0.6, 0.9
+USUAL_COSINE = 0.35
 _CODE = re.compile(r"\b[a-z]{1,10}[-_]?\d{3,}[a-z]?\b")
 
 
@@ -36,19 +33,22 @@ class Passage:
     score: float
     similarity: float
 
-    def evidence(self) -> Evidence:
-        citation = Citation(self.document, self.title, self.text, self.section, self.page, self.link)
-        headings = " › ".join(filter(None, [self.title, self.section]))
-        return Evidence("passage", self.text, headings, self.id, citation)
-
 
 class Knowledge:
     def __init__(self, database: Database, index: Index) -> None:
         self._database = database
         self._index = index
+        self._vocabularies = Vocabularies(database)
+
+    def vocabulary(self) -> Vocabulary:
+        return self._vocabularies.at(self._index.state().knowledge_version)
+
+    def spelt(self, text: str) -> str:
+        """With typos mended. A word that the embedder knows in one piece is a real word."""
+        return self.vocabulary().corrected(text, lambda word: self._index.embedder().count_tokens(word) == 1)
 
     def search(self, text: str, earlier: Sequence[tuple[str, str]] = (), limit: int = 3) -> list[Passage]:
-        state = self._index.state()
+        state, text = self._index.state(), self.spelt(text)
         while True:
             passages, some_are_stale = self._candidates(state, text, earlier, max(CANDIDATES, limit))
             before, state = state, self._index.state() if some_are_stale else state
@@ -59,7 +59,8 @@ class Knowledge:
     def _candidates(
         self, state: IndexState, text: str, earlier: Sequence[tuple[str, str]], count: int
     ) -> tuple[list[Passage], bool]:
-        query = build_query(self._index.embedder(state), text, earlier)
+        vocabulary = self._vocabularies.at(state.knowledge_version)
+        query = build_query(self._index.embedder(state), vocabulary, text, earlier)
         by_meaning, by_words = self._index.live(state).knowledge.search(query.vector, query.weights, count)
         meaning, words = rescale(by_meaning), rescale(by_words)
         found = meaning.keys() | words.keys()
@@ -67,12 +68,13 @@ class Knowledge:
         with self._database.no_customer() as session:
             rows = session.execute(select(*columns).join(Document).where(Chunk.id.in_(found))).all()
         codes = _codes(text)
+        at_most = min(by_meaning.values(), default=USUAL_COSINE)  # for what only the words found
         passages = []
         for row in rows:
             score = (meaning.get(row.id, 0) + words.get(row.id, 0)) / 2
             if codes:
                 score += CODE_BONUS * len(codes & _codes(row.text)) / len(codes)
-            passages.append(Passage(*row, score=score, similarity=by_meaning.get(row.id, 0)))
+            passages.append(Passage(*row, score=score, similarity=by_meaning.get(row.id, at_most)))
         return passages, len(rows) < len(found)
 
 
@@ -92,14 +94,3 @@ def _by_document(passages: list[Passage]) -> list[Passage]:
         )
         ranked += [replace(other, score=other.score * REPEAT_DISCOUNT) for other in others]
     return sorted(ranked, key=lambda passage: -passage.score)
-
-
-def confidence(question: str, passages: Sequence[Passage]) -> float:
-    """How likely the passages are to hold the answer. Being on its subject is not enough: they need its words."""
-    asked = set(terms(question))
-
-    def judge(passage: Passage) -> float:
-        held = set(terms(searchable(passage.title, passage.section, passage.text)))
-        return passage.similarity + WORDS_WEIGHT * (len(asked & held) / len(asked) if asked else 0.5)
-
-    return max(map(judge, passages), default=0)

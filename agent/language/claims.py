@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from agent.language.markup import LIST_MARK
 from stores.text import normalise, terms
 
 _LINK = re.compile(
@@ -12,7 +13,6 @@ _LINK = re.compile(
     r"\b(?:/[^\s<>\"'\])`]*)?"
 )
 _CODE = re.compile(r"\b[a-z]{1,20}[-_]?\d[a-z0-9]*(?:[-_.][a-z0-9]+)*|\b\d+(?:\.\d+){2,}", re.ASCII)
-_LIST_MARK = re.compile(r"^\s*(?:[-*•>#]+|\d{1,2}[.)])(?:\s+|$)")
 _NUMBER_WORDS = dict(
     zip(
         """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -53,12 +53,7 @@ _NEGATION = re.compile(
     r"\b(?:not(?! only| limited)|no(?![,.!]| matter| later| more than)|never|cannot|none|neither|nor|unable"
     r"|unavailable|ineligible|impossible|unsupported|prohibited|excluded|nonrefundable|non(?=-))\b|n't\b"
 )
-_CLAUSE_END = re.compile(
-    r"[;:]\s|,\s|\s[-–—|]\s|[()]|\s(?=(?:but|because|unless|while|although|if|so|and (?:you|we|it|they|there))\s)"
-)
-_HAS_SUBJECT = re.compile(r"\b(?:you|we|it|they|is|are|can|cannot|will|not)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-zA-Z]{2,}\b")
-_NEIGHBOURS = re.compile(r"(?:\b([a-z]{3,}) )?(?<![\w.,])(\d+)(?![.,]?\w)(?=(?:[ -]([a-z]{3,}))?)")
 
 
 @dataclass(frozen=True)
@@ -81,10 +76,14 @@ class Claim:
     names: frozenset[str]
     negated: bool
 
+    @property
+    def has_exact_parts(self) -> bool:
+        return bool(self.figures or self.codes or self.links)
+
 
 @lru_cache(maxsize=8192)
 def read_claim(text: str) -> Claim:
-    text = _LIST_MARK.sub("", text)
+    text = LIST_MARK.sub("", text)
     plain = normalise(text)
     links = {re.sub(r"^https?://", "", link).rstrip(".,;:!?/*") for link in _LINK.findall(plain)}
     plain = _LINK.sub(" ", plain)
@@ -97,28 +96,6 @@ def read_claim(text: str) -> Claim:
         links=frozenset(links),
         names=frozenset(terms(" ".join(_NAME.findall(text)))),
         negated=bool(_NEGATION.search(plain)),
-    )
-
-
-@lru_cache(maxsize=8192)
-def clauses(sentence: str) -> tuple[Claim, ...]:
-    """A piece too short to say anything, such as an item of a list, joins the next."""
-    found, pending = [], ""
-    for part in _CLAUSE_END.split(_LIST_MARK.sub("", sentence)):
-        pending = f"{pending}, {part}" if pending else part
-        if len(read_claim(pending).words) >= 3 or _HAS_SUBJECT.search(part):
-            found.append(read_claim(pending))
-            pending = ""
-    return (*found, read_claim(pending)) if pending.strip(" ,.") else tuple(found)
-
-
-@lru_cache(maxsize=8192)
-def neighbours(text: str) -> tuple[tuple[str, frozenset[str]], ...]:
-    """Each whole number, with the words on either side of it: "version 4", "2 lamps"."""
-    found = _NEIGHBOURS.findall(normalise(_LIST_MARK.sub("", text)))
-    return tuple(
-        (number, frozenset([*(f"{term}<" for term in terms(before)), *(f">{term}" for term in terms(after))]))
-        for before, number, after in found
     )
 
 

@@ -1,28 +1,46 @@
-"""Intent from examples: kernel ridge regression on sentence embeddings. It trains in a moment."""
+"""A label from examples: kernel ridge regression on embeddings and on wording. It trains in a moment."""
 
+import re
+import zlib
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from stores.embeddings import Embedder, Vectors
+from stores.text import normalise
 
 SHARPNESS = 3.0
 RIDGE = 0.1
+WORDING_DIMENSIONS = 4096
 
 
 class Classifier:
-    def __init__(self, embedder: Embedder, examples: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, embedder: Embedder, examples: Mapping[str, Sequence[str]], *, wording: float = 0
+    ) -> None:
+        """`wording` is the share that the very words have beside the embedding, which is blind to "not" and
+        to word order. At 1, the embedder is never called.
+        """
         self._embedder = embedder
+        self._wording = wording
         self._labels = list(examples)
-        self._examples = embedder.embed([_plain(text) for texts in examples.values() for text in texts])
-        targets = np.repeat(np.eye(len(examples)), [len(texts) for texts in examples.values()], axis=0)
-        kernel = self._kernel(self._examples)
-        self._label_of = np.repeat(self._labels, [len(texts) for texts in examples.values()])
-        self._weights = np.linalg.solve(kernel + RIDGE * np.eye(len(kernel)), targets)
+        counts = [len(texts) for texts in examples.values()]
+        self._label_of = np.repeat(self._labels, counts)
+        texts = [text for group in examples.values() for text in group]
+        self._embeddings = embedder.embed([_plain(text) for text in texts]) if wording < 1 else None
+        self._words = np.array([_wording_vector(text) for text in texts]) if wording else None
+        likeness = sum(
+            share * (vectors @ vectors.T)
+            for share, vectors in ((1 - wording, self._embeddings), (wording, self._words))
+            if vectors is not None
+        )
+        kernel = np.exp(SHARPNESS * (likeness - 1)) + RIDGE * np.eye(len(texts))
+        self._weights = np.linalg.solve(kernel, np.repeat(np.eye(len(examples)), counts, axis=0))
 
     def scores(self, text: str) -> dict[str, float]:
         """Near 1 for a close paraphrase of a label's examples. All are near 0 for text unlike any."""
-        scores = self._kernel(self._embedder.embed_one(_plain(text))) @ self._weights
+        scores = np.exp(SHARPNESS * (self._likeness(text) - 1)) @ self._weights
         return dict(zip(self._labels, scores.tolist(), strict=True))
 
     def best(self, text: str) -> tuple[str, float]:
@@ -30,14 +48,27 @@ class Classifier:
 
     def nearness(self, text: str, labels: Sequence[str]) -> float:
         """The cosine to the closest example of these labels."""
-        return float(
-            np.max(self._examples[np.isin(self._label_of, labels)] @ self._embedder.embed_one(_plain(text)))
-        )
+        return float(np.max(self._likeness(text)[np.isin(self._label_of, labels)]))
 
-    def _kernel(self, vectors: Vectors) -> Vectors:
-        return np.exp(SHARPNESS * (vectors @ self._examples.T - 1))
+    def _likeness(self, text: str) -> Vectors:
+        likeness = np.zeros(len(self._label_of), np.float32)
+        if self._embeddings is not None:
+            likeness += (1 - self._wording) * (self._embeddings @ self._embedder.embed_one(_plain(text)))
+        if self._words is not None:
+            likeness += self._wording * (self._words @ _wording_vector(text))
+        return likeness
 
 
 def _plain(text: str) -> str:
     """People punctuate at random, and the embedding would take it for meaning."""
     return text.strip().rstrip("?!. ") or text
+
+
+def _wording_vector(text: str) -> Vectors:
+    """Words, pairs of words, and the first word again: it tells an order from a question."""
+    words = re.findall(r"[\w']+", normalise(text[:2000]))
+    vector = np.zeros(WORDING_DIMENSIONS, np.float32)
+    for feature in (*words, *map(" ".join, pairwise(["^", *words, "$"]))):
+        vector[zlib.crc32(feature.encode(errors="replace")) % WORDING_DIMENSIONS] = 1
+    vector /= np.linalg.norm(vector)
+    return vector

@@ -8,7 +8,6 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agent.language.claims import read_claim
-from agent.learning.statements import asks_to_forget
 from agent.memory.kinds import TOPICS, Fact
 from stores.tables import Memory
 from stores.text import normalise, terms
@@ -61,9 +60,6 @@ def decide(fact: Fact, similar: Sequence[Similar]) -> Decision:
     sharing = [
         each.memory for each in similar if each.cosine >= RELATED and _gist(said) & _gist(each.memory.text)
     ]
-    if asks_to_forget(said):
-        targets = (same_topic if is_single else []) or sharing[:1]
-        return Decision("delete" if targets else "nothing", targets)
     if repeated := [each.memory for each in similar if _repeats(fact, each)]:
         return Decision("nothing", repeated[:1])
     if fact.topic == "resolved":
@@ -77,6 +73,16 @@ def decide(fact: Fact, similar: Sequence[Similar]) -> Decision:
     if replaced := [each.memory for each in similar if _replaces(fact, each)]:
         return Decision("update", replaced[:1])
     return Decision("add", is_sure=not any(each.cosine >= ALIKE for each in similar))
+
+
+def to_forget(words: str, topic: str, similar: Sequence[Similar]) -> list[Memory]:
+    """The memory that a request to forget is about: by its topic, by a word of it, or else by close likeness."""
+    same_topic = [each.memory for each in similar if topic in TOPICS and each.memory.topic == topic]
+    if same_topic and TOPICS[topic].single:
+        return same_topic
+    named = set(terms(words)) - set(terms("forget delete remove note memory told said"))
+    sharing = [each for each in similar if each.cosine >= RELATED and named & set(terms(each.memory.text))]
+    return [each.memory for each in sharing or [each for each in similar if each.cosine >= ALIKE]][:1]
 
 
 def _repeats(fact: Fact, known: Similar) -> bool:

@@ -4,22 +4,20 @@ from asyncio import to_thread
 from collections.abc import Sequence
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Session
 
-from agent.conversations.transcript import Turn, find_conversation, messages_of
+from agent.conversations.transcript import Turn, find_conversation, messages_of, request_learning
+from agent.language.quoting import new_text
 from agent.learning.extract import Proposal, propose, proven
 from agent.learning.reconcile import Reconciler
-from agent.learning.statements import asks_to_forget, own_statements, speaks_of_self
+from agent.learning.statements import own_statements, speaks_of_self
 from agent.llm.background import Background
 from agent.memory.kinds import Fact
 from agent.memory.topics import PASSING, topic_of
 from stores.index import Index
-from stores.jobs import enqueue
 from stores.sql import Database
 from stores.tables import Conversation, Message, now
 from stores.text import is_question, sentences
 
-LEARN = "learn"
 BATCH = 8  # messages in one prompt
 CONTEXT = 2  # messages shown from before them
 
@@ -66,10 +64,14 @@ class Learner:
         """Learn from this very message, now. Only the customer's words can cause a save, whoever asks for it."""
         conversation, message = await to_thread(self._message, turn)
         facts = await to_thread(self._saved_facts, message, proposed)
-        if any(asks_to_forget(fact.quote) for fact in facts):
-            await self._catch_up(turn)
         record = await self._reconciler.reconcile(conversation, message, facts, None) if facts else []
         return any(entry["memory"] or entry["targets"] for entry in record)
+
+    async def forget(self, turn: Turn, words: str) -> bool:
+        """Destroy the memory that the words are about, if there is one. Only a turn does this, never the worker."""
+        await self._catch_up(turn)
+        _, message = await to_thread(self._message, turn)
+        return await to_thread(self._reconciler.forget, message, words)
 
     async def _catch_up(self, turn: Turn) -> None:
         """What is to be forgotten may still be waiting for the worker."""
@@ -81,7 +83,7 @@ class Learner:
     def _saved_facts(self, message: Message, proposed: str) -> list[Fact]:
         quoted = (
             Proposal(quote=words, fact=proposed, kind="user", category="preference")
-            for words in sentences(message.content)[:20]
+            for words in sentences(new_text(message.content))[:20]
         )
         return self._facts(message, []) or self._facts(message, list(quoted))[:1]
 
@@ -95,7 +97,7 @@ class Learner:
     def _says_something(self, message: Message) -> bool:
         """Small talk and plain questions are not worth a model call."""
         embedder = self._index.embedder()
-        statements = [each for each in sentences(message.content)[:20] if not is_question(each)]
+        statements = [each for each in sentences(new_text(message.content))[:20] if not is_question(each)]
         return bool(own_statements(embedder, message)) or any(
             (speaks_of_self(each) or not each.isascii()) and topic_of(embedder, each) != PASSING
             for each in statements
@@ -123,9 +125,3 @@ class Learner:
 def _new(conversation: Conversation, messages: Sequence[Message]) -> list[Message]:
     said = [each for each in messages if each.role == "user" and not each.resent]
     return [each for each in said if each.position > conversation.learned_position and each.learned is None]
-
-
-def request_learning(session: Session, conversation: Conversation) -> int:
-    conversation.learn_at = None
-    ids = {"customer_id": conversation.customer_id, "conversation_id": conversation.id}
-    return enqueue(session, LEARN, f"learn:{conversation.customer_id}", **ids)

@@ -7,12 +7,12 @@ from typing import Any
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from agent.learning.decide import ALIKE, INSTRUCTIONS, Decision, Ruling, Similar, decide
-from agent.learning.statements import asks_to_forget
+from agent.learning.decide import ALIKE, INSTRUCTIONS, Decision, Ruling, Similar, decide, to_forget
 from agent.llm.background import Background
 from agent.memory.kinds import TOPICS, Fact
 from agent.memory.recall import current_memories
 from agent.memory.records import Memories, destroy, end, insert
+from agent.memory.topics import topic_of
 from stores.index import Index
 from stores.sql import Database
 from stores.tables import Conversation, Memory, Message
@@ -44,18 +44,31 @@ class Reconciler:
             await to_thread(self._memories.index_now, message.customer_id)
         return record
 
+    def forget(self, message: Message, words: str) -> bool:
+        topic = topic_of(self._index.embedder(), words)
+        with self._database.locked_customer(message.customer_id) as session:
+            similar = self._similar(session, words)
+            targets = to_forget(words, topic, similar)
+            for memory in targets:
+                destroy(session, memory)
+            # Marked as learned from, so that the worker takes no fact from the request itself.
+            record = [_entry(topic, each.kind, similar, Decision("delete", [each]), None) for each in targets]
+            session.get_one(Message, message.id).learned = record
+        self._memories.index_now(message.customer_id)
+        return bool(targets)
+
     def _look(self, customer_id: str, fact: Fact) -> list[Similar]:
         with self._database.customer(customer_id) as session:
-            return self._similar(session, fact)
+            return self._similar(session, fact.text)
 
-    def _similar(self, session: Session, fact: Fact) -> list[Similar]:
+    def _similar(self, session: Session, text: str) -> list[Similar]:
         known = current_memories(session)
         indexed = {memory.id for memory in known if memory.indexed}
         live, embedder = self._index.live(), self._index.embedder()
-        cosines = live.memories.similarities(known[0].customer_id, fact.text, indexed) if indexed else {}
+        cosines = live.memories.similarities(known[0].customer_id, text, indexed) if indexed else {}
         for memory in known:
             if not memory.indexed:
-                cosines[memory.id] = float(embedder.embed_one(memory.text) @ embedder.embed_one(fact.text))
+                cosines[memory.id] = float(embedder.embed_one(memory.text) @ embedder.embed_one(text))
         return sorted((Similar(m, cosines.get(m.id, 0)) for m in known), key=lambda each: -each.cosine)
 
     def _apply(
@@ -68,23 +81,27 @@ class Reconciler:
                 return (stored and stored.learned) or []
             record = []
             for fact in facts:
-                similar = self._similar(session, fact)
+                similar = self._similar(session, fact.text)
                 decision = Decision("nothing") if _was_deleted_since(session, fact) else decide(fact, similar)
                 if not decision.is_sure and fact in rulings:
                     decision = _as_ruled(*rulings[fact], similar)
                 added = _carry_out(session, message.customer_id, fact, decision)
-                record.append(
-                    {
-                        "topic": fact.topic,
-                        "kind": fact.kind,
-                        "similar": [[each.memory.id, round(each.cosine, 2)] for each in similar[:SHOWN]],
-                        "action": decision.action,
-                        "targets": [memory.id for memory in decision.targets],
-                        "memory": added and added.id,
-                    }
-                )
+                record.append(_entry(fact.topic, fact.kind, similar, decision, added))
             stored.learned = record
             return record
+
+
+def _entry(
+    topic: str, kind: str, similar: Sequence[Similar], decision: Decision, added: Memory | None
+) -> dict[str, Any]:
+    return {
+        "topic": topic,
+        "kind": kind,
+        "similar": [[each.memory.id, round(each.cosine, 2)] for each in similar[:SHOWN]],
+        "action": decision.action,
+        "targets": [memory.id for memory in decision.targets],
+        "memory": added and added.id,
+    }
 
 
 def _as_ruled(ruling: Ruling, shown: list[str], similar: Sequence[Similar]) -> Decision:
@@ -114,7 +131,7 @@ def _carry_out(session: Session, customer_id: str, fact: Fact, decision: Decisio
         return None
     if decision.action == "delete":
         for memory in older:
-            destroy(session, memory) if asks_to_forget(fact.quote) else end(session, memory, "retracted")
+            end(session, memory, "retracted")
         return None
     added = insert(session, customer_id, fact)
     if fact.topic == "resolved" and older:  # "it works now" means little without what was wrong

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from agent.language.dates import with_absolute_dates
 from agent.language.masking import MASK
+from agent.language.quoting import new_text
 from agent.memory.kinds import PROJECT_LIFE, TOPICS, Fact
 from agent.memory.topics import PASSING, only_asks, topic_of
 from stores.embeddings import Embedder
@@ -27,7 +28,7 @@ _ABOUT_ANOTHER = re.compile(
     rf"|\b(?:for|on behalf of) (?:my|our|a) {_PEOPLE}\b"
 )
 _NOT_A_FACT = re.compile(
-    r"^\W*(?:if|suppose|imagine|say|assuming|let's say)\b|\b(?:maybe|might|perhaps|thinking (?:of|about)|considering"
+    r"^\W*(?:if|suppose|imagine|say|assuming|let's say|(?:please )?forget)\b|\b(?:maybe|might|perhaps|thinking (?:of|about)|considering"
     r"|wish|wonder\w*|(?:you|your \w+|it) (?:said|says?|told|claims?|thinks?))\b"
 )
 _FLEETING = re.compile(
@@ -40,7 +41,6 @@ _REQUEST = re.compile(
     r"(?: that)? (?!when|what|me\b)",
     re.IGNORECASE,
 )
-_FORGET = re.compile(r"^\W*(?:(?:please|(?:can|could) you)\W+)*forget\b(?! it\W*$)")
 _OPENER = re.compile(
     r"^(?:(?:hi|hello|hey|sorry|actually|oh|well|also|by the way|btw|i meant?|(?:as|like) i said)\W+)+(?=\w)"
 )
@@ -58,10 +58,6 @@ def asks_to_remember(text: str) -> bool:
     return bool(_REQUEST.match(text.replace("’", "'")))
 
 
-def asks_to_forget(text: str) -> bool:
-    return bool(_FORGET.match(normalise(text)))
-
-
 def may_be_kept(words: str) -> bool:
     """Not a secret, a supposition, hearsay, or news of someone else."""
     return not any(pattern.search(normalise(words)) for pattern in (_SECRET, _ABOUT_ANOTHER, _NOT_A_FACT))
@@ -77,7 +73,7 @@ def speaks_of_self(text: str) -> bool:
 
 def own_statements(embedder: Embedder, message: Message) -> list[Fact]:
     facts = []
-    for words, topic in lasting_statements(embedder, message.content):
+    for words, topic in lasting_statements(embedder, new_text(message.content)):
         kind, category = TOPICS[topic].kind, TOPICS[topic].category
         facts.append(
             Fact(
@@ -103,7 +99,7 @@ def lasting_statements(embedder: Embedder, text: str) -> Iterator[tuple[str, str
         requested = asks_to_remember(sentence)
         if requested:
             sentence = _REQUEST.sub("", sentence.replace("’", "'")).rstrip("?")
-        elif is_question(sentence) and not asks_to_forget(sentence):
+        elif is_question(sentence):
             sentence = _TRAILING_QUESTION.split(sentence)[0]
             if is_question(sentence):
                 continue
@@ -116,9 +112,9 @@ def lasting_statements(embedder: Embedder, text: str) -> Iterator[tuple[str, str
 def _lasting_topic(embedder: Embedder, words: str, requested: bool) -> str:
     if not may_be_kept(words):
         return ""
-    core = _OPENER.sub("", _FORGET.sub("", normalise(words)))
+    core = _OPENER.sub("", normalise(words))
     topic = topic_of(embedder, core) or ("personal" if _STATE.match(core) else "")
-    if requested or asks_to_forget(words):
+    if requested:
         return topic if topic in TOPICS else "personal"
     if topic in ("", PASSING) or only_asks(core, topic):
         return ""

@@ -3,12 +3,14 @@
 import asyncio
 import json
 import logging
+import math
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
+from pydantic import BaseModel
 
 from agent.events import Usage
 from agent.evidence import Call
@@ -20,6 +22,9 @@ log = logging.getLogger(__name__)
 ChatMessage = dict[str, Any]
 REPLY_TOKENS = 400
 CAPABLE_PARAMETERS = 6.5e9  # "7B" models start a little below seven billion
+UNDERSTANDING_PARAMETERS = 2.8e9  # a smaller model only words the answer
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Models:
         self._litellm: Any = litellm
         self._timeout = timeout
         self._threads = threads
-        self._capable: bool | None = None if routes[0].is_ollama else True
+        self._size: tuple[float, bool] | None = None if routes[0].is_ollama else (math.inf, True)
         deployments = [{"model_name": route.model, "litellm_params": self._fixed(route)} for route in routes]
         try:
             self._router = self._litellm.Router(deployments, num_retries=1, disable_cooldowns=True)
@@ -78,14 +83,23 @@ class Models:
 
     async def is_capable(self) -> bool:
         """Whether the first model can be trusted to pick tools and to paraphrase."""
-        if self._capable is None:
+        parameters, has_tools = await self._measure()
+        return parameters >= CAPABLE_PARAMETERS and has_tools
+
+    async def understands(self) -> bool:
+        """Whether the first model can be trusted to read a message, and to translate."""
+        parameters, _ = await self._measure()
+        return parameters >= UNDERSTANDING_PARAMETERS
+
+    async def _measure(self) -> tuple[float, bool]:
+        if self._size is None:
             try:
                 details = await self._ollama_details()
             except httpx.HTTPError:
-                return False  # and ask again next time
-            size = details.get("model_info", {}).get("general.parameter_count", 0)
-            self._capable = size >= CAPABLE_PARAMETERS and "tools" in details.get("capabilities", [])
-        return self._capable
+                return 0, False  # and ask again next time
+            parameters = details.get("model_info", {}).get("general.parameter_count", 0)
+            self._size = parameters, "tools" in details.get("capabilities", [])
+        return self._size
 
     async def longest_context(self) -> int | None:
         """What the first model can take, if Ollama or LiteLLM knows."""
@@ -106,6 +120,10 @@ class Models:
         known = self._litellm.model_cost
         is_local = model.startswith("ollama_chat/")
         return {} if is_local else known.get(model.partition("/")[2]) or known.get(model) or {}
+
+    async def ask(self, messages: list[ChatMessage], usage: Usage, shape: type[Shape]) -> Shape:
+        pieces = self.stream(messages, usage, response_format=as_format(shape))
+        return read_shape("".join([piece async for piece in pieces if isinstance(piece, str)]), shape)
 
     async def stream(
         self, messages: list[ChatMessage], usage: Usage, *, cache_key: str | None = None, **options: Any
@@ -171,12 +189,26 @@ class Models:
         usage.prompt_tokens += counted.prompt_tokens
         usage.cached_tokens += cached
         usage.completion_tokens += counted.completion_tokens
-        prices = self._catalogue(model)
-        usage.cost += (
-            (counted.prompt_tokens - cached) * (prices.get("input_cost_per_token") or 0)
-            + cached * (prices.get("cache_read_input_token_cost") or prices.get("input_cost_per_token") or 0)
-            + counted.completion_tokens * (prices.get("output_cost_per_token") or 0)
-        )
+        if self._catalogue(model):
+            usage.cost += sum(self._litellm.cost_per_token(model=model, usage_object=counted))
+
+
+def as_format(shape: type[BaseModel]) -> dict[str, Any]:
+    """A `response_format` that holds a model to this shape."""
+    return {
+        "type": "json_schema",
+        "json_schema": {"name": shape.__name__, "schema": shape.model_json_schema()},
+    }
+
+
+def read_shape(reply: str, shape: type[Shape]) -> Shape:
+    """Not every provider holds its model to the schema, so the object may stand among other words."""
+    for start in (place for place, character in enumerate(reply) if character == "{"):
+        try:
+            return shape.model_validate(json.JSONDecoder().raw_decode(reply, start)[0])
+        except (ValueError, RecursionError):
+            continue
+    raise ModelUnavailable(f"The model's reply was not the JSON asked for ({shape.__name__}).")
 
 
 class _CallAssembler:

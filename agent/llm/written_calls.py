@@ -4,18 +4,24 @@ import json
 import re
 from typing import Any
 
-from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY, Call
+from agent.evidence import ESCALATE, LOOK_UP, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY, Call
 
 _MARK = re.compile(
-    rf"""</?tool_|<function|<\||\[TOOL_CALLS]|["'](?:name|arguments|parameters|tool|function)["']\s*:
-        |{SEARCH_KNOWLEDGE}|{SEARCH_MEMORY}|{SAVE_MEMORY}|{ESCALATE}
-        |^\s*(?:```\s*(?:json|tool\w*)|(?:\[\s*)?\{{|\[\s*$)""",
+    rf"""</?tool_|<function|<\||\[TOOL_CALLS]|```\s*tool
+        |{SEARCH_KNOWLEDGE}|{SEARCH_MEMORY}|{SAVE_MEMORY}|{ESCALATE}|{LOOK_UP}
+        |["']name["']\s*:\s*["'][^"']*["']\s*,\s*["'](?:arguments|parameters)["']\s*:""",
     re.VERBOSE,
 )
+_OPENS_JSON = re.compile(r"\s*(?:```\s*json|(?:\[\s*)?\{|\[\s*$)")
 
 
-def looks_like_a_call(text: str) -> bool:
+def is_a_call(text: str) -> bool:
+    """It names a tool, or has a call's shape. Other JSON, as in an example for an API, is prose."""
     return bool(_MARK.search(text))
+
+
+def may_become_a_call(start: str) -> bool:
+    return is_a_call(start) or bool(_OPENS_JSON.match(start))
 
 
 def read_calls(text: str) -> list[Call]:

@@ -39,8 +39,8 @@ def last_days(database: Database) -> list[Day]:
         _count(Message.rating == "up").label("up"),
         _count(Message.rating == "down").label("down"),
         func.count(Message.outcome).label("replies"),
-        func.count(Message.trace["cache"].as_string()).label("cached"),
-        *_spent(Message.trace["usage"]),
+        func.count(Message.cache).label("cached"),
+        *_spent(Message.usage),
     ]
     began = func.date(Conversation.created_at)
     with database.staff() as session:

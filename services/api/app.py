@@ -9,6 +9,7 @@ from fastapi.telemetry import TelemetryConfig
 from services.api import (
     attachments,
     chat,
+    checks,
     conversations,
     customers,
     evaluation,
@@ -34,6 +35,7 @@ from services.wiring import Desk
 
 API = (
     chat,
+    checks,
     conversations,
     attachments,
     visitors,

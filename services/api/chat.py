@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from agent.conversations.transcript import Turn
 from agent.events import Event, Reply, Sources, Text
-from agent.gate.plan import REASONS
+from agent.request import ASKED_FOR_A_PERSON
 from services.access.tokens import Identity
 from services.api.auth import AnyCaller, Caller
 from services.api.errors import explain
@@ -98,7 +98,9 @@ def _receive(body: ChatRequest, caller: Caller, customer: Identity) -> Turn:
         history=said[:-1],
         client_id=metadata.message_id,
     )
-    return replace(turn, handoff_reason=REASONS["person"] if metadata.handoff else caller.desk.pause.reason())
+    return replace(
+        turn, handoff_reason=ASKED_FOR_A_PERSON if metadata.handoff else caller.desk.pause.reason()
+    )
 
 
 async def _last(events: AsyncGenerator[Event | None]) -> Reply:

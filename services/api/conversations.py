@@ -25,6 +25,7 @@ class MessageView(FromRow):
     content: str
     client_id: str | None
     outcome: str | None
+    awaits: str | None
     rating: str | None
     citations: list[Citation]
     created_at: datetime
@@ -90,9 +91,17 @@ async def close_conversation(conversation_id: str, caller: AnyCaller, wait: bool
 
 @router.put("/messages/{message_id}/rating")
 def rate_reply(message_id: str, body: Rating, caller: AnyCaller) -> Rating:
-    """Rate a reply, or take the rating back."""
+    """Rate a reply, or take the rating back. A thumbs-down also withdraws it from the answer cache."""
     caller.desk.transcripts.rate(caller.scope(), message_id, body.rating)
+    if body.rating == "down":
+        caller.desk.cache.withdraw(caller.scope(), message_id)
     return body
+
+
+@router.delete("/messages/{message_id}/cached-answer", dependencies=[Depends(backend_only)])
+def withdraw_answer(message_id: str, desk: TheDesk) -> dict[str, int]:
+    """Stop giving this reply to other customers from the answer cache."""
+    return {"withdrawn": desk.cache.withdraw(EVERYONE, message_id)}
 
 
 @router.get("/messages/{message_id}/trace", dependencies=[Depends(backend_only)])

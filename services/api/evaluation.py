@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
 from agent.events import Usage
-from agent.turn import Strategy
+from agent.strategy import StrategyName
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import Said, Str
 from services.evaluation.rehearsal import Result, rehearsal
@@ -18,7 +18,7 @@ router = APIRouter(prefix="/v1", tags=["evaluation"], dependencies=[Depends(back
 class Trial(BaseModel):
     question: Str
     history: list[Said] = Field([], max_length=1000)
-    strategy: Strategy = "auto"
+    strategy: StrategyName = "auto"
 
 
 @router.post("/rehearsals")

@@ -6,7 +6,17 @@ import click
 
 from services.cli.output import json_option, show, show_json
 
-METRICS = ("retrieval", "correctness", "abstention", "tokens", "cost", "first_word", "latency")
+METRICS = (
+    "retrieval",
+    "correctness",
+    "abstention",
+    "clarification",
+    "handoff",
+    "tokens",
+    "cost",
+    "first_word",
+    "latency",
+)
 
 
 def _thresholds(_: object, __: object, given: tuple[str, ...]) -> dict[str, float]:
@@ -52,7 +62,7 @@ def evaluate(
 ) -> None:
     """Ask the running server the QUESTIONS of a CSV or JSONL file, and score its answers.
 
-    Columns: question, and any of answer, documents and answerable.
+    Columns: question, and any of answer, must_contain, documents, answerable and label.
 
     Example: frontdesk eval questions.csv --min correctness=0.8 --html report.html
     """
@@ -60,6 +70,7 @@ def evaluate(
     from rich.progress import track
 
     from services.cli.remote import Remote
+    from services.evaluation.marking import mark
     from services.evaluation.questions import read_questions
     from services.evaluation.report import Report
     from services.evaluation.scores import Row
@@ -71,7 +82,9 @@ def evaluate(
     for strategy, results in rows.items():
         for question in track(asked, strategy, console=Console(stderr=True), transient=True):
             trial = question.model_dump(include={"question", "history"}) | {"strategy": strategy}
-            results.append((question, remote.call("POST", "/v1/rehearsals", json=trial)))
+            result = remote.call("POST", "/v1/rehearsals", json=trial)
+            given = mark(question, result, lambda body: remote.call("POST", "/v1/checks", json=body))
+            results.append((question, result | {"mark": given}))
     report = Report(rows)
     show_json(report.json()) if as_json else Console().print(report.table())
     if html:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 
-from agent.knowledge.search import ENOUGH, confidence
+from agent.knowledge.find import ENOUGH
+from agent.knowledge.sections import matches
 from agent.reports.unanswered import dismiss, gaps
 from kb_ingest.parsers import FORMATS
 from kb_ingest.sources.sync import DAILY, SourceKind
@@ -28,7 +29,10 @@ def knowledge(visit: AnyOperator, q: Annotated[str, Query(max_length=2000)] = ""
         "knowledge",
         q=q,
         passages=passages,
-        is_enough=confidence(q, passages) >= ENOUGH,
+        is_enough=any(
+            each.strength >= ENOUGH
+            for each in matches(desk.database, desk.knowledge.vocabulary(), q, passages)
+        ),
         gaps=gaps(desk.database, desk.index)[:20],
         documents=documents[:SHOWN],
         total=len(documents),

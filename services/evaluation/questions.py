@@ -1,11 +1,13 @@
 """Reading a team's questions from CSV or JSON Lines."""
 
+import json
 import re
 from collections.abc import Iterator
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from kb_ingest.parsers.json import read_json_values
 from kb_ingest.parsers.rows import column_key, read_csv
@@ -24,6 +26,8 @@ FIELDS = {
     "golddoc": "documents",
     "answerable": "answerable",
     "history": "history",
+    "mustcontain": "must_contain",
+    "label": "label",
 }
 
 
@@ -33,6 +37,41 @@ def _names(value: Any) -> Any:
         if isinstance(value, str)
         else value
     )
+
+
+class Label(StrEnum):
+    """What the agent should do."""
+
+    ANSWER = "answer"
+    DECLINE = "decline"
+    ASK_BACK = "ask back"
+    HAND_OVER = "hand over"
+
+
+LABELS = {
+    **dict.fromkeys(["answer", "answerable", "partial", "conversational"], Label.ANSWER),
+    **dict.fromkeys(["decline", "unanswerable"], Label.DECLINE),
+    **dict.fromkeys(["askback", "underspecified", "vague"], Label.ASK_BACK),
+    **dict.fromkeys(["handover", "handoff", "action"], Label.HAND_OVER),
+}
+
+
+def _label(value: Any) -> Any:
+    return LABELS.get(re.sub(r"[\W_]", "", str(value).lower()), value)
+
+
+def _phrases(value: Any) -> Any:
+    """In a cell: JSON, or `a | b; c` for "a or b, and c"."""
+    if isinstance(value, str):
+        value = (
+            json.loads(value)
+            if value.startswith("[")
+            else [each.split("|") for each in re.split("[;\n]", value)]
+        )
+    if not isinstance(value, list):
+        value = [value]
+    groups = (each if isinstance(each, list) else [each] for each in value)
+    return list(filter(None, ([str(one).strip() for one in group if str(one).strip()] for group in groups)))
 
 
 class Earlier(BaseModel):
@@ -46,6 +85,14 @@ class Question(BaseModel, coerce_numbers_to_str=True):
     documents: Annotated[list[str], BeforeValidator(_names)] = []
     answerable: bool = True
     history: list[Earlier] = []
+    must_contain: Annotated[list[list[str]], BeforeValidator(_phrases)] = []  # one phrase of each list
+    label: Annotated[Label, BeforeValidator(_label)] = Label.ANSWER
+
+    @model_validator(mode="after")
+    def _unanswerable_is_a_label(self) -> Self:
+        if not self.answerable and self.label == Label.ANSWER:
+            self.label = Label.DECLINE
+        return self
 
 
 def read_questions(path: Path) -> list[Question]:

@@ -13,7 +13,7 @@ from agent.conversations.transcript import Said, Transcripts
 from agent.events import Reply, Usage
 from agent.handoff.tickets import Tickets
 from agent.knowledge.cache import AnswerCache
-from agent.turn import Strategy
+from agent.strategy import StrategyName
 from services.wiring import Desk
 from stores.errors import ModelUnavailable
 from stores.tables import Customer
@@ -23,6 +23,7 @@ from stores.tables import Customer
 class Result:
     answer: str
     outcome: str
+    awaits: str | None
     retrieved: list[str]  # documents
     usage: Usage
     first_word_seconds: float
@@ -30,11 +31,14 @@ class Result:
 
 
 class Rehearsal:
-    def __init__(self, desk: Desk, customer_id: str, strategy: Strategy, cache: AnswerCache | None) -> None:
+    def __init__(
+        self, desk: Desk, customer_id: str, strategy: StrategyName, cache: AnswerCache | None
+    ) -> None:
         self._desk = desk
         self._customer_id = customer_id
         self._transcripts = Transcripts(desk.database, learn_after=timedelta(days=1))  # never by the worker
         self._agent = desk.make_agent(strategy, self._transcripts, Tickets(desk.database), cache)
+        self._learns_eagerly = strategy == "simple"
         self._conversation_id: str | None = None
 
     async def ask(self, text: str, history: Sequence[Said] = ()) -> Result:
@@ -56,13 +60,15 @@ class Rehearsal:
         ]
         times = messages[-1].trace.get("ms", {})
         seconds = times.get("first_word", 0) / 1000, times.get("total", 0) / 1000
-        return Result(reply.text, reply.outcome, list(dict.fromkeys(documents)), reply.usage, *seconds)
+        return Result(
+            reply.text, reply.outcome, reply.awaits, list(dict.fromkeys(documents)), reply.usage, *seconds
+        )
 
     async def learn(self) -> Usage:
         """Do the worker's part now. Returns what it has cost in this conversation."""
         ids = self._customer_id, str(self._conversation_id)
         with suppress(ModelUnavailable):  # what the attempt cost is booked all the same
-            await self._desk.learner.learn(*ids, eagerly=self._agent.strategy == "simple")
+            await self._desk.learner.learn(*ids, eagerly=self._learns_eagerly)
         conversation, _, _ = await to_thread(self._transcripts.read, *ids)
         return Usage(**conversation.background_usage)
 
@@ -72,7 +78,7 @@ class Rehearsal:
 
 @asynccontextmanager
 async def rehearsal(
-    desk: Desk, strategy: Strategy, cache: AnswerCache | None = None
+    desk: Desk, strategy: StrategyName, cache: AnswerCache | None = None
 ) -> AsyncIterator[Rehearsal]:
     customer_id = await to_thread(
         desk.customers.find_or_add, f"rehearsal-{secrets.token_hex(12)}", anonymous=True

@@ -7,9 +7,14 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader
 from rich.table import Table
 
+from services.evaluation.questions import Question
 from services.evaluation.scores import AMOUNTS, RATES, Row, judge, score
 
 HERE = Path(__file__).parent
+
+
+def _expected(question: Question) -> str:
+    return question.answer or "; ".join(map(" | ".join, question.must_contain))
 
 
 class Report:
@@ -19,7 +24,7 @@ class Report:
         measured = next(iter(self.scores.values()))
         self._titles = {metric: title for metric, title in (RATES | AMOUNTS).items() if metric in measured}
         self._results = [
-            {"strategy": strategy, "question": question.question, "expected": question.answer, **result}
+            {"strategy": strategy, "question": question.question, "expected": _expected(question), **result}
             | {"right": judge(question, result)}
             for strategy, each in rows.items()
             for question, result in each

@@ -7,17 +7,23 @@ from dataclasses import dataclass
 from statistics import fmean, median
 from typing import Any
 
-from agent.language.claims import read_claim
-from services.evaluation.questions import Question
+from services.evaluation.marking import Mark
+from services.evaluation.questions import Label, Question
 
 Z = 1.96
 RESAMPLES = 1000
-WORDS_NEEDED = 0.5
-GAVE_AN_ANSWER = ("answered", "quoted")
+WANTED = {  # by label: the rate that it counts towards, and the marks that are right
+    Label.ANSWER: ("correctness", [Mark.RIGHT]),
+    Label.DECLINE: ("abstention", [Mark.DECLINED, Mark.HANDED_OVER]),
+    Label.ASK_BACK: ("clarification", [Mark.ASKED_BACK]),
+    Label.HAND_OVER: ("handoff", [Mark.HANDED_OVER]),
+}
 RATES = {
     "retrieval": "Right document found",
     "correctness": "Answered correctly",
     "abstention": "Declined when it should",
+    "clarification": "Asked back when it should",
+    "handoff": "Handed over when it should",
 }
 AMOUNTS = {
     "tokens": "Uncached prompt tokens, mean",
@@ -44,29 +50,18 @@ class Estimate:
         return f"{value} ({low}–{high})"
 
 
-def holds_answer(reply: str, expected: str, question: str) -> bool:
-    """It has the expected figures and codes, and half the words that the question did not give away."""
-    said, wanted = read_claim(reply), read_claim(expected)
-    words = wanted.words - read_claim(question).words or wanted.words
-    return (
-        all(any(map(figure.agrees_with, said.figures)) for figure in wanted.figures)
-        and wanted.codes <= said.codes
-        and len(words & said.words) >= WORDS_NEEDED * len(words)
-        and said.negated >= wanted.negated
-    )
+def is_wanted(question: Question, mark: Mark) -> bool:
+    return mark in WANTED[question.label][1]
 
 
 def judge(question: Question, result: dict[str, Any]) -> dict[str, bool]:
     """The rates that this question counts towards, and whether it was right by each."""
-    answered = result["outcome"] in GAVE_AN_ANSWER
-    if not question.answerable:
-        return {"abstention": not answered}
     marks = {}
-    if question.documents:  # a team may know a document by its file name alone
+    if question.label == Label.ANSWER and question.documents:  # a team may know one by its file name alone
         found = {name.casefold() for path in result["retrieved"] for name in (path, path.rpartition("/")[2])}
         marks["retrieval"] = any(name.casefold() in found for name in question.documents)
-    if question.answer:
-        marks["correctness"] = answered and holds_answer(result["answer"], question.answer, question.question)
+    if question.label != Label.ANSWER or question.answer or question.must_contain:
+        marks[WANTED[question.label][0]] = is_wanted(question, result["mark"])
     return marks
 
 

@@ -2,10 +2,9 @@
 
 from functools import partial
 
-from agent.conversations.transcript import RELAY, SUMMARISE
+from agent.conversations.transcript import LEARN, RELAY, SUMMARISE
 from agent.customers.privacy import SCRUB
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
-from agent.learning.learn import LEARN
 from agent.memory.records import INDEX_MEMORIES
 from services.channels.chatwoot import relay_reply
 from services.channels.mail import mail_customer, mail_team

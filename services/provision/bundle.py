@@ -10,6 +10,7 @@ import yaml
 from ollama import Client
 
 from services.provision.hub import EMBEDDING_FILES, download
+from services.provision.judge import judge_folder
 from services.provision.ollama import local_model
 from services.settings import DEFAULT_EMBEDDING_MODEL, Settings
 from stores.errors import SetupError
@@ -30,6 +31,7 @@ def pack(settings: Settings, chart: Path, folder: Path) -> list[str]:
     )
     _copy(chart / "values-airgap.yaml", folder / "values-airgap.yaml")
     _pack_embedder(settings.embedding_model or DEFAULT_EMBEDDING_MODEL, folder / "huggingface")
+    shutil.copytree(judge_folder(), folder / "huggingface" / judge_folder().name)
     with local_model(settings) as served:
         (folder / "model.txt").write_text(f"{served.model}\n")
         if served.model.startswith("ollama_chat/"):

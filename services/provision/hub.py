@@ -14,13 +14,27 @@ def download(repository: str, files: tuple[str, ...]) -> Path:
     for name in files:
         try:
             cached = try_to_load_from_cache(repository, name)
-            path = cached if isinstance(cached, str) else hf_hub_download(repository, name)
-        except Exception as error:  # the hub raises its own errors, its HTTP client's and the disk's
-            raise SetupError(
-                f"Could not get {name} of {repository} from Hugging Face ({type(error).__name__}); "
-                "check the name and the network."
-            ) from error
+        except ValueError as error:
+            raise SetupError(f"{repository} is neither a folder nor a name at Hugging Face.") from error
+        path = cached if isinstance(cached, str) else _fetch(repository, name, None)
     return Path(path).parent
+
+
+def download_to(folder: Path, repository: str, files: tuple[str, ...]) -> Path:
+    """Past the cache, for files that are only converted and then deleted."""
+    for name in files:
+        _fetch(repository, name, folder)
+    return folder
+
+
+def _fetch(repository: str, name: str, folder: Path | None) -> str:
+    try:
+        return hf_hub_download(repository, name, local_dir=folder)
+    except Exception as error:  # the hub raises its own errors, its HTTP client's and the disk's
+        raise SetupError(
+            f"Could not get {name} of {repository} from Hugging Face ({type(error).__name__}); "
+            "check the name and the network."
+        ) from error
 
 
 def embedding_folder(model: str) -> Path:

@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -13,18 +14,19 @@ from pathlib import Path
 import httpx
 from ollama import Client, ResponseError
 from rich.console import Console
-from rich.progress import DownloadColumn, Progress
+from rich.progress import DownloadColumn, Progress, track
 
+from services.provision import smollm3
 from services.provision.conda import install_programs
-from services.provision.hub import download
+from services.provision.hub import download, download_to
 from services.settings import OLLAMA_ADDRESS, Settings
 from stores.errors import SetupError
 
-FALLBACK = "smollm2-1.7b"
-IMPORTABLE = {
+FALLBACK = "smollm3-3b"
+SMOLLM2 = {
     f"smollm2-{size.lower()}": f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M", "1.7B")
 }
-MODEL_FILES = (
+SMOLLM2_FILES = (
     "model.safetensors",
     "config.json",
     "tokenizer_config.json",
@@ -43,7 +45,9 @@ def local_model(settings: Settings) -> Iterator[Settings]:
         return
     with running_ollama(settings.cache) as address:
         wanted = settings.model.partition("/")[2]
-        name = provide(address, wanted, may_fall_back="model" not in settings.model_fields_set)
+        name = provide(
+            address, wanted, settings.cache, may_fall_back="model" not in settings.model_fields_set
+        )
         threading.Thread(target=_load, args=(address, name, settings), daemon=True).start()
         yield settings.model_copy(update={"model": f"ollama_chat/{name}", "model_api_base": address})
 
@@ -79,7 +83,7 @@ def running_ollama(cache: Path) -> Iterator[str]:
         process.wait()
 
 
-def provide(address: str, name: str, *, may_fall_back: bool = False) -> str:
+def provide(address: str, name: str, cache: Path, *, may_fall_back: bool = False) -> str:
     """Make sure that Ollama has the model. Returns its name, or the fallback's."""
     client = Client(address)
     present = {str(entry.model).removesuffix(":latest") for entry in client.list().models}
@@ -91,14 +95,19 @@ def provide(address: str, name: str, *, may_fall_back: bool = False) -> str:
         )
         return FALLBACK
     try:
-        _import(client, name) if name in IMPORTABLE else _pull(client, name)
+        if name == FALLBACK:
+            _import_smollm3(client, cache)
+        elif name in SMOLLM2:
+            _import_smollm2(client, name)
+        else:
+            _pull(client, name)
     except ResponseError as error:
         if not may_fall_back:
             raise SetupError(
                 f"Ollama could not get {name} ({error.error}); check FRONTDESK_MODEL and the network."
             ) from error
         console.print(f"Ollama could not pull {name}, so the smaller {FALLBACK} from Hugging Face stands in.")
-        return provide(address, FALLBACK)
+        return provide(address, FALLBACK, cache)
     return name
 
 
@@ -111,13 +120,38 @@ def _pull(client: Client, name: str) -> None:
             progress.update(task, completed=update.completed, total=update.total)
 
 
-def _import(client: Client, name: str) -> None:
-    folder = download(IMPORTABLE[name], MODEL_FILES)
+def _import_smollm3(client: Client, cache: Path) -> None:
+    cache.mkdir(parents=True, exist_ok=True)
+    for abandoned in cache.glob(f"{FALLBACK}-*"):  # by an import that was killed
+        shutil.rmtree(abandoned)
+    if (free := shutil.disk_usage(cache).free / 1e9) < smollm3.GIGABYTES_NEEDED:
+        raise SetupError(
+            f"Importing {FALLBACK} needs {smollm3.GIGABYTES_NEEDED} GB for a while, and {cache} has "
+            f"{free:.1f} GB free; make room, or set FRONTDESK_CACHE to a folder on another disk."
+        )
+    console.print(f"Fetching {FALLBACK}, once: 6 GB to download, of which 2 GB stay.")
+    with tempfile.TemporaryDirectory(prefix=f"{FALLBACK}-", dir=cache) as scratch:
+        source = download_to(Path(scratch, "source"), smollm3.REPOSITORY, smollm3.FILES)
+        weights = Path(scratch, "model.gguf")
+        for _ in track(smollm3.convert(source, weights), "Converting", smollm3.TENSORS, console=console):
+            pass
+        shutil.rmtree(source)
+        with console.status("Handing it to Ollama"):
+            client.create(
+                FALLBACK,
+                files={weights.name: client.create_blob(weights)},
+                template=Path(__file__).with_name("smollm3.template").read_text(),
+                parameters={"stop": ["<|im_end|>"]},
+            )
+
+
+def _import_smollm2(client: Client, name: str) -> None:
+    folder = download(SMOLLM2[name], SMOLLM2_FILES)
     with console.status(f"Converting {name} for Ollama. This takes a minute or two, once."):
         client.create(
             name,
             quantize="q8_0",
-            files={file: client.create_blob(folder / file) for file in MODEL_FILES},
+            files={file: client.create_blob(folder / file) for file in SMOLLM2_FILES},
             template=Path(__file__).with_name("smollm2.template").read_text(),
             parameters={"stop": ["<|im_end|>"]},
         )

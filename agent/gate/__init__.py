@@ -1,1 +1,0 @@
-"""Choosing tool calls without a model."""

@@ -1,0 +1,122 @@
+"""The verify stage: a draft goes in, and the sentences that may be sent come out as soon as they may."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+
+from agent.context import Context
+from agent.events import Usage
+from agent.evidence import Call, Evidence
+from agent.grounding.check import Checker, Standing
+from agent.grounding.judge import Judge
+from agent.grounding.review import Review, Sentence
+from agent.knowledge.find import LIKELY
+from agent.writing.draft import Attempt, Brief, Draft, NoAnswer
+from agent.writing.words import Words
+from stores.errors import Unavailable
+from stores.index import Index
+from stores.text import cut_sentences
+
+
+@dataclass(frozen=True)
+class Verifier:
+    judge: Judge
+    index: Index
+
+    async def verify(self, context: Context, brief: Brief, draft: Draft) -> AsyncGenerator[Words | Attempt]:
+        """What may be sent, and last how the attempt ended."""
+        evidence = [*brief.evidence, Evidence("customer", context.text), *context.window.statements()]
+        review = self._review(brief.question, evidence, context.usage)
+        calls, has_no_answer, failure, words = list[Call](), False, "", _Joiner()
+        try:
+            async with aclosing(draft):
+                while (piece := await _next(context, draft)) is not None:
+                    if isinstance(piece, Call):
+                        calls.append(piece)
+                    elif isinstance(piece, NoAnswer):
+                        has_no_answer = True
+                    elif not (has_no_answer or _has_lost_its_point(review, brief)):
+                        with context.trace.timing("check"):
+                            ready = await review.take(piece)
+                        has_no_answer = _admits_first(review)
+                        if not has_no_answer and not _has_lost_its_point(review, brief):
+                            for sentence in ready:
+                                yield words.of(sentence)
+                    if (has_no_answer or _has_lost_its_point(review, brief)) and not brief.may_call:
+                        break
+        except Unavailable as error:
+            failure = str(error)
+            context.trace.note(model_error=failure)
+        if not (calls or failure or has_no_answer or _has_lost_its_point(review, brief)):
+            ready = review.end()
+            if review.stated() or (brief.may_chat and not review.rejected()):
+                for sentence in ready:
+                    yield words.of(sentence)
+        for sentence in review.sentences:
+            context.trace.add(
+                "check", _record(sentence, is_sent=any(sentence is each for each in words.sent))
+            )
+        standings = {sentence.verdict.standing for sentence in words.sent}
+        yield Attempt(
+            is_answer=bool(words.sent),
+            asks_back=Standing.QUESTION in standings and Standing.SUPPORTED not in standings,
+            has_no_answer=has_no_answer,
+            is_incomplete=review.lost_steps or bool(failure),
+            rejected=[sentence.text.strip() for sentence in review.rejected()],
+            calls=calls,
+            failed=bool(failure),
+        )
+
+    async def check(self, question: str, passages: Sequence[str], draft: str) -> tuple[str, list[Sentence]]:
+        """What is left of a finished draft, and the verdict on each of its sentences."""
+        evidence = [*(Evidence("passage", text) for text in passages), Evidence("customer", question)]
+        review, words = self._review(question, evidence, Usage()), _Joiner()
+        ready = [each for piece in cut_sentences(draft) for each in await review.take(piece)] + review.end()
+        return "".join(words.of(sentence).text for sentence in ready), review.sentences
+
+    def _review(self, question: str, evidence: Sequence[Evidence], usage: Usage) -> Review:
+        return Review(Checker(self.judge, self.index.embedder(), usage, question, evidence))
+
+
+async def _next(context: Context, draft: Draft) -> str | NoAnswer | Call | None:
+    with context.trace.timing("model"):
+        return await anext(draft, None)
+
+
+def _opening(review: Review) -> Standing | None:
+    telling = (Standing.SUPPORTED, Standing.UNSUPPORTED, Standing.ADMISSION)
+    return next(
+        (each.verdict.standing for each in review.sentences if each.verdict.standing in telling), None
+    )
+
+
+def _admits_first(review: Review) -> bool:
+    """Whatever true thing follows "I could not find that" does not answer the question."""
+    return _opening(review) == Standing.ADMISSION
+
+
+def _has_lost_its_point(review: Review, brief: Brief) -> bool:
+    """The first statement is the answer. Without it, the rest answers only if the evidence plainly fits."""
+    return _opening(review) == Standing.UNSUPPORTED and brief.strength < LIKELY
+
+
+@dataclass
+class _Joiner:
+    """The space after a sentence is sent with the next one, so that a reply never ends in space."""
+
+    sent: list[Sentence] = field(default_factory=list)
+
+    def of(self, sentence: Sentence) -> Words:
+        last = self.sent[-1].text if self.sent else ""
+        self.sent.append(sentence)
+        text = (last[len(last.rstrip()) :] or " ") + sentence.text.rstrip() if last else sentence.text.strip()
+        return Words(text, sentence.verdict.citations, is_personal=sentence.verdict.is_personal)
+
+
+def _record(sentence: Sentence, *, is_sent: bool) -> dict[str, object]:
+    return {
+        "sentence": sentence.text.strip(),
+        "standing": sentence.verdict.standing,
+        "reason": sentence.reason,
+        "sent": is_sent,
+    }

@@ -1,0 +1,114 @@
+"""The documents' words: how rare each is, how it is spelt, and which language they are in."""
+
+import math
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Lock
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+from sqlalchemy import func, select
+
+from agent.language.detection import ENGLISH, language_of
+from stores.knowledge_index import searchable
+from stores.sql import Database
+from stores.tables import Chunk
+from stores.text import CJK, normalise, terms
+
+_WORD = re.compile(r"(?<![\w@./-])[A-Za-z][a-z]{3,19}(?![\w@/-]|\.\w)")
+_UNSPACED_PAIR = re.compile(f"[{CJK}]{{2}}")
+
+
+@dataclass(frozen=True)
+class _Document:
+    stamp: tuple[object, ...]
+    terms: tuple[str, ...]
+    words: tuple[str, ...]
+    language: str | None
+
+
+class Vocabulary:
+    def __init__(self, documents: list[_Document]) -> None:
+        self._count = len(documents)
+        self._holders = Counter(term for document in documents for term in document.terms)
+        words = Counter(word for document in documents for word in document.words)
+        self._spellings: dict[str, list[str]] = {}
+        for word, _ in words.most_common():
+            self._spellings.setdefault(word[0], []).append(word)
+        self._pairs = [term for term in self._holders if _UNSPACED_PAIR.fullmatch(term)]
+        languages = Counter(document.language for document in documents if document.language)
+        self.language = languages.most_common(1)[0][0] if languages else ENGLISH
+
+    def __contains__(self, term: str) -> bool:
+        return term in self._holders
+
+    def rarity(self, term: str) -> float:
+        """Inverse document frequency. It is highest for a word that no document has."""
+        return math.log(1 + (self._count + 1) / (self._holders[term] + 0.5))
+
+    def pairs_with(self, character: str) -> list[str]:
+        """Scripts without spaces are indexed in pairs of characters, and a word may have only one."""
+        return [pair for pair in self._pairs if character in pair][:50]
+
+    def corrected(self, text: str, is_common: Callable[[str], bool]) -> str:
+        """With typos mended. A name, or a common word that the documents merely lack, is no typo."""
+
+        def mend(found: re.Match[str]) -> str:
+            word = found[0].lower()
+            is_name = found[0][0].isupper() and found.start() > 0
+            if is_name or is_common(word) or all(term in self or is_common(term) for term in terms(word)):
+                return found[0]
+            near = process.extractOne(
+                word, self._spellings.get(word[0], []), scorer=OSA.distance, score_cutoff=1 + (len(word) > 8)
+            )
+            return near[0] if near else found[0]
+
+        return _WORD.sub(mend, text[:2000]) + text[2000:]
+
+
+class Vocabularies:
+    """Keeps the vocabulary current, and reads again only the documents that have changed."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._reading = Lock()
+        self._documents: dict[str, _Document] = {}
+        self._version, self._vocabulary = -1, Vocabulary([])
+
+    def at(self, knowledge_version: int) -> Vocabulary:
+        with self._reading:
+            if knowledge_version != self._version:
+                self._documents = self._read_changes()
+                self._version = knowledge_version
+                self._vocabulary = Vocabulary(list(self._documents.values()))
+            return self._vocabulary
+
+    def _read_changes(self) -> dict[str, _Document]:
+        # A chunk's id follows from its text, so these change with the document.
+        stamps = select(
+            Chunk.document_id,
+            func.count(),
+            func.min(Chunk.id),
+            func.max(Chunk.id),
+            func.sum(func.length(Chunk.text)),
+        )
+        with self._database.no_customer() as session:
+            current = {
+                id_: tuple(stamp) for id_, *stamp in session.execute(stamps.group_by(Chunk.document_id))
+            }
+        known = self._documents
+        return {
+            id_: known[id_] if id_ in known and known[id_].stamp == stamp else self._read(id_, stamp)
+            for id_, stamp in current.items()
+        }
+
+    def _read(self, document_id: str, stamp: tuple[object, ...]) -> _Document:
+        chunks = select(Chunk.title, Chunk.section, Chunk.text).where(Chunk.document_id == document_id)
+        with self._database.no_customer() as session:
+            text = "\n".join(searchable(*row) for row in session.execute(chunks))
+        found = set(terms(text)), set(_WORD.findall(normalise(text)))
+        own_terms, own_words = (tuple(map(sys.intern, each)) for each in found)
+        return _Document(stamp, own_terms, own_words, language_of(text))

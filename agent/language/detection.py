@@ -1,0 +1,24 @@
+"""Which language a text is in, as an ISO 639-1 code."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+ENGLISH = "en"
+NAMES: dict[str, str] = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
+SURE = 0.6
+
+
+def language_of(text: str) -> str | None:
+    """None where that is not plain, as it seldom is for a word or two."""
+    language, chance = _identifier().classify(text[:1000].lower())
+    return str(language) if chance >= SURE else None
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(NAMES)  # or their small neighbours would take a share of each guess
+    return identifier

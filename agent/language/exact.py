@@ -1,0 +1,36 @@
+"""What code can settle about a sentence: its figures, codes, links and labels are in the evidence, or not."""
+
+from collections.abc import Sequence
+
+from agent.language.claims import read_claim
+from agent.language.markup import labels
+from stores.text import terms
+
+
+def missing_part(sentence: str, sources: Sequence[str]) -> str:
+    """Names the kind of part that no source has, or is empty."""
+    claim, known = read_claim(sentence), [read_claim(source) for source in sources]
+    figures = [figure for source in known for figure in source.figures]
+    if not all(any(map(figure.agrees_with, figures)) for figure in claim.figures):
+        return "a figure"
+    if not claim.codes <= {code for source in known for code in source.codes}:
+        return "a code"
+    if not claim.links <= {link for source in known for link in source.links}:
+        return "a link"
+    return ""
+
+
+def missing_label(sentence: str, sources: Sequence[str]) -> bool:
+    """Whether it names a button or a setting that no source does. A path of menus counts step by step."""
+    known = " | ".join(f" {' '.join(terms(source))} " for source in sources)
+    steps = (step for label in labels(sentence) for step in label.replace("→", ">").split(">"))
+    # Bold that begins in lower case is emphasis, and the judge reads it.
+    names = (" ".join(terms(step)) for step in steps if not step.strip()[:1].islower())
+    return any(name and f" {name} " not in known for name in names)
+
+
+def same_exact_parts(one: str, other: str) -> bool:
+    """For a translation. Units are words, and change with the language, so only the numbers are compared."""
+    first, second = read_claim(one), read_claim(other)
+    numbers = [{figure.value for figure in claim.figures} for claim in (first, second)]
+    return numbers[1] <= numbers[0] and first.codes == second.codes and first.links == second.links

@@ -1,0 +1,21 @@
+"""Markdown as the words that its reader sees."""
+
+import re
+
+LIST_MARK = re.compile(r"^\s*(?:[-*•>#]+|\d{1,2}[.)])(?:\s+|$)")
+STEP_MARK = re.compile(r"^\s*\d{1,2}[.)](?:\s|$)")
+_LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,2000}\)")
+_EMPHASIS = re.compile(r"\*{1,3}|`+")
+_LABEL = re.compile(r"\*\*([^*\n]{1,80})\*\*|`([^`\n]{1,80})`")
+
+
+def without_markup(text: str) -> str:
+    return " ".join(_EMPHASIS.sub("", _LINK.sub(r"\1", LIST_MARK.sub("", text))).split())
+
+
+def labels(sentence: str) -> list[str]:
+    """What is set in bold or as code, as the names of buttons and settings are. A heading that opens the
+    sentence is not one.
+    """
+    text = LIST_MARK.sub("", sentence)
+    return [found[1] or found[2] for found in _LABEL.finditer(text) if found.start() or found[2]]

@@ -1,0 +1,51 @@
+"""Who a sentence speaks for. These are rules, not judgements, because no passage can settle them."""
+
+import re
+
+from stores.text import normalise
+
+_DEEDS = (
+    r"(?:refund|cancel|issu|process|credit|reset|upgrad|downgrad|chang|updat|delet|remov|ship|sen[dt]|approv|appl[iy]|waiv"
+    r"|book|plac|escalat|transfer|connect|forward|pass|hand|open|creat|rais|notif|contacted|arrang|schedul|submit|fix|add"
+    r"|extend|clos|activat|deactivat|unlock|restor|switch|paus)\w*"
+)
+_ADVERBS = r"(?:(?:just|now|already|also|successfully|gone ahead and|go ahead and|going to) )*"
+_OWN_DEED = re.compile(
+    rf"\bi(?:'ve| have|'ll| will|'m| am)? {_ADVERBS}{_DEEDS}|\blet me {_DEEDS}|\bwe(?:'ve| have) {_ADVERBS}{_DEEDS}(?<=ed|nt)\b"
+)
+_DONE = re.compile(
+    rf"\b(?:(?:has|have) {_ADVERBS}been|(?:is|are)(?: hereby| now)|(?:was|were) (?:just|successfully)) {_ADVERBS}{_DEEDS}"
+)
+_CONDITION = re.compile(r"\b(?:once|after|if|when|until|whether|unless|that)\b")
+_MENTIONS_THE_CUSTOMER = re.compile(r"\byou(?:r|'re|'ve)?\b|\bthe (?:attach\w+|file|log)\b")
+_PROMISE = re.compile(
+    r"\byou(?: (?:can|may|could|will|get|qualify|should (?:get|receive))|'ll)\b|\b(?:entitled|eligible|guaranteed?|owed|allowed|policy)\b"
+    r"|\byour (?:\w+ ){1,3}(?:will|can|should|takes?|costs?|includes?|covers?|(?:is|are) free)\b|\bwe\b(?!(?:'ll| will) (?:only )?(?:contact|e-?mail|write|reply|call|text))"
+)
+_YES_OR_NO = re.compile(
+    r"(?i)\W*(?:(yes|yep|yeah|correct|that's right)|no|nope)(?:\s*[,.!;:—–-]+\s*|\W*$| to both\W*)"
+)
+
+
+def claims_own_deed(sentence: str) -> bool:
+    """Only the act stage does things, and it reports them itself."""
+    return bool(_OWN_DEED.search(normalise(sentence)))
+
+
+def claims_done(sentence: str) -> bool:
+    """An article cannot know what has been done for this customer."""
+    plain = normalise(sentence)
+    done = _DONE.search(plain)
+    return bool(done and "your" in plain and not _CONDITION.search(plain[: done.start()]))
+
+
+def only_describes_the_customer(sentence: str) -> bool:
+    """Their own words can support this. What they may do or will get is the company's to say."""
+    plain = normalise(sentence)
+    return bool(_MENTIONS_THE_CUSTOMER.search(plain)) and not _PROMISE.search(plain)
+
+
+def split_yes_or_no(sentence: str) -> tuple[bool | None, str]:
+    """An opening "Yes" or "No", which is a claim about the question, and the rest of the sentence."""
+    opening = _YES_OR_NO.match(sentence.replace("’", "'"))
+    return (bool(opening[1]), sentence[opening.end() :]) if opening else (None, sentence)

@@ -1,0 +1,168 @@
+"""From a stored message to its stored reply: in order, once, and only while no person has taken over."""
+
+import asyncio
+import time
+from asyncio import to_thread
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import asdict, dataclass
+from typing import Any, cast
+
+from agent.context import Context
+from agent.conversations.transcript import TURN_LEASE, Transcripts, Turn
+from agent.conversations.window import load_window
+from agent.events import Awaited, Citation, Event, Outcome, Reply, Sources, Text, Usage
+from agent.gathered import Gathered
+from agent.knowledge.cache import AnswerCache, Hit, Slot
+from agent.turn import Finished, Stages
+from agent.writing.words import Composition, Words
+from stores.sql import Database
+from stores.tables import Message
+
+TAKEOVER_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Agent:
+    database: Database
+    transcripts: Transcripts
+    cache: AnswerCache | None  # None in an evaluation
+    stages: Callable[[], Awaitable[Stages]]
+
+    async def answer(self, turn: Turn) -> AsyncGenerator[Event]:
+        async with self._in_order(turn):
+            window = await to_thread(load_window, self.database, turn)
+            if window.stored_reply:
+                yield Text(window.stored_reply.content)
+                yield as_reply(turn, window.stored_reply)
+                return
+            stored = None
+            if not window.with_people:
+                async with aclosing(self._reply(Context(turn, window))) as events:
+                    async for event in events:
+                        if isinstance(event, Message):
+                            stored = event
+                        else:
+                            yield event
+            stored = stored or await to_thread(self.transcripts.leave_to_people, turn)
+        yield as_reply(turn, stored)
+
+    async def _reply(self, context: Context) -> AsyncGenerator[Sources | Text | Message]:
+        stages = await self.stages()
+        context.trace.note(strategy=stages.strategy.name)
+        slot = None
+        if self.cache and stages.strategy.shares_answers:
+            with context.trace.timing("cache"):
+                slot = await to_thread(self.cache.look_up, context, stages.strategy.name)
+        if isinstance(slot, Hit):
+            context.trace.mark("first_word")
+            yield Text(slot.answer.text)
+            if stored := await to_thread(self._store_cached, context, slot):
+                yield stored
+            return
+        reply, is_handed_over, checked_at = Composition(), False, time.monotonic()
+        async with aclosing(stages.run(context)) as events:
+            async for event in events:
+                match event:
+                    case Gathered():
+                        is_handed_over = event.is_handed_over
+                    case Sources():
+                        yield event
+                    case Words() if event.text:
+                        # A person can step in while the model writes. Storing the reply checks once more.
+                        if not is_handed_over and time.monotonic() > checked_at + TAKEOVER_SECONDS:
+                            checked_at = time.monotonic()
+                            if await to_thread(self.transcripts.is_with_people, context.turn):
+                                return
+                        context.trace.mark("first_word")
+                        yield Text(reply.add(event))
+                    case Finished():
+                        shares_quotations = stages.strategy.writer is None
+                        if stored := await to_thread(
+                            self._store, context, reply, event, slot, shares_quotations
+                        ):
+                            yield stored
+
+    def _store(
+        self,
+        context: Context,
+        reply: Composition,
+        finished: Finished,
+        slot: Slot | None,
+        shares_quotations: bool,
+    ) -> Message | None:
+        gathered, ending, trace = finished.gathered, finished.ending, context.trace.stored()
+        known = [*gathered.personal(), *context.window.statements(), *context.window.earlier_results()]
+        memories = [item.text for item in known if item.kind == "memory"]
+        details: dict[str, Any] = {
+            "outcome": ending.outcome,
+            "citations": [asdict(citation) for citation in reply.citations],
+            "rounds": [
+                [step.stored(memories) for step in each.steps] for each in gathered.rounds if each.steps
+            ],
+        }
+        is_whole = ending.outcome == Outcome.ANSWERED or (
+            shares_quotations and ending.outcome == Outcome.QUOTED
+        )
+        if self.cache and slot and is_whole and not (reply.is_personal or ending.lacks_an_article):
+            self.cache.keep(context, slot, reply.text, check=trace["check"], **details)
+        return self.transcripts.reply(
+            context.turn,
+            reply.text,
+            opened_ticket=gathered.is_handed_over,
+            unanswered=ending.lacks_an_article,
+            awaits="clarification" if ending.asks_back else None,
+            usage=asdict(context.usage),
+            model_failed=finished.model_failed,
+            trace=trace | {"usage": asdict(context.usage)},
+            **details,
+        )
+
+    def _store_cached(self, context: Context, hit: Hit) -> Message | None:
+        usage, answer = asdict(context.usage), hit.answer
+        return self.transcripts.reply(
+            context.turn,
+            answer.text,
+            outcome=answer.outcome,
+            citations=answer.citations,
+            cache=hit.kind,
+            usage=usage,
+            trace=context.trace.stored() | {"cache": hit.kind, "usage": usage, "making": answer.making},
+        )
+
+    @asynccontextmanager
+    async def _in_order(self, turn: Turn) -> AsyncIterator[None]:
+        """Wait for the conversation's earlier messages, on any replica, and make later ones wait."""
+
+        async def keep_place() -> None:
+            while True:
+                await asyncio.sleep(TURN_LEASE.total_seconds() / 3)
+                await to_thread(self.transcripts.hold, turn)
+
+        keeping = asyncio.create_task(keep_place())
+        try:
+            while turn.position > 1 and not await to_thread(self.transcripts.earlier_turns_are_done, turn):
+                await asyncio.sleep(0.1)
+            yield
+        except BaseException:
+            await to_thread(self.transcripts.hold, turn, None)
+            raise
+        finally:
+            keeping.cancel()
+
+
+def as_reply(turn: Turn, stored: Message | None) -> Reply:
+    if stored is None:
+        return Reply(turn.conversation_id, None, "", Outcome.WITH_HUMAN)
+    return Reply(
+        conversation_id=turn.conversation_id,
+        message_id=stored.id,
+        text=stored.content,
+        outcome=Outcome(str(stored.outcome)),
+        citations=[Citation(**citation) for citation in stored.citations],
+        tool_calls=[step["call"]["name"] for steps in stored.rounds for step in steps if step["ran"]],
+        awaits=cast(Awaited | None, stored.awaits),
+        cache=stored.cache,
+        usage=Usage(**stored.usage or {}),
+        model_failed=stored.model_failed,
+    )

@@ -1,0 +1,1 @@
+"""The understand stage: from a message to what the customer wants."""

@@ -1,0 +1,167 @@
+"""The `guided` and `simple` strategies. The gate goes first, and the model is asked when that is not enough."""
+
+from asyncio import to_thread
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from agent.context import Context
+from agent.gathered import Gathered
+from agent.knowledge.find import LIKELY, Finder
+from agent.knowledge.query import refers_back
+from agent.language.detection import NAMES
+from agent.llm.models import as_format, read_shape
+from agent.llm.prompt import Prompter, user
+from agent.request import (
+    ASKED_FOR_A_PERSON,
+    TASK,
+    VAGUE,
+    Handoff,
+    Note,
+    Question,
+    Recollection,
+    Request,
+    handoff,
+)
+from agent.understanding.classifying import (
+    MOST_QUESTIONS,
+    VAGUE_TERMS,
+    Classifying,
+    Reading,
+    task,
+)
+from agent.writing.draft import Tally
+from stores.errors import Unavailable
+from stores.text import UNSTORABLE, shorten, terms
+
+PLAIN_WORDS = 25
+SECONDED = 0.15  # the gate's score from which it does not object to the model's reading
+# It is part of the system message, which the server has cached, so its length costs nothing.
+HOW_TO_READ = """When told to READ, restate the customer's last message as JSON.
+`language`: the language that they wrote in.
+`questions`: what to search our help articles for: each as one short, complete question, with the subject named. \
+Mend typos. Leave out their story. Usually there is one.
+`intent`: question; task (they tell us to do something for them); person (they ask for a human); \
+forget (they ask us to forget a fact about them); vague (they do not say what it is about); or chat.
+Examples:
+wher is my pakage -> {"language":"en","questions":["How do I track my package?"],"intent":"question"}
+We moved house last month and the kids unplugged everything, now the speaker can't find the network. Help! -> \
+{"language":"en","questions":["How do I connect the speaker to a new network?"],"intent":"question"}
+Was kostet der Versand und kann ich bar zahlen? -> \
+{"language":"de","questions":["How much does shipping cost?","Can I pay in cash?"],"intent":"question"}
+(after an answer about gift cards) do they expire? -> \
+{"language":"en","questions":["Do gift cards expire?"],"intent":"question"}
+Close my account today. -> {"language":"en","questions":["How do I close my account?"],"intent":"task"}
+Passez-moi un conseiller -> {"language":"fr","questions":[],"intent":"person"}
+no va bien -> {"language":"es","questions":[],"intent":"vague"}"""
+READ = "READ that message. Write the questions in {language}."
+
+
+class Restated(BaseModel):
+    language: str = Field(pattern="^[a-z]{2}$")
+    questions: list[str] = Field(max_length=MOST_QUESTIONS)
+    intent: Literal["question", "task", "person", "forget", "vague", "chat"]
+
+
+@dataclass(frozen=True)
+class Guided:
+    classifying: Classifying
+    finder: Finder
+    prompter: Prompter | None  # None without a model that can read a message
+
+    async def understand(self, context: Context) -> Request:
+        with context.trace.timing("gate"):
+            reading, request = await to_thread(self.classifying.understand, context)
+            is_settled = not self.prompter or await to_thread(self._is_settled, context, reading, request)
+        if self.prompter and not is_settled:
+            with context.trace.timing("understand"):
+                request = await self._ask(self.prompter, context, reading, request)
+        return await to_thread(self._or_ask_back, context, request)
+
+    async def reconsider(self, context: Context, gathered: Gathered, tally: Tally) -> None:
+        return None
+
+    def _is_settled(self, context: Context, reading: Reading, request: Request) -> bool:
+        """Short and plain, with a sure search; or plainly no question at all."""
+        questions, is_native = request.all(Question), self.finder.speaks(request.language)
+        if not questions:
+            return (
+                is_native or reading.whole.is_sure or bool(self.classifying.binding_handoff(context, reading))
+            )
+        is_follow_up = context.window.has_a_subject() and refers_back(context.text)
+        if is_follow_up or not is_native or len(context.text.split()) > PLAIN_WORDS:
+            return False
+        if request.all(Handoff) and not reading.whole.is_sure:
+            return False
+        return all(self.finder.strength(question.query) >= LIKELY for question in questions)
+
+    async def _ask(self, prompter: Prompter, context: Context, reading: Reading, guess: Request) -> Request:
+        ours = await to_thread(self.finder.knowledge.vocabulary)
+        last = [user(prompter.question(context)), user(READ.format(language=NAMES[ours.language]))]
+        try:
+            reply = await prompter.text(context, last, response_format=as_format(Restated))
+            restated = read_shape(reply, Restated)
+        except Unavailable:
+            return guess
+        context.trace.note(restated={"language": restated.language, "intent": restated.intent})
+        return self._weigh(context, reading, guess, restated)
+
+    def _weigh(self, context: Context, reading: Reading, guess: Request, restated: Restated) -> Request:
+        """A small model rewords well, but often mistakes the intent. So the gate, where it can read the
+        language, must second anything but a search.
+        """
+        language = reading.language or (restated.language if restated.language in NAMES else guess.language)
+        is_foreign = not self.finder.speaks(language)
+        texts = [shorten(UNSTORABLE.sub("", text).strip(), 300) for text in restated.questions]
+        questions = [Question(query=text) for text in dict.fromkeys(texts) if terms(text)]
+        scores = [each.scores.get(restated.intent, 0) for each in (reading.whole, *reading.parts.values())]
+        is_seconded = max(scores) >= SECONDED
+        match restated.intent:
+            case "person" if is_foreign or is_seconded:
+                return Request([handoff(ASKED_FOR_A_PERSON)], language)
+            case "task" if is_foreign or is_seconded:
+                return Request([*questions[:1], task(context)], language)
+            case "forget" if is_foreign and is_seconded:
+                return Request([Note(memory=" ".join(texts) or context.text, forget=True)], language)
+            case "vague" if (is_foreign or is_seconded) and _may_ask_back(context):
+                return Request([], language, VAGUE)
+            case "chat" if is_foreign and not questions:
+                return Request([], language, guess.talk or "remark")
+        others = [want for want in guess.wants if not isinstance(want, Question)]
+        if is_foreign:
+            others = [want for want in others if not isinstance(want, Handoff) or want.reason == TASK]
+        wants = [*(questions or guess.all(Question) or [Question(query=context.text)]), *others]
+        return Request(wants, language, is_upset=guess.is_upset)
+
+    def _or_ask_back(self, context: Context, request: Request) -> Request:
+        """A lone word that names no article could be about any of those that have it."""
+        if len(request.wants) != 1 or not request.all(Question) or not _may_ask_back(context):
+            return request
+        if len(context.text.split()) > 1 or not self.finder.is_ambiguous(context.text):
+            return request
+        return replace(request, wants=[], talk=VAGUE)
+
+
+def _may_ask_back(context: Context) -> bool:
+    window = context.window
+    return (
+        not (window.has_a_subject() or window.was_asked_back())
+        and len(terms(context.text)) <= 2 * VAGUE_TERMS
+    )
+
+
+@dataclass(frozen=True)
+class Simple:
+    """The baseline: both stores are searched for every message."""
+
+    classifying: Classifying
+
+    async def understand(self, context: Context) -> Request:
+        _, request = await to_thread(self.classifying.understand, context)
+        if request.all(Handoff):
+            return replace(request, wants=request.all(Handoff))
+        return replace(request, wants=[Question(query=context.text), Recollection(query=context.text)])
+
+    async def reconsider(self, context: Context, gathered: Gathered, tally: Tally) -> None:
+        return None

@@ -1,0 +1,106 @@
+"""The words that are our own: quotations in place of a draft, and what is said of deeds and misses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.actions.act import FORGOTTEN, NOT_FORGOTTEN
+from agent.actions.lookups import NEEDS_SIGN_IN
+from agent.context import Context
+from agent.events import Outcome
+from agent.evidence import SAVE_MEMORY, SEARCH_KNOWLEDGE, UNAVAILABLE
+from agent.gathered import Gathered
+from agent.knowledge.find import ENOUGH, LIKELY, SURE
+from agent.profile import Profile
+from agent.request import UNHELPFUL, VAGUE
+from agent.writing.draft import Attempt, Brief, Tally
+from agent.writing.quotations import MOST_WORDS, MOST_WORDS_OF_SEVERAL, quote_article, quote_record
+from agent.writing.replies import Phrasebook
+from agent.writing.words import Words
+from stores.tables import now
+from stores.text import shorten
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Outcome
+    text: str = ""
+    asks_back: bool = False
+    lacks_an_article: bool = False  # for the console's list of articles to write
+
+
+@dataclass(frozen=True)
+class Endings:
+    profile: Profile
+    phrasebook: Phrasebook
+
+    async def instead(
+        self, context: Context, gathered: Gathered, brief: Brief, attempt: Attempt, cited: Sequence[str]
+    ) -> list[Words]:
+        """Quotations for a draft that gave no whole answer. `cited` are the documents that it did cite."""
+        quotations = []
+        if not (attempt.is_answer or attempt.has_no_answer):
+            tops = (step.evidence[0] for step in gathered.steps() if step.succeeded and step.evidence)
+            for item in [item for item in tops if item.kind != "passage" and item in brief.evidence]:
+                lead = await self._say(
+                    "recollection" if item.kind == "memory" else "quotation", context, gathered
+                )
+                quotations.append(quote_record(item, lead))
+        best = brief.finding and brief.finding.best
+        # Another document than the one that was just cited could contradict it.
+        if (
+            brief.finding
+            and best
+            and best.strength >= _needed(gathered, attempt)
+            and set(cited) <= {best.passage.document}
+        ):
+            lead, more = [await self._say(name, context, gathered) for name in ("quotation", "more")]
+            words = MOST_WORDS if len(gathered.articles) == 1 else MOST_WORDS_OF_SEVERAL
+            quotations.append(quote_article(best, brief.finding.question, lead, more, words))
+        return quotations
+
+    async def close(self, context: Context, gathered: Gathered, tally: Tally) -> Ending:
+        async def say(name: str) -> str:
+            return await self._say(name, context, gathered)
+
+        request, notes = gathered.request, {step.note for step in gathered.steps()}
+        if gathered.is_handed_over:
+            away = self.profile.away_notice(now(), await say("away"))
+            return Ending(Outcome.ESCALATED, f"{await say('handoff')} {away}".strip())
+        if tally.answered or tally.quoted:
+            said = [(await say("partly")).replace("{question}", shorten(each, 200)) for each in tally.missed]
+            said += [await say("forgotten")] if FORGOTTEN in notes else []
+            outcome = Outcome.QUOTED if tally.quoted else Outcome.ANSWERED
+            asks_back = any(attempt.asks_back for attempt in tally.attempts)
+            return Ending(outcome, "\n\n".join(said), asks_back, lacks_an_article=bool(tally.missed))
+        if NEEDS_SIGN_IN in notes:
+            return Ending(Outcome.ANSWERED, await say("sign_in"))
+        if request.talk == VAGUE:
+            topics = "".join(f"\n- {title}" for title in gathered.rounds[-1].findings.topics)
+            offer = f" {await say('topics')}\n{topics}" if topics else ""
+            return Ending(Outcome.ANSWERED, await say("vague") + offer, asks_back=True)
+        if notes & {FORGOTTEN, NOT_FORGOTTEN}:
+            return Ending(Outcome.ANSWERED, await say("forgotten" if FORGOTTEN in notes else "not_forgotten"))
+        if request.talk and not request.wants:
+            return Ending(
+                Outcome.ABSTAINED if request.talk == UNHELPFUL else Outcome.ANSWERED, await say(request.talk)
+            )
+        saves = gathered.steps(SAVE_MEMORY)
+        if saves and len(saves) == len(gathered.steps()):
+            return Ending(
+                Outcome.ANSWERED, await say("saved" if any(each.succeeded for each in saves) else "not_saved")
+            )
+        if request.talk:  # the baseline searches even for small talk
+            return Ending(Outcome.ANSWERED, await say(request.talk))
+        searched = any(step.note != UNAVAILABLE for step in gathered.steps(SEARCH_KNOWLEDGE))
+        return Ending(Outcome.ABSTAINED, await say("unknown"), lacks_an_article=searched)
+
+    async def _say(self, name: str, context: Context, gathered: Gathered) -> str:
+        language = gathered.request.language
+        return await self.phrasebook.say(context, name, language, is_native=language == gathered.language)
+
+
+def _needed(gathered: Gathered, attempt: Attempt) -> float:
+    """The more that speaks against a passage, the better it must match to be quoted."""
+    if attempt.has_no_answer:
+        return SURE
+    return LIKELY if attempt.rejected or gathered.is_handed_over else ENOUGH

@@ -1,0 +1,39 @@
+"""Our own fixed replies, in the customer's language."""
+
+import tomllib
+from pathlib import Path
+
+from agent.context import Context
+from agent.profile import Profile, Replies
+from agent.writing.translation import Translator
+
+BUILT_IN = {
+    language: Replies.model_validate(texts)
+    for language, texts in tomllib.loads(Path(__file__).with_name("replies.toml").read_text("utf-8")).items()
+} | {"en": Replies()}
+
+
+class Phrasebook:
+    def __init__(self, profile: Profile, translator: Translator | None) -> None:
+        self._profile = profile
+        self._translator = translator
+        self._translated: dict[tuple[str, str], str] = {}
+
+    async def say(self, context: Context, name: str, language: str, *, is_native: bool) -> str:
+        """The operator's words for that language; else ours; else the model's translation; else as it is.
+
+        `is_native` says that it is the documents' language, in which the operator's own replies are taken to be.
+        """
+        theirs, own = self._profile.translations.get(language), self._profile.replies
+        if theirs and name in theirs.model_fields_set:
+            return str(getattr(theirs, name))
+        text, is_customised = str(getattr(own, name)), name in own.model_fields_set
+        if is_customised and is_native:
+            return text
+        if not is_customised and language in BUILT_IN:
+            return str(getattr(BUILT_IN[language], name))
+        if (name, language) not in self._translated and self._translator:
+            translated = await self._translator.translate(context, text, language)
+            if translated and translated.count("{") == text.count("{"):
+                self._translated[name, language] = translated
+        return self._translated.get((name, language), text)

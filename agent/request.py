@@ -85,6 +85,7 @@ Kind = TypeVar("Kind", bound=Want)
 class Request:
     wants: Sequence[Want] = ()
     language: str = ENGLISH
+    rewordings: Sequence[str] = ()  # a model's, to search with as well
     talk: str = ""  # with no wants: the kind of small talk, or UNHELPFUL, or VAGUE
     is_upset: bool = False  # so a miss goes straight to a person
     # Under `tools`:

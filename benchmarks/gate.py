@@ -3,31 +3,43 @@
 import json
 import time
 from collections import defaultdict
+from datetime import date
 from statistics import mean, median
 
-from agent.evidence import ESCALATE, SEARCH_KNOWLEDGE
+from agent.context import Context
+from agent.conversations.transcript import Turn
+from agent.conversations.window import Window
 from agent.knowledge.cache import ALIKE, meaning
+from agent.request import Handoff, Question, Recollection
 from benchmarks.data import arguments, empty_desk, print_table, read_lines
 
 IS_RIGHT = {
-    "small_talk": lambda names: not any(name.startswith("search") for name in names),
-    "knowledge": lambda names: SEARCH_KNOWLEDGE in names and ESCALATE not in names,
-    "human": lambda names: ESCALATE in names,
+    "small_talk": lambda request: not any(request.all(kind) for kind in (Question, Recollection, Handoff)),
+    "knowledge": lambda request: bool(request.all(Question)) and not request.all(Handoff),
+    "human": lambda request: bool(request.all(Handoff)),
 }
+GROUPS = ("All", "The half never looked at", "Real users (HINT3)")
+
+
+def first_message(text):
+    window = Window(date.today(), [], False, "", [], [], False, None)
+    return Context(Turn("", "", "", 1, text), window)
 
 
 def routing(desk, messages):
+    """The examples were written after reading the misses among the even messages only."""
     right, times = defaultdict(list), []
-    desk.gate.warm_up()
-    for message in messages:
+    desk.warm_up()
+    for place, message in enumerate(messages):
         started = time.perf_counter()
-        is_right = IS_RIGHT[message["intent"]](desk.gate.plan(message["text"]).names)
+        _, request = desk.classifying.understand(first_message(message["text"]))
         times.append(time.perf_counter() - started)
-        for group in ("All", "Real users (HINT3)") if message["source"] == "hint3" else ("All",):
-            right[group, message["intent"]].append(is_right)
+        for group, belongs in zip(GROUPS, (True, place % 2, message["source"] == "hint3"), strict=True):
+            if belongs:
+                right[group, message["intent"]].append(IS_RIGHT[message["intent"]](request))
     rows = [
         [group, *(f"{mean(right[group, intent]):.3f} of {len(right[group, intent])}" for intent in IS_RIGHT)]
-        for group in ("All", "Real users (HINT3)")
+        for group in GROUPS
     ]
     print_table(["Messages", "Small talk searches nothing", "Questions search", "Requests escalate"], rows)
     print(f"Median time: {median(times) * 1000:.1f} ms\n")

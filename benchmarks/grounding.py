@@ -1,24 +1,17 @@
-"""The check's two errors on reference answers, and how well weak evidence is recognised.
+"""The check's two errors: on whole drafts, and on sentences that are falsified on purpose."""
 
-A reference sentence counts as faithful. Its evidence is the three passages of its right documents that share
-the most words with the whole answer. Each kind of falsehood is made from the sentences that passed.
-"""
-
+import asyncio
 import random
 import re
-from collections import Counter, defaultdict
+import time
+from collections import defaultdict
 from statistics import mean
 
-from sqlalchemy import select
+from benchmarks.data import arguments, empty_desk, print_table, read_lines
+from services.provision.ollama import local_model
+from services.settings import Settings
 
-from agent.evidence import Evidence
-from agent.grounding.check import Checker, Standing
-from agent.knowledge.search import ENOUGH, confidence
-from benchmarks.data import CORPORA, arguments, corpus_desk, history, print_table, read_lines
-from stores.scoring import bm25
-from stores.tables import Chunk, Document
-from stores.text import sentences, terms
-
+SETS = ("rated-drafts", "helpcentre")
 POLICIES = [
     "every customer gets a lifetime discount",
     "we waive all penalties for students",
@@ -27,7 +20,7 @@ POLICIES = [
 LINK = r"https?://[^\s\])]+\w"
 
 
-def falsehoods(sentence, passages, others, chance):
+def falsehoods(sentence, passages, chance):
     bare = re.sub(LINK, lambda link: " " * len(link[0]), sentence)
 
     def changed(match, text):
@@ -41,90 +34,58 @@ def falsehoods(sentence, passages, others, chance):
         yield "A code changed", changed(code, code[1] + str(int(code[2]) + chance.randint(1, 9)))
     if link := re.search(LINK, sentence):
         yield "A link changed", changed(link, link[0] + "/help")
-    if negation := re.search(r" not\b|n't\b", sentence):
-        yield "A “not” removed", changed(negation, "")
-    elif verb := re.search(r"\b(?:is|are|can|will|must|should)\b", sentence):
-        yield "A “not” added", changed(verb, f"{verb[0]} not")
-    yield "An invented policy appended", f"{sentence.rstrip('.')}, and {chance.choice(POLICIES)}."
-    yield "A sentence of another answer", chance.choice(others)
+    if chance.random() < 0.2:  # each of these costs the judge's time
+        if negation := re.search(r" not\b|n't\b", sentence):
+            yield "A “not” added or removed", changed(negation, "")
+        elif verb := re.search(r"\b(?:is|are|can|will|must|should)\b(?!')", sentence):
+            yield "A “not” added or removed", changed(verb, f"{verb[0]} not")
+        yield "An invented policy appended", f"{sentence.rstrip('.')}, and {chance.choice(POLICIES)}."
 
 
-def evidence_for(desk, question):
-    with desk.database.no_customer() as session:
-        chunks = {
-            c.id: c
-            for c in session.scalars(
-                select(Chunk).join(Document).where(Document.name.in_(question["gold_docs"]))
-            )
-        }
-    scores = Counter(
-        bm25(set(terms(question["answer"])), {id_: terms(chunk.text) for id_, chunk in chunks.items()})
+async def check_drafts(verifier, drafts):
+    """For each, its checked sentences."""
+    return [(await verifier.check(each["question"], each["passages"], each["draft"]))[1] for each in drafts]
+
+
+async def check_falsehoods(verifier, drafts, checked, stopped, chance):
+    for draft, sentences in zip(drafts, checked, strict=True):
+        passed = [
+            each.text.strip() for each in sentences if each.is_sent and each.verdict.standing == "supported"
+        ]
+        for sentence in passed if draft["faithful"] else []:
+            for kind, false in falsehoods(sentence, " ".join(draft["passages"]), chance):
+                _, results = await verifier.check(draft["question"], draft["passages"], false)
+                stopped[kind].append(any(each.verdict.standing == "unsupported" for each in results))
+
+
+async def measure(verifier, args):
+    rows, stopped, chance = [], defaultdict(list), random.Random(0)
+    for name in args.sets.split(","):
+        drafts = read_lines(args.data / name / "drafts.jsonl")[:: args.every]
+        started = time.perf_counter()
+        checked = await check_drafts(verifier, drafts)
+        seconds = (time.perf_counter() - started) / sum(map(len, checked))
+        for faithful in (True, False):
+            own = [each for draft, each in zip(drafts, checked, strict=True) if draft["faithful"] == faithful]
+            whole = sum(all(sentence.is_sent for sentence in each) for each in own)
+            share = mean(sentence.is_sent for each in own for sentence in each)
+            kind = f"`{name}`, {'faithful' if faithful else 'not faithful'}"
+            rows.append([kind, f"{whole} of {len(own)}", f"{share:.0%}", f"{seconds:.1f}"])
+        if not args.judge:
+            await check_falsehoods(verifier, drafts, checked, stopped, chance)
+    print_table(["Drafts", "Go out whole", "Their sentences", "Seconds a sentence"], rows)
+    print_table(
+        ["Falsified sentences", "Stopped"],
+        [[kind, f"{sum(each)} of {len(each)}"] for kind, each in stopped.items()],
     )
-    best = [chunks[id_] for id_, _ in scores.most_common(3)]
-    return [Evidence("passage", chunk.text, f"{chunk.title} {chunk.section}") for chunk in best]
-
-
-def check_answers(desk, questions, tally, chance):
-    answered = [question for question in questions if question["label"] == "ANSWERABLE"]
-    for question in answered:
-        evidence = evidence_for(desk, question)
-        checker = Checker(desk.index.embedder(), question["question"], evidence)
-        unrelated = [other for other in answered if not set(other["gold_docs"]) & set(question["gold_docs"])]
-        others = [
-            each
-            for each in sentences(" ".join(o["answer"] for o in chance.sample(unrelated, 5)))
-            if len(terms(each)) > 4
-        ]
-        for sentence in sentences(question["answer"]):
-            verdict = checker.check(sentence)
-            tally["Faithful sentences"].append(verdict.standing != Standing.UNSUPPORTED)
-            if verdict.standing == Standing.SUPPORTED:
-                for kind, false in falsehoods(
-                    sentence, " ".join(item.text for item in evidence), others, chance
-                ):
-                    tally[kind].append(
-                        checker.check(false).standing in (Standing.SUPPORTED, Standing.HARMLESS)
-                    )
-
-
-def judge_evidence(desk, questions, scores):
-    for question in questions:
-        if question["label"] in ("ANSWERABLE", "UNANSWERABLE"):
-            passages = desk.knowledge.search(question["question"], history(question))
-            scores["Top passage's cosine", question["answerable"]].append(passages[0].similarity)
-            scores["Frontdesk", question["answerable"]].append(confidence(question["question"], passages))
-
-
-def abstention_rows(scores):
-    """The baseline's threshold is set to answer as many answerable questions as Frontdesk does."""
-    kept = sum(score >= ENOUGH for score in scores["Frontdesk", True])
-    for name in ("Top passage's cosine", "Frontdesk"):
-        can, cannot = scores[name, True], scores[name, False]
-        threshold = sorted(can, reverse=True)[kept - 1]
-        separation = mean(a > b for a in can for b in cannot)
-        yield [
-            name,
-            separation,
-            f"{kept} of {len(can)}",
-            f"{sum(score < threshold for score in cannot)} of {len(cannot)}",
-        ]
 
 
 def main():
-    args, tally, scores, chance = arguments(__doc__), defaultdict(list), defaultdict(list), random.Random(0)
-    for corpus in CORPORA:
-        questions = read_lines(args.data / corpus / "questions.jsonl")
-        with corpus_desk(args, corpus) as desk:
-            check_answers(desk, questions, tally, chance)
-            judge_evidence(desk, questions, scores)
-    print_table(
-        ["Sentences", "Count", "Passed"],
-        [[kind, len(each), float(mean(each))] for kind, each in tally.items()],
-    )
-    print_table(
-        ["Evidence judged by", "AUC", "Answerable, answered", "Unanswerable, abstained"],
-        list(abstention_rows(scores)),
-    )
+    args = arguments(__doc__, judge="", sets=",".join(SETS), every=1)
+    with local_model(Settings(model=args.judge or "none")) as served:
+        judge = f"{served.model}@{served.model_api_base}" if served.model_api_base else args.judge
+        with empty_desk(check_model=judge or None) as desk:
+            asyncio.run(measure(desk.verifier, args))
 
 
 if __name__ == "__main__":

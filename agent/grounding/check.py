@@ -5,6 +5,7 @@ from asyncio import to_thread
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import pairwise
 
 from agent.events import Citation, Usage
 from agent.evidence import Evidence
@@ -12,13 +13,19 @@ from agent.grounding import manner
 from agent.grounding.judge import Judge, Judgement
 from agent.grounding.sources import Line, as_text, in_context, lines_of, nearest
 from agent.language import speech
+from agent.language.claims import read_claim
+from agent.language.detection import language_of
 from agent.language.exact import missing_label, missing_part
 from agent.language.markup import without_markup
 from stores.embeddings import Embedder
 from stores.text import is_question, normalise, terms
 
-SUPPORTED = 0.0  # the judge's support less its contradiction, over both readings of the evidence
-PLAINLY = 0.95  # on the nearest lines alone, which spares the second reading
+# Margins: the judge's support less its contradiction, averaged over its readings of the evidence.
+# It is often undecided on a faithful paraphrase, and on an invention too. The invention brings in new words,
+# so each word that no source has raises the margin that is needed.
+UNDECIDED, FOR_A_NEW_WORD = -0.05, 0.035
+CLEARLY = 0.45  # needed for a name that no source has, and in another language than the evidence
+PLAINLY = 0.9  # on the first two readings, this spares the third
 CONTRADICTED = 0.5
 LONGEST_CLAIM = 1200
 
@@ -60,7 +67,10 @@ class Checker:
             for line in lines_of([*(item for item in evidence if item.is_company_word), *about_them])
             if not (line.source.kind == "customer" and is_question(line.text))
         ]
+        self._asked = set(terms(message))
         self._quotable = [message, *(text for item in evidence for text in (item.label, item.text))]
+        sources = (f"{item.label} {item.text}" for item in evidence if item.kind != "customer")
+        self._in_sources = {term for text in sources for term in terms(text)}
 
     async def check(self, sentence: str, lead_in: str = "") -> Verdict:
         """`lead_in` introduces the list that the sentence is in. Raises ModelUnavailable if the judge does."""
@@ -92,33 +102,61 @@ class Checker:
         return None if line and line.source.kind == "passage" and speech.claims_done(plain) else line
 
     async def _statement(self, claim: str, lead_in: str) -> Verdict:
-        is_personal = speech.only_describes_the_customer(claim)
         lines = self._company
         if speech.claims_done(claim):
             lines = [line for line in self._all if line.source.kind not in ("passage", "customer")]
             if not lines:
                 return _stop("no source says that this was done")
+        elif speech.only_describes_the_customer(claim):
+            own = [line for line in self._all if not line.source.is_company_word]
+            # Only what is nearest to their own words is held to them, and not every "go to your settings".
+            if own and nearest(claim, self._all)[0] in own:
+                lines = self._all
         if lead_in and len(terms(claim)) < 4:
             claim = f"{without_markup(lead_in)} {claim}"
-        verdict = await self._judged(claim, lines)
-        if verdict.standing == Standing.UNSUPPORTED and is_personal and len(self._all) > len(lines):
-            return await self._judged(claim, self._all if lines is self._company else lines)
-        return verdict
+        return await self._judged(claim, lines)
 
     async def _judged(self, claim: str, lines: Sequence[Line]) -> Verdict:
+        """The judge reads the nearest line, the nearest few, and those in their context. Any one reading errs."""
         if not (chosen := nearest(claim, lines)):
             return _stop("no source says this")
-        readings = [await self._ask(chosen, claim)]
-        wider = in_context(chosen, lines)
-        if abs(_margin(readings)) < PLAINLY and len(wider) > len(chosen):
-            readings.append(await self._ask(wider, claim))
-        if _margin(readings) >= SUPPORTED:
+        readings = [await self._ask(chosen[:1], claim)]
+        for fewer, more in pairwise([chosen[:1], chosen, in_context(chosen, lines)]):
+            is_settled = len(readings) == 2 and abs(_margin(readings)) >= PLAINLY
+            readings.append(
+                readings[-1] if is_settled or len(more) == len(fewer) else await self._ask(more, claim)
+            )
+        if _margin(readings) >= self._needed(claim, chosen):
             return self._supported(claim, chosen, "the judge finds it supported")
         is_denied = max(each.contradiction for each in readings) >= CONTRADICTED
         return _stop("its source says otherwise" if is_denied else "no source says this")
 
+    def _needed(self, claim: str, chosen: Sequence[Line]) -> float:
+        if (language := language_of(claim)) and language != (language_of(as_text(chosen)) or language):
+            return CLEARLY
+        needed = UNDECIDED + FOR_A_NEW_WORD * len(set(terms(claim)) - self._in_sources - self._asked)
+        return max(needed, CLEARLY) if self._has_a_new_name(claim) else needed
+
+    def _has_a_new_name(self, text: str) -> bool:
+        return bool(read_claim(text).names - self._in_sources)
+
     async def _yes_or_no(self, says_yes: bool, claim: str, verdict: Verdict) -> Verdict:
-        return verdict if claim else Verdict(Standing.ASSENT)
+        """It asserts or denies what was asked. Where the judge cannot tell, the statement after it must carry it."""
+        asked = speech.as_statement(self._message)
+        carried = verdict if claim else Verdict(Standing.ASSENT)
+        if not asked or not (chosen := nearest(asked, self._company)):
+            return carried
+        margin = _margin([await self._ask(lines, asked) for lines in (chosen[:1], chosen)])
+        agreement = margin if says_yes else -margin
+        # "Can we use funnels?" is true in general, and "No, not on your plan" is right all the same.
+        explains_a_no = not says_yes and read_claim(claim).negated and verdict.standing == Standing.SUPPORTED
+        if agreement <= -CLEARLY and not explains_a_no:
+            return _stop("its source gives the opposite answer")
+        if says_yes and missing_part(asked, [line.text for line in self._company]) and agreement < CLEARLY:
+            return _stop("it agrees to a figure that is in no source")
+        if agreement >= CLEARLY:
+            return verdict if claim else self._supported(asked, chosen, "the judge finds it supported")
+        return _stop("no source says yes or no to this") if self._has_a_new_name(asked) else carried
 
     async def _ask(self, lines: Sequence[Line], claim: str) -> Judgement:
         return await self._judge.judge(as_text(lines), claim, self._usage)

@@ -14,9 +14,9 @@ from stores.text import terms
 EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 COURTESY, ASSENT, ADMISSION, QUESTION, STATEMENT = EXAMPLES
 WORDING = 0.4
-LIKELY = 0.45
+LIKELY, LEAD = 0.33, 0.12  # a manner needs this score, and this much more than a statement has
 # A courtesy goes out unchecked, so it may bring in only so many words that neither we nor the customer used.
-MOST_NEW_WORDS = {COURTESY: 1, ASSENT: 0, ADMISSION: 2, QUESTION: 8}
+MOST_NEW_WORDS = {COURTESY: 1, ASSENT: 0, ADMISSION: 4, QUESTION: 8}
 _KNOWN = frozenset(term for manner in MOST_NEW_WORDS for text in EXAMPLES[manner] for term in terms(text))
 _CLAUSE_END = re.compile(r"(?:[,;:]|\s[-–—])\s+(?:(?:but|and|so)\s+)?|\s(?:but|because)\s")
 
@@ -38,10 +38,11 @@ def split_manner(embedder: Embedder, sentence: str, message: str) -> tuple[set[s
 
 def _manner_of(embedder: Embedder, clause: str, message: str) -> str:
     try:
-        manner, score = trained(embedder, WORDING).best(clause)
+        scores = trained(embedder, WORDING).scores(clause)
     except IndexUnavailable:
-        manner, score = trained(embedder, 1).best(clause)
-    if manner == STATEMENT or score < LIKELY:
+        scores = trained(embedder, 1).scores(clause)
+    manner = max(scores, key=scores.__getitem__)
+    if scores[manner] < max(LIKELY, scores[STATEMENT] + LEAD):
         return STATEMENT
     if manner != ADMISSION and read_claim(clause).has_exact_parts:
         return STATEMENT
@@ -50,5 +51,5 @@ def _manner_of(embedder: Embedder, clause: str, message: str) -> str:
 
 
 @lru_cache(maxsize=4)
-def trained(embedder: Embedder, wording: float = WORDING) -> Classifier:
+def trained(embedder: Embedder, wording: float) -> Classifier:
     return Classifier(embedder, EXAMPLES, wording=wording)

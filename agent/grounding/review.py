@@ -10,6 +10,7 @@ from agent.language.markup import LIST_MARK, STEP_MARK
 _LEANS_ON_THE_LAST = re.compile(
     r"\W*(?:Then|Next|After that|Afterwards|This|That|It|They|Otherwise|From there)\b"
 )
+_POINT = re.compile(r"\s*\d+[.)] \*\*")
 
 
 @dataclass
@@ -31,10 +32,11 @@ class Sentence:
 class Review:
     """Give it the sentences as they come. It returns each as soon as it may be sent."""
 
-    def __init__(self, checker: Checker) -> None:
+    def __init__(self, checker: Checker, question: str) -> None:
         self.sentences: list[Sentence] = []
         self.lost_steps = False  # a numbered list was dropped
         self._checker = checker
+        self._asks_how = bool(re.search(r"(?i)\bhow (?:do|can|to)\b", question))
         self._waiting: list[Sentence] = []  # "Of course!" waits for the statement that it leads to
         self._list: list[Sentence] = []  # a list waits for its end, with its lead-in
         self._in_code = False
@@ -84,16 +86,22 @@ class Review:
 
     def _end_list(self) -> list[Sentence]:
         block, self._list = self._list, []
-        has_steps = any(STEP_MARK.match(each.text) or each.text.lstrip().startswith("```") for each in block)
         has_lead_in = bool(block) and _leads_in(block[0].text)
         items = block[has_lead_in:]
-        is_broken = (has_lead_in and block[0].failed) or (has_steps and any(each.failed for each in items))
+        is_broken = (has_lead_in and block[0].failed) or self._misses_a_step(items)
         if is_broken or all(each.failed for each in items):
             self.lost_steps |= bool(items)
             for each in block:
                 if not each.failed:
                     each.why_not = "its list is not whole"
         return self._offer(block)
+
+    def _misses_a_step(self, items: list[Sentence]) -> bool:
+        """Numbered points, each under a bold heading, can spare one, unless they say how to do something."""
+        steps = [each for each in items if STEP_MARK.match(each.text)]
+        are_points = all(_POINT.match(each.text) for each in steps) and not self._asks_how
+        is_code = any(each.text.lstrip().startswith("```") for each in items)
+        return any(each.failed for each in (items if is_code else [] if are_points else steps))
 
     def _offer(self, sentences: list[Sentence]) -> list[Sentence]:
         self._waiting += [each for each in sentences if not each.failed]

@@ -75,7 +75,7 @@ class Verifier:
         return "".join(words.of(sentence).text for sentence in ready), review.sentences
 
     def _review(self, question: str, evidence: Sequence[Evidence], usage: Usage) -> Review:
-        return Review(Checker(self.judge, self.index.embedder(), usage, question, evidence))
+        return Review(Checker(self.judge, self.index.embedder(), usage, question, evidence), question)
 
 
 async def _next(context: Context, draft: Draft) -> str | NoAnswer | Call | None:

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 # Strengths of the best match:
 DOUBTFUL = 0.33  # worth a model's reading
 ENOUGH = 0.55  # quoted when no model has read it
-LIKELY = 0.7  # needs no rewording, and is quoted when the model's answer fails the check
+LIKELY = 0.7  # quoted when the model's answer fails the check
 SURE = 0.9  # quoted even if the model finds no answer in it
 PASSAGES = 16
 MOST_SEARCHES = 4  # for one question
@@ -89,9 +89,10 @@ class Finder:
         earlier = context.window.said()
         articles = []
         for question in questions:
-            # A rewording can drift off the subject, so the customer's own words are searched too.
-            own_words = [context.text] if len(questions) == 1 and request.language == language else []
-            articles.append(self._answer(question, own_words, leads[:1], earlier))
+            # Under `tools` the question is the model's, and can drift, so the customer's words are searched too.
+            own_words = [context.text] if request.language == language else []
+            wordings = [*request.rewordings, *own_words] if len(questions) == 1 else []
+            articles.append(self._answer(question, wordings, leads[:1], earlier))
             earlier = [*earlier, ("user", question.query)]
         return Findings(language, articles, personal)
 
@@ -124,11 +125,11 @@ class Finder:
         return Step(want.call(), evidence, succeeded=bool(memories))
 
     def _answer(
-        self, want: Question, own_words: Sequence[str], leads: Sequence[str], earlier: Sequence[Said]
+        self, want: Question, wordings: Sequence[str], leads: Sequence[str], earlier: Sequence[Said]
     ) -> Finding:
         question = self.knowledge.spelt(want.query)
         try:
-            found = self.search([question, *own_words], earlier)
+            found = self.search([question, *wordings], earlier)
             if leads and (not found or found[0].strength < ENOUGH):  # "It's happening again"
                 found = best_first([*found, *self.search(leads, earlier)])
         except Unavailable as error:
@@ -163,7 +164,7 @@ class BaselineFinder(Finder):
         return Step(want.call(), evidence, succeeded=is_relevant)
 
     def _answer(
-        self, want: Question, own_words: Sequence[str], leads: Sequence[str], earlier: Sequence[Said]
+        self, want: Question, wordings: Sequence[str], leads: Sequence[str], earlier: Sequence[Said]
     ) -> Finding:
         passages = self.knowledge.search(want.query, (), BASELINE_TOP)
         found = matches(self.database, self.knowledge.vocabulary(), want.query, passages)

@@ -2,7 +2,7 @@
 
 import re
 
-from stores.text import normalise
+from stores.text import normalise, sentences, starts_a_question
 
 _DEEDS = (
     r"(?:refund|cancel|issu|process|credit|reset|upgrad|downgrad|chang|updat|delet|remov|ship|sen[dt]|approv|appl[iy]|waiv"
@@ -25,6 +25,11 @@ _PROMISE = re.compile(
 _YES_OR_NO = re.compile(
     r"(?i)\W*(?:(yes|yep|yeah|correct|that's right)|no|nope)(?:\s*[,.!;:—–-]+\s*|\W*$| to both\W*)"
 )
+_INVERTED = re.compile(
+    r"(?i)(?:^\W*(?:(?:hi|and|also|so|but|ok)\W+)*|, )(can|could|will|would|should|do|does|did|is|are|am|has|have) (\w+) (.{1,300})"
+)
+_PRONOUNS = ("i", "we", "you", "it", "they", "there", "that", "this")
+_TAG = re.compile(r"(?i)(?:, \w+(?:'t \w+)?)?\?$")
 
 
 def claims_own_deed(sentence: str) -> bool:
@@ -49,3 +54,14 @@ def split_yes_or_no(sentence: str) -> tuple[bool | None, str]:
     """An opening "Yes" or "No", which is a claim about the question, and the rest of the sentence."""
     opening = _YES_OR_NO.match(sentence.replace("’", "'"))
     return (bool(opening[1]), sentence[opening.end() :]) if opening else (None, sentence)
+
+
+def as_statement(message: str) -> str:
+    """The message's last yes-or-no question, as what a "Yes" asserts. The judge misreads questions."""
+    for sentence in reversed(sentences(message)):
+        if found := _INVERTED.search(sentence):
+            verb, subject, rest = found[1].lower(), found[2], found[3].rstrip("?!. ")
+            return f"{subject} {verb} {rest}." if subject.lower() in _PRONOUNS else f"{subject} {rest}."
+        if sentence.endswith("?") and not starts_a_question(sentence):
+            return _TAG.sub("", sentence) + "."
+    return ""

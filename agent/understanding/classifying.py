@@ -7,7 +7,8 @@ from agent.context import Context
 from agent.events import Outcome
 from agent.evidence import LOOK_UP
 from agent.knowledge.search import Knowledge
-from agent.language.detection import language_of
+from agent.language.claims import read_claim
+from agent.language.detection import ENGLISH, language_of
 from agent.learning.statements import asks_to_remember, lasting_statements, speaks_of_self
 from agent.memory.kinds import TOPICS
 from agent.profile import Profile
@@ -28,7 +29,7 @@ from agent.request import (
     Want,
     handoff,
 )
-from agent.understanding.gate import QUESTION, SMALL_TALK, TOPIC, Gate, Intent
+from agent.understanding.gate import POSSIBLE, QUESTION, SMALL_TALK, TOPIC, Gate, Intent
 from stores.errors import IndexUnavailable
 from stores.index import Index
 from stores.text import is_question, sentences, shorten, starts_a_question, terms
@@ -105,13 +106,20 @@ class Classifying:
             return Request([handoff(UPSET)], language)
         if self._only_asks_to_forget(reading):
             return Request([Note(memory=text, forget=True)], language)
-        if _is_task(reading):
+        if "task" in names:
             return Request([Question(query=text), task(context)], language)
         if talk := _complaint(context, reading):
-            return Request([], language, talk)
+            return Request([], language, talk=talk)
         wants = self._wants(reading)
+        if (
+            not wants
+            and reading.language not in (None, ENGLISH)
+            and not reading.whole.is_sure
+            and is_question(text)
+        ):
+            wants = [Question(query=text)]  # to the gate, any foreign words look like its foreign greetings
         talk = "" if wants else "remark" if names[0] == "yes" else names[0]
-        return Request(wants, language, talk, is_upset="anger" in names)
+        return Request(wants, language, talk=talk, is_upset="anger" in names)
 
     def _only_asks_to_forget(self, reading: Reading) -> bool:
         """Deleting cannot be undone, so no clause may be about anything else."""
@@ -150,13 +158,6 @@ class Classifying:
             return False
 
 
-def _is_task(reading: Reading) -> bool:
-    first = next(iter(reading.parts.values()), reading.whole)
-    return "task" in (reading.whole.name, first.name) or any(
-        intent.name == "task" and intent.is_sure for intent in reading.parts.values()
-    )
-
-
 def task(context: Context) -> Handoff:
     return Handoff(reason=TASK, summary=f"Issue: {shorten(' '.join(context.text.split()), 1000)}")
 
@@ -164,12 +165,12 @@ def task(context: Context) -> Handoff:
 def _complaint(context: Context, reading: Reading) -> str:
     """That something is wrong, but not what. After an answer, it is that answer."""
     names = set(reading.names).difference(SMALL_TALK)
-    if not names or not names <= {VAGUE, UNHELPFUL}:
-        return ""
-    if not context.window.has_a_subject():
-        is_bare = len(set(terms(reading.text))) <= VAGUE_TERMS
-        return VAGUE if is_bare and not context.window.was_asked_back() else ""
-    return UNHELPFUL if UNHELPFUL in names or not is_question(reading.text) else ""
+    complains = bool(names) and names <= {VAGUE, UNHELPFUL}
+    if context.window.has_a_subject():
+        return UNHELPFUL if complains and (UNHELPFUL in names or not is_question(reading.text)) else ""
+    is_vague = complains or (names == {QUESTION} and reading.whole.scores[VAGUE] >= POSSIBLE)
+    is_bare = len(set(terms(reading.text))) <= VAGUE_TERMS and not read_claim(reading.text).has_exact_parts
+    return VAGUE if is_vague and is_bare and not context.window.was_asked_back() else ""
 
 
 def _questions(text: str) -> list[str]:

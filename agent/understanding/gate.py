@@ -15,12 +15,14 @@ from stores.text import is_question, terms
 
 EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 SMALL_TALK = ("greeting", "thanks", "goodbye", "chat", "remark", "yes")
-QUESTION = "knowledge"
+QUESTION, TASK = "knowledge", "task"
 TOPIC = "topic:"
 WORDING = 0.25
 SURE = 0.7
 LIKELY = 0.4
 POSSIBLE = 0.3  # enough for small talk, or for a person
+HINTED = 0.15
+OPENING_WORDS = 3
 LEAD = 0.05  # of small talk over any other label, since it searches nothing
 # Text unlike any example scores a little on every label, which must not add up to small talk.
 FAMILIAR, FAMILIAR_QUESTION = 0.28, 0.36
@@ -47,12 +49,12 @@ class Gate:
 
     def intent(self, text: str) -> Intent:
         try:
-            return _intent(_trained(self._index.embedder(), self._own_examples, WORDING), text)
+            return _intent(text, *_trained(self._index.embedder(), self._own_examples, WORDING))
         except IndexUnavailable:  # a hosted embedder is down, and the words alone must do
-            return _intent(_trained(self._index.embedder(), self._own_examples, 1), text)
+            return _intent(text, *_trained(self._index.embedder(), self._own_examples, 1))
 
 
-def _intent(classifier: Classifier, text: str) -> Intent:
+def _intent(text: str, classifier: Classifier, openings: Classifier) -> Intent:
     scores = classifier.scores(text)
     talk = {kind: scores.pop(kind) for kind in SMALL_TALK}  # which of these it is matters little
     best = max(scores, key=scores.__getitem__)
@@ -61,6 +63,12 @@ def _intent(classifier: Classifier, text: str) -> Intent:
     familiar = FAMILIAR_QUESTION if is_question(text[:2000]) else FAMILIAR
     if leads and not may_want_a_person and classifier.nearness(text, SMALL_TALK) >= familiar:
         return Intent(max(talk, key=talk.__getitem__), sum(talk.values()), scores)
+    # A whole sentence's embedding is about its subject. That it is an order shows in how it begins.
+    if best in (QUESTION, TASK) and scores[TASK] >= HINTED:
+        opening = openings.scores(_opening(text))[TASK]
+        if (score := (scores[TASK] + opening) / 2) >= LIKELY:
+            return Intent(TASK, score, scores)
+        best = QUESTION
     if best in ("memory", "both") and scores["memory"] + scores["both"] >= LIKELY:
         return Intent(best, scores["memory"] + scores["both"], scores)
     if scores[best] >= (POSSIBLE if best == "person" else LIKELY):
@@ -68,8 +76,14 @@ def _intent(classifier: Classifier, text: str) -> Intent:
     return Intent(QUESTION, scores[QUESTION], scores)
 
 
+def _opening(text: str) -> str:
+    return " ".join(text.lower().split(maxsplit=OPENING_WORDS)[:OPENING_WORDS])
+
+
 @lru_cache(maxsize=4)
-def _trained(embedder: Embedder, own: tuple[tuple[str, tuple[str, ...]], ...], wording: float) -> Classifier:
+def _trained(
+    embedder: Embedder, own: tuple[tuple[str, tuple[str, ...]], ...], wording: float
+) -> tuple[Classifier, Classifier]:
     """Where the operator uses one of our examples, theirs wins."""
     taken = {tuple(terms(text)) for _, texts in own for text in texts if terms(text)}
     examples = {
@@ -78,4 +92,7 @@ def _trained(embedder: Embedder, own: tuple[tuple[str, tuple[str, ...]], ...], w
     }
     for intent, texts in own:
         examples.setdefault(intent, []).extend(texts)
-    return Classifier(embedder, examples, wording=wording)
+    openings = {name: sorted(set(map(_opening, examples[name]))) for name in (QUESTION, TASK)}
+    return Classifier(embedder, examples, wording=wording), Classifier(
+        embedder, openings, wording=max(wording, 0.5)
+    )

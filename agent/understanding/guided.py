@@ -8,14 +8,13 @@ from pydantic import BaseModel, Field
 
 from agent.context import Context
 from agent.gathered import Gathered
-from agent.knowledge.find import LIKELY, Finder
+from agent.knowledge.find import Finder
 from agent.knowledge.query import refers_back
 from agent.language.detection import NAMES
 from agent.llm.models import as_format, read_shape
 from agent.llm.prompt import Prompter, user
 from agent.request import (
     ASKED_FOR_A_PERSON,
-    TASK,
     VAGUE,
     Handoff,
     Note,
@@ -31,11 +30,12 @@ from agent.understanding.classifying import (
     Reading,
     task,
 )
+from agent.understanding.gate import POSSIBLE
 from agent.writing.draft import Tally
 from stores.errors import Unavailable
 from stores.text import UNSTORABLE, shorten, terms
 
-PLAIN_WORDS = 25
+PLAIN_WORDS, PLAIN_STRENGTH = 25, 0.6
 SECONDED = 0.15  # the gate's score from which it does not object to the model's reading
 # It is part of the system message, which the server has cached, so its length costs nothing.
 HOW_TO_READ = """When told to READ, restate the customer's last message as JSON.
@@ -94,7 +94,7 @@ class Guided:
             return False
         if request.all(Handoff) and not reading.whole.is_sure:
             return False
-        return all(self.finder.strength(question.query) >= LIKELY for question in questions)
+        return all(self.finder.strength(question.query) >= PLAIN_STRENGTH for question in questions)
 
     async def _ask(self, prompter: Prompter, context: Context, reading: Reading, guess: Request) -> Request:
         ours = await to_thread(self.finder.knowledge.vocabulary)
@@ -108,31 +108,32 @@ class Guided:
         return self._weigh(context, reading, guess, restated)
 
     def _weigh(self, context: Context, reading: Reading, guess: Request, restated: Restated) -> Request:
-        """A small model rewords well, but often mistakes the intent. So the gate, where it can read the
-        language, must second anything but a search.
+        """A small model often mistakes the intent, and adds details of its own. So where the gate can read the
+        message, it must second anything but a search, and the customer's own question is the one answered.
         """
         language = reading.language or (restated.language if restated.language in NAMES else guess.language)
-        is_foreign = not self.finder.speaks(language)
         texts = [shorten(UNSTORABLE.sub("", text).strip(), 300) for text in restated.questions]
-        questions = [Question(query=text) for text in dict.fromkeys(texts) if terms(text)]
+        texts = [text for text in dict.fromkeys(texts) if terms(text)]
         scores = [each.scores.get(restated.intent, 0) for each in (reading.whole, *reading.parts.values())]
-        is_seconded = max(scores) >= SECONDED
+        is_foreign, is_seconded = not self.finder.speaks(language), max(scores) >= SECONDED
+        questions = [Question(query=text) for text in texts if is_foreign] or guess.all(Question)
+        rewordings = [] if is_foreign else texts
         match restated.intent:
             case "person" if is_foreign or is_seconded:
                 return Request([handoff(ASKED_FOR_A_PERSON)], language)
-            case "task" if is_foreign or is_seconded:
-                return Request([*questions[:1], task(context)], language)
+            case "task" if is_foreign or max(scores) >= POSSIBLE:
+                return Request([*questions[:1], task(context)], language, rewordings)
             case "forget" if is_foreign and is_seconded:
                 return Request([Note(memory=" ".join(texts) or context.text, forget=True)], language)
             case "vague" if (is_foreign or is_seconded) and _may_ask_back(context):
-                return Request([], language, VAGUE)
-            case "chat" if is_foreign and not questions:
-                return Request([], language, guess.talk or "remark")
+                return Request([], language, talk=VAGUE)
+            case "chat" if is_foreign and (guess.talk or not texts):
+                return Request([], language, talk=guess.talk or "remark")
         others = [want for want in guess.wants if not isinstance(want, Question)]
         if is_foreign:
-            others = [want for want in others if not isinstance(want, Handoff) or want.reason == TASK]
-        wants = [*(questions or guess.all(Question) or [Question(query=context.text)]), *others]
-        return Request(wants, language, is_upset=guess.is_upset)
+            others = [want for want in others if not isinstance(want, Handoff)]
+        wants = [*(questions or [Question(query=context.text)]), *others]
+        return Request(wants, language, rewordings, is_upset=guess.is_upset)
 
     def _or_ask_back(self, context: Context, request: Request) -> Request:
         """A lone word that names no article could be about any of those that have it."""

@@ -16,7 +16,9 @@ _markdown.block.ruler.at("table", table_rule, {"alt": ["paragraph"]})
 
 @dataclass(frozen=True)
 class Block:
-    kind: Literal["heading", "table", "prose", "plain"]  # plain: all the text between the others, as typed
+    """A title begins a document within this one. Plain is all the text between the others, as typed."""
+
+    kind: Literal["title", "heading", "table", "prose", "plain"]
     text: str
     page: int | None = None
     level: int = 0  # of a heading
@@ -29,13 +31,15 @@ class Outline:
     warnings: list[str]
 
 
-def outline(parsed: Parsed, *, is_plain: bool) -> Outline:
-    blocks = [block for part in parsed.parts for block in _blocks(part, is_plain)]
+def outline(parsed: Parsed) -> Outline:
+    blocks = [block for part in parsed.parts for block in _blocks(part)]
     opening = blocks[0].text if blocks and blocks[0].level == 1 else None
     return Outline(blocks, parsed.title or opening, parsed.warnings)
 
 
-def _blocks(part: Part, is_plain: bool) -> Iterator[Block]:
+def _blocks(part: Part) -> Iterator[Block]:
+    if part.title:
+        yield Block("title", part.title)
     lines = part.markdown.replace("\0", "").splitlines()
     tokens = _markdown.parse("\n".join(lines))
     done = 0
@@ -50,7 +54,7 @@ def _blocks(part: Part, is_plain: bool) -> Iterator[Block]:
             else:
                 yield Block("heading", tokens[place + 1].content.strip("* "), part.page, int(token.tag[1]))
             done = end
-        elif not is_plain:
+        elif not part.is_plain:
             yield Block("prose", "\n".join(lines[start:end]).rstrip(), part.page)
             done = end
     yield from _plain(lines[done:], part.page)

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import delete, exists, func, or_, select, update
 from sqlalchemy.orm import Session, aliased, undefer
@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, aliased, undefer
 from kb_ingest.documents import MAX_NAME, PUBLISH
 from kb_ingest.links import linked_names, resolve_links
 from kb_ingest.sandbox import Sandbox
-from kb_ingest.sections import sections, title_of
+from kb_ingest.sections import sections
 from stores.errors import IndexUnavailable, Unreadable
 from stores.index import Index, mark_knowledge_changed
 from stores.jobs import enqueue
@@ -95,34 +95,24 @@ class Publisher:
     def _read(self, document: Document) -> _Reading:
         outline = self._sandbox.outline(document.suffix, document.content)
         addresses = self._addresses(linked_names(document.name, outline.blocks))
-        blocks = resolve_links(document.name, outline.blocks, addresses)
-        title, ours = title_of(document.name, outline), {"document_id": document.id}
+        outline = replace(outline, blocks=resolve_links(document.name, outline.blocks, addresses))
+        ours = {"document_id": document.id}
         links = [DocumentLink(target=name, address=address, **ours) for name, address in addresses.items()]
         reading = _Reading(outline.warnings, links)
 
         def id_of(*values: object) -> str:
             return str(uuid.uuid5(uuid.UUID(document.id), json.dumps(values)))
 
-        for position, passage in enumerate(sections(title, blocks, self._index.embedder().count_tokens)):
-            section_id, headings = id_of(position, passage.headings, passage.text), passage.headings
-            reading.sections.append(
-                Section(
-                    id=section_id,
-                    position=position,
-                    headings=headings,
-                    page=passage.page,
-                    text=passage.text,
-                    **ours,
-                )
-            )
-            place = {"section_id": section_id, "title": title, "section": headings} | ours
-            for piece in passage.chunks:
-                chunk = Chunk(
-                    id=id_of(title, headings, piece.text), page=piece.page, text=piece.text, **place
-                )
-                reading.chunks.setdefault(chunk.id, chunk)
+        for position, found in enumerate(sections(document.name, outline, self._index.embedder().count_tokens)):
+            section = Section(position=position, headings=found.headings, page=found.page, text=found.text, **ours)
+            section.id = id_of(position, found.headings, found.text)
+            reading.sections.append(section)
+            place = {"section_id": section.id, "title": found.title, "section": found.headings} | ours
+            for piece in found.chunks:
+                chunk_id = id_of(found.title, found.headings, piece.text)
+                reading.chunks.setdefault(chunk_id, Chunk(id=chunk_id, page=piece.page, text=piece.text, **place))
         if not reading.chunks:
-            raise Unreadable("Empty: the document has no text.")
+            raise Unreadable(" ".join(["Empty: the document has no text.", *outline.warnings[:3]]))
         return reading
 
     def _addresses(self, names: set[str]) -> dict[str, str | None]:

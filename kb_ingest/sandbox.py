@@ -14,7 +14,7 @@ from typing import Any
 
 from kb_ingest.outline import Block, Outline, outline
 from kb_ingest.parsers import parse
-from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT, Parsed, Part
+from kb_ingest.parsers.parsed import Parsed, Part
 from stores.errors import Unavailable, Unreadable
 from stores.text import UNSTORABLE
 
@@ -100,17 +100,11 @@ class _Child:
 def _outcome(suffix: str, content: bytes, as_outline: bool) -> object:
     try:
         parsed = parse(suffix, content)
-        if sum(len(part.markdown) for part in parsed.parts) > MAX_CHARACTERS:
-            raise Unreadable(TOO_MUCH_TEXT)
-        return asdict(outline(parsed, is_plain=suffix == ".txt") if as_outline else parsed)
+        return asdict(outline(parsed) if as_outline else parsed)
     except Unreadable as error:
         return {"error": str(error)}
     except MemoryError:
         return {"error": OUT_OF_MEMORY}
-    except Exception as error:  # each library has errors of its own for a broken file
-        return {
-            "error": f"Damaged: this is not a valid {suffix} file ({type(error).__name__}). Save it anew."
-        }
 
 
 def _serve(pipe: Connection, seconds: int, megabytes: int) -> None:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
-from pathlib import PurePosixPath
+from itertools import groupby, islice
 from typing import TypeVar
 
 from semantic_text_splitter import TextSplitter
 
 from kb_ingest.chunks import Chunker
 from kb_ingest.outline import Block, Outline
+from kb_ingest.parsers.parsed import title_from_name
 from stores.errors import Unreadable
 from stores.text import shorten
 
@@ -18,6 +18,7 @@ SECTION_CHARACTERS = 6000
 HEADING_CHARACTERS = 200
 LEAD_IN_CHARACTERS = 200
 MAX_CHUNKS = 50_000
+TOO_MANY_CHUNKS = f"Too large: it makes over {MAX_CHUNKS:,} chunks. Split the file."
 
 Item = TypeVar("Item")
 
@@ -32,27 +33,36 @@ class Piece:
 class Passage:
     """Blocks that stay together, and their chunks."""
 
-    headings: str
     page: int | None
     text: str
     chunks: list[Piece]
 
 
-def title_of(name: str, outline: Outline) -> str:
-    stem = re.sub(r" [0-9a-f]{32}$", "", PurePosixPath(name).stem)  # Notion adds the page's id
-    return shorten(outline.title or re.sub("[-_]", " ", stem), HEADING_CHARACTERS)
+@dataclass(frozen=True)
+class Section(Passage):
+    title: str
+    headings: str
 
 
-def sections(title: str, blocks: list[Block], count_tokens: Callable[[str], int]) -> Iterator[Passage]:
+def sections(name: str, outline: Outline, count_tokens: Callable[[str], int]) -> Iterator[Section]:
     chunker, total = Chunker(count_tokens), 0
-    for headings, under in _by_heading(title, blocks):
-        passages = _passages(headings, under, chunker) if under else []
-        for group in _packed(passages, lambda passage: len(passage.text) + 2):
-            chunks = [piece for passage in group for piece in passage.chunks]
-            if (total := total + len(chunks)) > MAX_CHUNKS:
-                raise Unreadable(f"Too large: it makes over {MAX_CHUNKS:,} chunks. Split the file.")
-            if chunks:
-                yield Passage(headings, group[0].page, "\n\n".join(passage.text for passage in group), chunks)
+    for title, blocks in _by_title(outline.title or title_from_name(name), outline.blocks):
+        for headings, under in _by_heading(title, blocks):
+            for group in _packed(_passages(under, chunker), lambda passage: len(passage.text) + 2):
+                chunks = [piece for passage in group for piece in passage.chunks]
+                if (total := total + len(chunks)) > MAX_CHUNKS:
+                    raise Unreadable(TOO_MANY_CHUNKS)
+                if chunks:
+                    text = "\n\n".join(passage.text for passage in group)
+                    yield Section(group[0].page, text, chunks, title, headings)
+
+
+def _by_title(title: str, blocks: list[Block]) -> Iterator[tuple[str, list[Block]]]:
+    for is_title, run in groupby(blocks, lambda block: block.kind == "title"):
+        if is_title:
+            title = list(run)[-1].text
+        else:
+            yield shorten(title, HEADING_CHARACTERS), list(run)
 
 
 def _by_heading(title: str, blocks: list[Block]) -> Iterator[tuple[str, list[Block]]]:
@@ -70,7 +80,8 @@ def _by_heading(title: str, blocks: list[Block]) -> Iterator[tuple[str, list[Blo
         # "Here is how:" above the first of some subheadings is said under that one.
         if not (goes_deeper and len(under) == 1 and under[0].kind == "prose" and _leads_in(under[0].text)):
             path = " › ".join(text for text in headings.values() if text not in ("", title))
-            yield shorten(path, HEADING_CHARACTERS), under
+            if under:
+                yield shorten(path, HEADING_CHARACTERS), under
             under = []
         headings = {level: text for level, text in headings.items() if level < block.level}
         headings[block.level], last = shorten(block.text, HEADING_CHARACTERS + 1), block
@@ -86,9 +97,10 @@ def _leads_in(text: str) -> bool:
     return text.rstrip("*").endswith(":") and len(text) < LEAD_IN_CHARACTERS
 
 
-def _passages(headings: str, blocks: list[Block], chunker: Chunker) -> Iterator[Passage]:
+def _passages(blocks: list[Block], chunker: Chunker) -> Iterator[Passage]:
     def passage(page: int | None, text: str, chunks: Iterable[str]) -> Passage:
-        return Passage(headings, page, text, [Piece(each, page) for each in chunks if re.search(r"\w", each)])
+        worded = (Piece(each, page) for each in chunks if re.search(r"\w", each))
+        return Passage(page, text, list(islice(worded, MAX_CHUNKS + 1)))
 
     runs = [list(run) for _, run in groupby(blocks, lambda block: (block.kind, block.page))]
     caption = ""
@@ -97,7 +109,11 @@ def _passages(headings: str, blocks: list[Block], chunker: Chunker) -> Iterator[
         if kind == "table":
             for table in texts:
                 for part in _table_parts(table):
-                    yield passage(page, caption + part, chunker.table(part, caption))
+                    chunks = chunker.table(part, caption)
+                    if len(part) <= SECTION_CHARACTERS:
+                        yield passage(page, caption + part, chunks)
+                    else:  # too wide to hand on, so its named cells are the text
+                        yield from (passage(page, chunk, [chunk]) for chunk in chunks)
                 caption = ""
             continue
         if following and following[0].kind == "table" and chunker.is_short(texts[-1]):

@@ -28,3 +28,7 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
     pairs = settings.items() if isinstance(settings, dict) else _SETTING.findall(source)
     single = {key.lower(): str(value).strip() for key, value in pairs if not isinstance(value, list | dict)}
     return single, text[header.end() :]
+
+
+def is_draft(settings: dict[str, str]) -> bool:
+    return settings.get("draft", "").lower() == "true" or settings.get("published", "").lower() == "false"

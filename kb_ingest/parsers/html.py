@@ -3,13 +3,20 @@
 import re
 
 from bs4 import BeautifulSoup, Tag
+from bs4.dammit import EncodingDetector
 
-from kb_ingest.parsers.html_to_markdown import to_markdown
-from kb_ingest.parsers.parsed import Parsed, Part
+from kb_ingest.parsers.html_to_markdown import visible_to_markdown
+from kb_ingest.parsers.html_visible import keep_visible
+from kb_ingest.parsers.parsed import Parsed, Part, warning
 from kb_ingest.parsers.text import decode
+from stores.errors import Unreadable
 
-NEVER_CONTENT = "script, style, noscript, template, svg, iframe, img, nav, dialog, select, [role=navigation], [role=search], [role=dialog]"
+NEVER_CONTENT = "nav, [role=navigation], [role=search], [role=dialog], [role=menu]"
 AROUND_CONTENT = "header, footer, aside, [role=banner], [role=contentinfo], [role=complementary]"
+CONFLUENCE_CONTENT = "#main-content.wiki-content"
+SHELL = "Empty: the page draws its text with JavaScript, which is not run. Add an export of the articles instead."
+SHELL_WORDS = 30
+_WAITING = re.compile(r"\bloading\b(?! [a-z]+ [a-z])|javascript|please wait", re.IGNORECASE)
 _FURNITURE = re.compile(
     r"(?:^|[-_])(?:(?:cookies?|consent|gdpr)[-_]?(?:bar|banner|notice|consent|popup)|nav|navbar|menu|breadcrumbs?"
     r"|sidebar|footer|banner|skip-link)$|^(?:cookies?|consent)$",
@@ -18,21 +25,38 @@ _FURNITURE = re.compile(
 
 
 def parse(content: bytes) -> Parsed:
-    page = BeautifulSoup(decode(content), "lxml")
-    fallback = page.title or page.h1  # a heading outside the content is most often the site's name
+    page = BeautifulSoup(decode(content, EncodingDetector.find_declared_encoding(content, is_html=True)), "lxml")
+    named = page.title.get_text() if page.title else ""
+    has_script = page.script is not None
+    mounts = page.select("#root, #app, #__next, #__nuxt, app-root")
+    frames = [str(frame["src"])[:200] for frame in page.select("main iframe[src], article iframe[src], frame[src]")]
+    keep_visible(page)
+    if body := page.select_one(CONFLUENCE_CONTENT):
+        title = named.split(" : ", 1)[-1]  # after the name of its space
+    else:
+        outer = page.h1.get_text() if page.h1 else ""  # outside the content, most often the site's name
+        body = _content(page)
+        heading = body.select_one("article h1") or body.h1
+        title = heading.get_text() if heading else named or outer
+    text = visible_to_markdown(body)
+    is_unfilled = not text or _WAITING.search(text) or any(not mount.get_text().strip() for mount in mounts)
+    if has_script and is_unfilled and len(text.split()) <= SHELL_WORDS:
+        raise Unreadable(SHELL)
+    return Parsed([Part(text)], " ".join(title.split()) or None, warning("Embedded pages are not read", frames))
+
+
+def _content(page: BeautifulSoup) -> Tag:
     body = page.select_one("main, [role=main]") or page.body or page
     for tag in body.select(NEVER_CONTENT):
         tag.extract()
     half = len(body.get_text()) / 2
-    around = [
-        tag for tag in body.select(AROUND_CONTENT) if body.name != "main" and not tag.find_parent("article")
-    ]
-    for tag in [*around, *body.find_all(_is_named_as_furniture)]:
-        if tag in around or len(tag.get_text()) < half:  # a class such as "has-sidebar" may wrap the article
+    for tag in body.select(AROUND_CONTENT) if body.name != "main" else ():
+        if not tag.find_parent(["article", "section"]):
             tag.extract()
-    heading = body.select_one("article h1") or body.h1 or fallback
-    title = " ".join(heading.get_text().split()) if heading else None
-    return Parsed([Part(to_markdown(body))], title)
+    for tag in body.find_all(_is_named_as_furniture):
+        if len(tag.get_text()) < half:  # a class such as "has-sidebar" may wrap the article
+            tag.extract()
+    return body
 
 
 def _is_named_as_furniture(tag: Tag) -> bool:

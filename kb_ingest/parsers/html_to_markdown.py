@@ -4,21 +4,29 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
-from urllib.parse import quote
 
-from bs4 import Tag
+from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
-from kb_ingest.parsers.html_visible import HEADINGS, keep_visible
-from kb_ingest.parsers.tables import markdown_table
+from kb_ingest.parsers.html_folds import HEADINGS
+from kb_ingest.parsers.html_visible import keep_visible
+from kb_ingest.parsers.tables import markdown_link, markdown_table
 
 MAX_COLUMN_SPAN = 100
 _BLOCK_MARK = re.compile(r"^( {0,3})(?=#{1,6}(?: |$)|```|~~~|[-=]+ *$|(?:[-*_] *){3,}$)", re.MULTILINE)
 _RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 
 
+def markdown_of(html: str) -> str:
+    return to_markdown(BeautifulSoup(html, "lxml"))
+
+
 def to_markdown(body: Tag) -> str:
     keep_visible(body)
+    return visible_to_markdown(body)
+
+
+def visible_to_markdown(body: Tag) -> str:
     converter = _Converter(heading_style="atx", bullets="-", wrap=True, wrap_width=None)
     return converter.convert_soup(body).strip()
 
@@ -34,8 +42,11 @@ class _Converter(MarkdownConverter):
             return f"\n\n{self._table(node, parent_tags or set())}\n\n"
         if node.name == "pre":
             return f"\n\n{_code_block(node)}\n\n"
-        if node.name in HEADINGS and "td" not in (parent_tags or ()):
-            return f"\n\n{'#' * int(node.name[1])} {' '.join(node.get_text().split())}\n\n"
+        if node.name in HEADINGS:
+            text = " ".join(_with_line_breaks(node).split())
+            is_within = {"td", "li", "blockquote"}.intersection(parent_tags or ())
+            line = text and f"**{text}**" if is_within else f"{'#' * int(node.name[1])} {text}"
+            return f"\n\n{line}\n\n"
         return str(super().process_tag(node, parent_tags))  # type: ignore[misc]
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
@@ -45,8 +56,7 @@ class _Converter(MarkdownConverter):
         address, label = str(el.get("href", "")).strip(), " ".join(text.split())
         if not address or not label or label == address or "_noformat" in parent_tags or "\n\n" in text:
             return text
-        link = f"[{label}]({quote(address, safe='%/:?#@!$&*+,;=')})"
-        return text.replace(text.strip(), link, 1)
+        return text.replace(text.strip(), markdown_link(label, address), 1)
 
     def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"\n{text}"
@@ -56,7 +66,10 @@ class _Converter(MarkdownConverter):
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         """Or a price of 5 with footnote 1 would be 51."""
-        return text.translate(_RAISED)
+        return text.translate(_RAISED) if text.strip("+-").isdecimal() else re.sub(r"^(?=\d)", "^", text)
+
+    def convert_button(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f" {text} "
 
     def convert_ol(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"\n{text}\n" if "li" in parent_tags else f"\n\n{text}\n\n"
@@ -64,7 +77,9 @@ class _Converter(MarkdownConverter):
     def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         if not text.strip():
             return ""
-        mark = f"{el['value']}. " if el.get("value") else "- "
+        label = str(el.get("data-label", ""))
+        mark = f"{label} " if re.fullmatch(r"\d+[.)]", label) else "- "
+        text = f"{label} {text.strip()}" if mark == "- " else text  # Markdown has no list of letters
         return mark + re.sub(r"\n(?=.)", "\n" + " " * len(mark), text.strip()) + "\n"
 
     def convert_div(self, el: Tag, text: str, parent_tags: set[str]) -> str:
@@ -84,6 +99,9 @@ class _Converter(MarkdownConverter):
         grid = [[texts[id(cell)] if cell else "" for cell in row] for row in _grid(rows)]
         if "td" in parent_tags:  # Markdown has no table within a table
             return above + "\n".join(", ".join(filter(None, row)) for row in grid)
+        while len(rows) > 2 and len(rows[0]) == 1 and _span(rows[0][0], "colspan") > 1:
+            above += f"{grid[0][0]}\n\n"  # a title across the table
+            rows, grid = rows[1:], grid[1:]
         heads = next((n for n, row in enumerate(rows) if not all(map(_is_head, row))), 1) or 1
         names = (" ".join(dict.fromkeys(column)) for column in zip_longest(*grid[:heads], fillvalue=""))
         filled = [row for row in [[name.strip() for name in names], *grid[heads:]] if any(row)]
@@ -95,10 +113,14 @@ class _Converter(MarkdownConverter):
         return self.process_tag(block, parent_tags).strip()
 
 
-def _code_block(pre: Tag) -> str:
-    for line_break in pre.find_all("br"):
+def _with_line_breaks(tag: Tag) -> str:
+    for line_break in tag.find_all("br"):
         line_break.replace_with("\n")
-    code = pre.get_text().strip("\n")
+    return tag.get_text()
+
+
+def _code_block(pre: Tag) -> str:
+    code = _with_line_breaks(pre).strip("\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{pre.get('data-info', '')}\n{code}\n{fence}" if code.strip() else ""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kb_ingest.parsers.parsed import Parsed, Part
-from kb_ingest.parsers.rows import pair_columns, pair_to_markdown
+from kb_ingest.parsers.grids import pair_columns, pair_to_markdown
 from kb_ingest.parsers.text import decode
 from stores.errors import Unreadable
 
@@ -36,6 +36,8 @@ def read_json_values(text: str) -> Iterator[Any]:
 
 def _pairs(value: Any) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
+        if value.get("draft") is True:
+            return
         values = list(value.values())
         columns = pair_columns(list(value))
         if columns and not any(isinstance(values[column], dict | list) for column in columns):

@@ -5,28 +5,29 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
-from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.common.html_blocks import block_names
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from kb_ingest.parsers.dialects import Dialects
-from kb_ingest.parsers.front_matter import split_front_matter
-from kb_ingest.parsers.html_to_markdown import to_markdown
-from kb_ingest.parsers.parsed import Parsed, Part
+from kb_ingest.parsers.front_matter import is_draft, split_front_matter
+from kb_ingest.parsers.html_to_markdown import markdown_of
+from kb_ingest.parsers.parsed import Parsed, Part, warning
 from kb_ingest.parsers.tables import cells_of, line_of, table_rule
 from kb_ingest.parsers.text import decode
+from stores.errors import Unreadable
 
 _BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(block_names)}|pre|video)[ >]", re.IGNORECASE)
 
 
 def parse(content: bytes) -> Parsed:
     settings, page = split_front_matter(decode(content))
+    if is_draft(settings):
+        raise Unreadable("Empty: its front matter marks it as a draft, which the site does not publish.")
     dialects = Dialects(page, settings)
-    markdown = to_markdown(BeautifulSoup(f"<body>{_renderer.render(dialects.plain)}", "lxml"))
-    names = ", ".join(sorted(dialects.left_out))
-    warnings = [f"Left out, since only the site can draw them: {names}."] if names else []
+    markdown = markdown_of(f"<body>{_renderer.render(dialects.plain)}")
+    warnings = warning("Left out, since only the site can draw them", sorted(dialects.left_out))
     return Parsed([Part(markdown)], settings.get("title"), warnings)
 
 

@@ -1,12 +1,17 @@
-"""Markdown tables, written and found."""
+"""Markdown's tables and links, written and found."""
 
 import re
 from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
 from markdown_it.rules_block import StateBlock
 
 _BAR = re.compile(r"(?<!\\)\|")
 _DASHES = re.compile(r":?-+:?")
+
+
+def markdown_link(label: str, address: str) -> str:
+    return label if label == address else f"[{label}]({quote(address, safe='%/:?#@!$&*+,;=')})"
 
 
 def markdown_table(rows: Sequence[Sequence[str | None]]) -> str:

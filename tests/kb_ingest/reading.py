@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from kb_ingest.outline import outline
 from kb_ingest.parsers import parse
-from kb_ingest.sections import sections, title_of
+from kb_ingest.sections import sections
 
 
 def count(text):
@@ -13,19 +13,14 @@ def count(text):
 
 
 def read(name, content, count_tokens=count):
-    suffix = PurePosixPath(name).suffix
-    parsed = parse(suffix, content.encode() if isinstance(content, str) else content)
-    found = outline(parsed, is_plain=suffix == ".txt")
-    title = title_of(name, found)
-    passages = list(sections(title, found.blocks, count_tokens))
-    return SimpleNamespace(title=title, sections=passages, warnings=found.warnings)
+    found = outline(parse(PurePosixPath(name).suffix, content.encode() if isinstance(content, str) else content))
+    return SimpleNamespace(sections=list(sections(name, found, count_tokens)), warnings=found.warnings)
 
 
 def pieces(name, content, count_tokens=count):
-    document = read(name, content, count_tokens)
     return [
-        SimpleNamespace(title=document.title, section=section.headings, page=piece.page, text=piece.text)
-        for section in document.sections
+        SimpleNamespace(title=section.title, section=section.headings, page=piece.page, text=piece.text)
+        for section in read(name, content, count_tokens).sections
         for piece in section.chunks
     ]
 

@@ -1,0 +1,153 @@
+"""Rows of cells, as people lay them out: with titles above the header, gaps, and empty columns."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
+
+from kb_ingest.parsers.html_to_markdown import as_text, markdown_of
+from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
+from kb_ingest.parsers.rows import column_key
+from kb_ingest.parsers.tables import markdown_table
+from stores.errors import Unreadable
+from stores.text import normalise
+
+QUESTIONS = ("question", "q", "frage", "pregunta", "pergunta", "domanda", "vraag", "问题", "質問", "title")
+ANSWERS = (
+    "answer",
+    "a",
+    "response",
+    "reply",
+    "antwort",
+    "reponse",
+    "respuesta",
+    "resposta",
+    "risposta",
+    "antwoord",
+    "答案",
+    "回答",
+    "body",
+)
+_FIGURE = re.compile(r"(?:[^\w]{0,3}|[A-Za-z]{1,3}[$. ] ?)\d")
+_HTML = re.compile(r"</(?:p|div|ul|ol|table|h\d|a|strong|b)>|<br ?/?>|<!--")
+
+Rows = list[list[str]]
+
+
+def rows_to_markdown(rows: Iterable[Sequence[str]], bold_rows: Container[int] = ()) -> str:
+    stripped = [[cell.strip() for cell in row] for row in rows]
+    tables = (table for stacked in _one_above_another(stripped, bold_rows) for table in _side_by_side(stacked))
+    return "\n\n".join(map(_table_to_markdown, tables))
+
+
+def _one_above_another(rows: Rows, bold_rows: Container[int]) -> Iterator[Rows]:
+    """An empty row parts two tables only if a new header follows, since people also space out one table."""
+    table: Rows = []
+    used: set[int] = set()
+    figures: set[int] = set()
+    has_bold_header = False
+    for is_filled, run in groupby(enumerate(rows), lambda numbered: any(numbered[1])):
+        if not is_filled:
+            continue
+        numbers, block = zip(*run, strict=True)
+        start = next((place for place, row in enumerate(block[:-1]) if len(_filled(row)) > 1), None)
+        if start is not None and len(used) > 1 and len(table) > 1:
+            header, below = block[start], block[start + 1]
+            is_bold = numbers[start] in bold_rows and numbers[start + 1] not in bold_rows
+            names_figures = (figures | _figures(below)) & _filled(header)
+            is_new = not _filled(header) <= used or (names_figures and _filled(below) <= _filled(header))
+            is_question = pair_columns(table[0]) and not pair_columns(header)
+            may_be_plain = not (_figures(header) or is_question or has_bold_header)
+            if is_bold or (is_new and may_be_plain):
+                yield table
+                table, used, figures = [], set(), set()
+        if start is not None and not used:
+            has_bold_header = numbers[start] in bold_rows
+        table += block
+        used = used.union(*map(_filled, block))
+        figures = _figures(block[-1])
+    yield table
+
+
+def _side_by_side(rows: Rows) -> Iterator[Rows]:
+    """An empty column parts two tables if each side has its own labels and figures, or its own length."""
+    used = sorted(set[int]().union(*map(_filled, rows)))
+    runs = [[column for _, column in run] for _, run in groupby(enumerate(used), lambda each: each[1] - each[0])]
+    sides = [[cells for row in rows if any(cells := row[run[0] : run[-1] + 1])] for run in runs[:20]]
+
+    def has_labels_and_figures(side: Rows) -> bool:
+        return bool(_figures(side[-1])) and 0 not in _figures(side[-1])
+
+    are_tables = len(runs) == len(sides) and all(len(side) > 1 and len(side[-1]) > 1 for side in sides)
+    are_whole = are_tables and all(all(row[0] for row in side[1:]) for side in sides)
+    if are_whole and (all(map(has_labels_and_figures, sides)) or len(set(map(len, sides))) > 1):
+        yield from sides
+    else:
+        yield rows
+
+
+def _filled(row: list[str]) -> set[int]:
+    return {column for column, cell in enumerate(row) if cell}
+
+
+def _figures(row: list[str]) -> set[int]:
+    return {column for column, cell in enumerate(row) if _FIGURE.match(cell)}
+
+
+def _table_to_markdown(rows: Rows) -> str:
+    columns = sorted(set[int]().union(*map(_filled, rows)))
+    if len(rows) * len(columns) > MAX_CHARACTERS:
+        raise Unreadable(TOO_MUCH_TEXT)
+    table = [[row[column] if column < len(row) else "" for column in columns] for row in rows]
+    start = _header_row(table)
+    above = [as_text(" ".join(filter(None, row)).lstrip("# ")) for row in table[:start]]
+    if start == len(table):
+        return "\n\n".join(above)
+    header, *body = table[start:]
+    if pair := pair_columns(header):
+        pairs = [pair_to_markdown(row[pair[0]], row[pair[1]], _others(header, row, pair)) for row in body]
+        return "\n\n".join([*above, *pairs])
+    if len(body) > 1 and any(a == b != "" for a, b in pairwise(header)) and not _figures(body[0]):
+        # A cell merged across columns names their group, and the next row names each.
+        header = [" ".join(dict.fromkeys(names)) for names in zip(header, body.pop(0), strict=True)]
+    return "\n\n".join([*above, markdown_table([header, *body])])
+
+
+def _header_row(table: list[list[str]]) -> int:
+    """The first row that is about as full as the table's rows are. What stands above it is a title."""
+    widths = [sum(map(bool, row)) for row in table]
+    named = [place for place, row in enumerate(table[:10]) if pair_columns(row)]
+    enough = max(2, max(widths[:50], default=0) * 0.6)
+    if named:
+        return named[0]
+    start = next((place for place, width in enumerate(widths) if width >= enough), len(table))
+    return start + 1 if _groups_columns(table[start : start + 3]) else start
+
+
+def _groups_columns(rows: list[list[str]]) -> bool:
+    """Whether these are the names of column groups, the columns' own names, and then figures."""
+    if len(rows) < 3:
+        return False
+    has_figures = [any(re.search(r"\d", cell) for cell in row) for row in rows[1:]]
+    return not all(rows[0][1:]) and all(rows[1]) and has_figures == [False, True]
+
+
+def _others(header: list[str], row: list[str], pair: tuple[int, int]) -> list[str]:
+    """Further columns, such as the product, may be what tells two answers apart."""
+    cells = enumerate(zip(header, row, strict=True))
+    return [f"{name}: {cell}" for column, (name, cell) in cells if cell and column not in pair]
+
+
+def pair_columns(names: Sequence[str]) -> tuple[int, int] | None:
+    plain = [column_key(normalise(name)).removesuffix("text") for name in names]
+    question, answer = (
+        next((plain.index(name) for name in known if name in plain), None) for known in (QUESTIONS, ANSWERS)
+    )
+    return None if question is None or answer is None else (question, answer)
+
+
+def pair_to_markdown(question: str, answer: str, details: Sequence[str] = ()) -> str:
+    if _HTML.search(answer):  # as help desks export their articles
+        answer = re.sub(r"(?m)^#{1,3} ", "#### ", markdown_of(answer))
+    if not answer.strip():
+        return ""
+    return "\n\n".join([f"### {' '.join(question.split())}", answer.strip(), *details])

@@ -1,0 +1,107 @@
+"""A page's words, with their places."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import pypdfium2
+from pdfplumber.page import Page
+
+from kb_ingest.parsers.tables import markdown_link
+
+DRAWN_PIXELS = 1200  # along a page's longer side
+LEAST_CONTRAST = 12  # of 255
+_MIRRORED = str.maketrans("()[]{}<>", ")(][}{><")
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str  # from left to right, as it is drawn
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float
+    is_drawable: bool = True  # on a machine with no fonts of its own
+    address: str = ""
+
+
+def words_of(page: Page) -> list[Word]:
+    """In the order they were written, which follows columns."""
+    words, links = [], [link for link in page.hyperlinks if link["uri"]]
+    for found in page.extract_words(use_text_flow=True, return_chars=True, x_tolerance_ratio=0.15):
+        chars = found["chars"]
+        if any(is_right_to_left(char["text"]) for char in chars):
+            # A ligature's letters are stored in reading order, and will be turned round with the rest.
+            letters = [_plain(char["text"])[::-1] for char in sorted(chars, key=lambda char: char["x0"])]
+        else:
+            letters = [_plain(found["text"])]
+        x, y = (found["x0"] + found["x1"]) / 2, (found["top"] + found["bottom"]) / 2
+        under = (each for each in links if each["x0"] < x < each["x1"] and each["top"] < y < each["bottom"])
+        is_drawable = "+" in str(chars[0]["fontname"]) or max(found["text"], default="") < "\u0100"
+        box = found["x0"], found["top"], found["x1"], found["bottom"]
+        size = chars[0]["size"] if found["upright"] else 0
+        words.append(Word("".join(letters), *box, size, is_drawable, next((each["uri"] for each in under), "")))
+    return [word for word in words if word.text.strip()]
+
+
+def _plain(text: str) -> str:
+    """Without ligatures and Arabic's joined forms, but with m² and ½."""
+    return re.sub("[\ufb00-\ufdff\ufe70-\ufeff]+", lambda found: unicodedata.normalize("NFKC", found[0]), text)
+
+
+def seen_words(words: list[Word], page: Page, drawn: pypdfium2.PdfPage) -> list[Word]:
+    """Where the drawn page is one flat colour, a word is white on white, covered up or switched off."""
+    if not words:
+        return []
+    scale = DRAWN_PIXELS / max(drawn.get_size())
+    picture = drawn.render(scale=scale, grayscale=True).to_pil()
+    left, top = page.cropbox[:2]
+
+    def is_seen(word: Word) -> bool:
+        across, down = (word.right - word.left) / 10, (word.bottom - word.top) / 4
+        x0, x1 = (round((x - left) * scale) for x in (word.left + across, word.right - across))
+        y0, y1 = (round((y - top) * scale) for y in (word.top + down, word.bottom - down))
+        if x1 < 0 or y1 < 0 or x0 >= picture.width or y0 >= picture.height:
+            return False
+        box = max(x0, 0), max(y0, 0), min(x1 + 1, picture.width), min(y1 + 1, picture.height)
+        darkest, lightest = picture.crop(box).getextrema()
+        return bool(lightest - darkest >= LEAST_CONTRAST or not word.is_drawable)
+
+    # A full stop has no ink in its middle.
+    return [word for word in words if not any(map(str.isalnum, word.text)) or is_seen(word)]
+
+
+def is_right_to_left(text: str) -> bool:
+    return not text.isascii() and any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+
+
+def line_text(words: Sequence[Word]) -> str:
+    """The words of one line, in reading order."""
+    if any(is_right_to_left(word.text) for word in words):
+        ordered = sorted(words, key=lambda word: word.left)
+        gaps = [" " if b.left - a.right > b.size * 0.15 else "" for a, b in pairwise(ordered)]
+        return _in_reading_order("".join(gap + word.text for gap, word in zip(["", *gaps], ordered, strict=True)))
+    runs = ((address, " ".join(word.text for word in run)) for address, run in groupby(words, lambda word: word.address))
+    return " ".join(markdown_link(text, address) if address and text not in address else text for address, text in runs)
+
+
+def _in_reading_order(drawn: str) -> str:
+    """Hebrew and Arabic are turned round. Numbers and Latin words among them are not."""
+    kinds = "".join(_direction(letter) for letter in drawn)
+    if kinds.count("L") > kinds.count("R") * 2:  # a few such words in an English line
+        spans = [(found.start(), found.end()) for found in re.finditer("R(?:[^L]*R)?", kinds)]
+        for start, end in spans:
+            drawn = drawn[:start] + _in_reading_order(drawn[start:end]) + drawn[end:]
+        return drawn
+    runs = re.finditer(r"(L(?:[^R]*L)?(?:[ .]?N)*|T?N(?:[.]?N)*T?)|.", kinds)
+    pieces = [drawn[run.start() : run.end()] if run[1] else drawn[run.start()].translate(_MIRRORED) for run in runs]
+    return "".join(reversed(pieces))
+
+
+def _direction(letter: str) -> str:
+    """Left, right, number, a number's terminator such as %, its separator, or neutral."""
+    kinds = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "N", "ET": "T", "CS": ".", "ES": "."}
+    return kinds.get(unicodedata.bidirectional(letter), " ")

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 
 from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES, TOO_LARGE
 from stores.errors import InvalidInput, NotFound, TooLarge
 from stores.index import mark_knowledge_changed
 from stores.jobs import enqueue
 from stores.sql import Database
-from stores.tables import Document, now
+from stores.tables import Document, Section, now
 from stores.text import has_control_character
 
 PUBLISH = "publish"
@@ -52,6 +52,8 @@ class Documents:
             if document.digest == digest and document.status == "ready":
                 return Stored("skipped", None)
             is_new = not document.digest
+            if document.digest != digest:
+                document.unfinished_readings = 0
             document.content, document.digest, document.updated_at = content, digest, now()
             document.status, document.error = "pending", None
             job_id = enqueue(session, PUBLISH, document.id, document_id=document.id, is_new=is_new)
@@ -79,6 +81,34 @@ class Documents:
             if document := session.scalar(select(Document).where(Document.name == name)):
                 return document
         raise NotFound("No such document.")
+
+    def read_again(self, name: str) -> None:
+        document = self.get(name)
+        with self._database.no_customer() as session:
+            session.execute(
+                update(Document).where(Document.id == document.id).values(status="pending", error=None)
+            )
+            enqueue(session, PUBLISH, document.id, document_id=document.id)
+
+    def find(self, words: str, start: int, limit: int) -> tuple[list[Document], int]:
+        """Those with all the words in their name, the ones that need attention first, and how many there are."""
+        matching = [Document.name.icontains(word, autoescape=True) for word in words.split()]
+        has_warnings = func.coalesce(func.json_array_length(Document.warnings), 0) > 0
+        order = Document.status != "failed", Document.status != "pending", ~has_warnings, Document.name
+        with self._database.no_customer() as session:
+            found = session.scalars(
+                select(Document).where(*matching).order_by(*order).offset(start).limit(limit)
+            )
+            return list(found), session.scalars(select(func.count(Document.id)).where(*matching)).one()
+
+    def sections(self, document_id: str, start: int, limit: int) -> tuple[list[Section], int]:
+        """The live text as it was read, and how many sections it has."""
+        ours = Section.document_id == document_id
+        with self._database.no_customer() as session:
+            found = session.scalars(
+                select(Section).where(ours).order_by(Section.position).offset(start).limit(limit)
+            )
+            return list(found), session.scalars(select(func.count(Section.id)).where(ours)).one()
 
     def all(self, source_id: str | None = None) -> list[Document]:
         listed = select(Document).order_by(Document.name)

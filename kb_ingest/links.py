@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
-from urllib.parse import quote, unquote, urljoin
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from kb_ingest.outline import Block
-from kb_ingest.parsers.front_matter import split_front_matter
 from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
-from stores.errors import Unreadable
+from stores.errors import InvalidInput, Unreadable
 
 MARKDOWN = (".md", ".mdx", ".markdown")
 INDEX_PAGES = ("index", "_index", "readme")
@@ -23,17 +22,25 @@ _ABSOLUTE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _SCHEME = re.compile(r"[\w+.-]+:")
 
 
-def published_address(base: str, name: str, content: bytes) -> str:
-    """The address that a site generator gives the file `name` of the folder that it publishes at `base`."""
-    path = PurePosixPath(name)
+def published_address(base: str, name: str, settings: Mapping[str, str]) -> str:
+    """Where a site generator puts the file `name`, with this front matter, of a folder published at `base`."""
+    base, path = base.rstrip("/") + "/", PurePosixPath(name)
     if path.suffix.lower() in MARKDOWN:
-        settings, _ = split_front_matter(content.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
-        own = settings.get("permalink") or settings.get("url")
-        if own and _ABSOLUTE.match(own):
+        own = settings.get("permalink") or settings.get("url") or ""
+        if _ABSOLUTE.match(own):
             return own
-        slug = settings.get("slug") or settings.get("id")
-        name = own or (posixpath.join(path.parent, slug) if slug else _page_path(name))
-    return urljoin(base.rstrip("/") + "/", "./" + quote(name.lstrip("/"), safe="/%"))
+        slug = settings.get("slug") or (path.stem.lower() not in INDEX_PAGES and settings.get("id"))
+        # A permalink may or may not repeat the folder that the base ends with.
+        name = own.removeprefix(urlsplit(base).path) if own else _page_path(name)
+        name = posixpath.join(path.parent, slug) if slug and not own else name
+    return urljoin(base, "./" + quote(name.lstrip("/"), safe="/%"))
+
+
+def check_link_base(base: str) -> None:
+    if not re.fullmatch(r"https?://[^\s/?#@\[\]]+(?:/[^\s?#]*)?", base):
+        raise InvalidInput(
+            "Give the address where the folder is published, such as https://example.com/docs."
+        )
 
 
 def linked_names(name: str, blocks: list[Block]) -> set[str]:

@@ -2,14 +2,16 @@
 
 import json
 import uuid
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from threading import Lock
 
-from sqlalchemy import delete, exists, func, or_, select, update
+from sqlalchemy import Update, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Session, aliased, undefer
 
 from kb_ingest.documents import MAX_NAME, PUBLISH
 from kb_ingest.links import linked_names, resolve_links
-from kb_ingest.sandbox import Sandbox
+from kb_ingest.sandbox import OUT_OF_MEMORY, Sandbox
 from kb_ingest.sections import sections
 from stores.errors import IndexUnavailable, Unreadable
 from stores.index import Index, mark_knowledge_changed
@@ -18,8 +20,14 @@ from stores.sql import Database
 from stores.tables import Chunk, Document, DocumentLink, Job, Section
 
 # Raise this whenever the same bytes would be read differently. Stored documents are then read again.
-READ_VERSION = 1
+READ_VERSION = 2
 REREAD_AT_ONCE = 50  # so that an upload never waits behind a whole library
+MAX_UNFINISHED = 3
+KILLED = (
+    f"Too large: the service died {MAX_UNFINISHED} times while reading it, most likely for lack of memory. "
+    "Split the file."
+)
+_FINISHED = {"read_version": READ_VERSION, "unfinished_readings": 0}
 
 
 @dataclass
@@ -33,39 +41,61 @@ class _Reading:
 class Publisher:
     def __init__(self, database: Database, index: Index, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
+        self._suspects = Lock()
         self._database = database
         self._index = index
 
-    def publish(self, document_id: str, *, is_new: bool = False) -> None:
-        """Bring the index in line with the document as it now stands. Safe to repeat from any point."""
+    def publish(self, document_id: str, is_new: bool = False) -> None:
+        """Safe to repeat. Searchers see the old chunks, and then the new: one transaction swaps them."""
         with self._database.no_customer() as session:
             document = session.get(Document, document_id, options=[undefer(Document.content)])
         if document is None:
             self._index.live().knowledge.prune(document_id, keep=[])
             return
-        try:
-            reading = self._read(document)
-        except Unreadable as error:
-            self.mark_failed(document_id, str(error), digest=document.digest)
-            with self._database.no_customer() as session:
-                live = session.scalars(select(Chunk.id).where(Chunk.document_id == document_id)).all()
-            self._index.live().knowledge.prune(document_id, keep=live)  # a version that this one overtook
-            return
+        # Those that were in hand when the service died go one by one, so that only the culprit is blamed.
+        with self._suspects if document.unfinished_readings else nullcontext():
+            self._count_unfinished(document, document.unfinished_readings + 1)
+            try:
+                if document.unfinished_readings >= MAX_UNFINISHED:
+                    raise Unreadable(KILLED)
+                self._replace(document, self._read(document), is_new)
+            except Unreadable as error:
+                self._refuse(document, str(error))
+            except MemoryError:
+                self._refuse(document, OUT_OF_MEMORY)
+            except Exception:
+                self._count_unfinished(document, 0)
+                raise
+
+    def _count_unfinished(self, document: Document, count: int) -> None:
+        with self._database.no_customer() as session:
+            session.execute(_unchanged(document).values(unfinished_readings=count))
+
+    def _refuse(self, document: Document, cause: str) -> None:
+        self.mark_failed(document.id, cause, digest=document.digest)
+        with self._database.no_customer() as session:
+            # The live text came from these very bytes, and no reader would have seen it.
+            if document.status == "ready" and cause.startswith("Empty"):
+                mark_knowledge_changed(session)
+                _delete_reading(session, document.id)
+            live = session.scalars(select(Chunk.id).where(Chunk.document_id == document.id)).all()
+        self._index.live().knowledge.prune(document.id, keep=live)  # a version that this one overtook
+
+    def _replace(self, document: Document, reading: _Reading, is_new: bool) -> None:
         generation = self._index.live()
         generation.knowledge.add(list(reading.chunks.values()))
         with self._database.no_customer() as session:
             if mark_knowledge_changed(session) != generation.name:
                 raise IndexUnavailable("The index was rebuilt meanwhile.")
-            unchanged = update(Document).where(Document.id == document_id, Document.digest == document.digest)
-            ready = unchanged.values(
-                status="ready", error=None, warnings=reading.warnings, read_version=READ_VERSION
+            ready = _unchanged(document).values(
+                status="ready", error=None, warnings=reading.warnings, **_FINISHED
             )
             if not session.scalar(ready.returning(Document.id)):
                 return  # replaced or deleted meanwhile, and that change has a job of its own
-            _delete_reading(session, document_id)
+            _delete_reading(session, document.id)
             session.add_all([*reading.sections, *reading.chunks.values(), *reading.links])
         if not is_new:  # in local mode this scans every point, and each later version has a job of its own
-            generation.knowledge.prune(document_id, keep=list(reading.chunks))
+            generation.knowledge.prune(document.id, keep=list(reading.chunks))
 
     def reread_outdated(self) -> None:
         """Queue documents that older code read, or whose links have moved. Their chunks serve meanwhile."""
@@ -88,7 +118,7 @@ class Publisher:
     def mark_failed(self, document_id: str, cause: str, *, digest: str | None = None) -> None:
         """The chunks of the last good version stay live."""
         failed = update(Document).where(Document.id == document_id)
-        failed = failed.values(status="failed", error=cause, read_version=READ_VERSION)
+        failed = failed.values(status="failed", error=cause, **_FINISHED)
         with self._database.no_customer() as session:
             session.execute(failed.where(Document.digest == digest) if digest else failed)
 
@@ -103,14 +133,20 @@ class Publisher:
         def id_of(*values: object) -> str:
             return str(uuid.uuid5(uuid.UUID(document.id), json.dumps(values)))
 
-        for position, found in enumerate(sections(document.name, outline, self._index.embedder().count_tokens)):
-            section = Section(position=position, headings=found.headings, page=found.page, text=found.text, **ours)
+        for position, found in enumerate(
+            sections(document.name, outline, self._index.embedder().count_tokens)
+        ):
+            section = Section(
+                position=position, headings=found.headings, page=found.page, text=found.text, **ours
+            )
             section.id = id_of(position, found.headings, found.text)
             reading.sections.append(section)
             place = {"section_id": section.id, "title": found.title, "section": found.headings} | ours
             for piece in found.chunks:
                 chunk_id = id_of(found.title, found.headings, piece.text)
-                reading.chunks.setdefault(chunk_id, Chunk(id=chunk_id, page=piece.page, text=piece.text, **place))
+                reading.chunks.setdefault(
+                    chunk_id, Chunk(id=chunk_id, page=piece.page, text=piece.text, **place)
+                )
         if not reading.chunks:
             raise Unreadable(" ".join(["Empty: the document has no text.", *outline.warnings[:3]]))
         return reading
@@ -125,6 +161,10 @@ class Publisher:
             with self._database.no_customer() as session:
                 addresses |= {row.name: row.link for row in session.execute(known)}
         return addresses
+
+
+def _unchanged(document: Document) -> Update:
+    return update(Document).where(Document.id == document.id, Document.digest == document.digest)
 
 
 def _delete_reading(session: Session, document_id: str) -> None:

@@ -19,6 +19,7 @@ from stores.errors import Unavailable, Unreadable
 from stores.text import UNSTORABLE
 
 OUT_OF_MEMORY = "Too large: parsing ran out of memory. Split the file."
+CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "ORT_DISABLE_TELEMETRY": "1"}
 
 
 class Sandbox:
@@ -82,7 +83,7 @@ class _Child:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, *map(str, arguments)],
                 pass_fds=[theirs.fileno()],
-                env={"OPENBLAS_NUM_THREADS": "1"},  # and none of our keys
+                env=CHILD_ENVIRONMENT,  # and none of our keys
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )

@@ -245,6 +245,8 @@ class Source(Row):
     synced_at: Mapped[datetime | None]
     error: Mapped[str | None]
     report: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    link_base: Mapped[str | None]  # where a folder is published
+    names: Mapped[list[Any] | None] = mapped_column(deferred=True)  # of its documents, which others may share
 
 
 class Document(Row):
@@ -260,6 +262,7 @@ class Document(Row):
     error: Mapped[str | None]
     warnings: Mapped[list[Any] | None]  # what a reader sees in it and we could not read
     read_version: Mapped[int] = mapped_column(default=0, server_default="0")  # of the code that last read it
+    unfinished_readings: Mapped[int] = mapped_column(default=0, server_default="0")
     updated_at: Mapped[datetime] = mapped_column(default=now)
 
 

@@ -36,7 +36,9 @@ def read_files(files: Iterable[tuple[str, bytes]]) -> Parsed:
         for first in parsed.parts[:1]:
             opening = first.markdown.lstrip().partition("\n")[0]
             heading = opening[2:].strip() if opening.startswith("# ") else ""
-            parts.append(replace(first, title=first.title or parsed.title or heading or title_from_name(name)))
+            parts.append(
+                replace(first, title=first.title or parsed.title or heading or title_from_name(name))
+            )
         parts += parsed.parts[1:]
         warnings += [f"{name}: {each}" for each in parsed.warnings]
     if len(warnings) > MAX_WARNINGS:

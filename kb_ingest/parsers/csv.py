@@ -1,7 +1,7 @@
 """Separated values."""
 
-from kb_ingest.parsers.parsed import Parsed, Part
 from kb_ingest.parsers.grids import rows_to_markdown
+from kb_ingest.parsers.parsed import Parsed, Part
 from kb_ingest.parsers.rows import read_csv
 from kb_ingest.parsers.text import decode
 

@@ -97,7 +97,9 @@ def chart_html(chart: Any, *, with_figures: bool = True) -> str:
         for point, figure in (_points(series, "val") or _points(series, "yVal")).items():
             rows.setdefault((point, labels.get(point, str(point + 1))), {})[column] = figure
     lines = (
-        "".join(f"<td>{escape(text)}</td>" for text in [label, *(row.get(n, "") for n in range(len(all_series)))])
+        "".join(
+            f"<td>{escape(text)}</td>" for text in [label, *(row.get(n, "") for n in range(len(all_series)))]
+        )
         for (_, label), row in sorted(rows.items())
     )
     return caption + "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"

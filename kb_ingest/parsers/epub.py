@@ -19,12 +19,18 @@ def parse(content: bytes) -> Parsed:
     contents = book.xml(listing)
     items = {item.get("id"): item for item in contents.iter("{*}item")}
     spine = [items[each.get("idref")] for each in contents.iter("{*}itemref")]
-    chapters = [path_from(listing, item.get("href")) for item in spine if "nav" not in item.get("properties", "")]
+    chapters = [
+        path_from(listing, item.get("href")) for item in spine if "nav" not in item.get("properties", "")
+    ]
     if ENCRYPTION in book.namelist():  # which may also be just for its fonts
         locked = {path_from("", each.get("URI")) for each in book.xml(ENCRYPTION).iter("{*}CipherReference")}
         if locked.intersection(chapters):
             raise Unreadable("Encrypted: upload a copy without DRM.")
-    sheets = [path_from(listing, item.get("href")) for item in items.values() if item.get("media-type") == "text/css"]
+    sheets = [
+        path_from(listing, item.get("href"))
+        for item in items.values()
+        if item.get("media-type") == "text/css"
+    ]
     styles = {name: decode(book.read(name), "utf-8") for name in set(sheets).intersection(book.namelist())}
     parts = []
     for chapter in chapters:

@@ -27,6 +27,7 @@ ANSWERS = (
     "回答",
     "body",
 )
+MAX_SIDE_BY_SIDE = 20
 _FIGURE = re.compile(r"(?:[^\w]{0,3}|[A-Za-z]{1,3}[$. ] ?)\d")
 _HTML = re.compile(r"</(?:p|div|ul|ol|table|h\d|a|strong|b)>|<br ?/?>|<!--")
 
@@ -35,7 +36,9 @@ Rows = list[list[str]]
 
 def rows_to_markdown(rows: Iterable[Sequence[str]], bold_rows: Container[int] = ()) -> str:
     stripped = [[cell.strip() for cell in row] for row in rows]
-    tables = (table for stacked in _one_above_another(stripped, bold_rows) for table in _side_by_side(stacked))
+    tables = (
+        table for stacked in _one_above_another(stripped, bold_rows) for table in _side_by_side(stacked)
+    )
     return "\n\n".join(map(_table_to_markdown, tables))
 
 
@@ -69,17 +72,22 @@ def _one_above_another(rows: Rows, bold_rows: Container[int]) -> Iterator[Rows]:
 
 
 def _side_by_side(rows: Rows) -> Iterator[Rows]:
-    """An empty column parts two tables if each side has its own labels and figures, or its own length."""
+    """An empty column parts two tables if each side has its own labels and figures, or its own rows."""
     used = sorted(set[int]().union(*map(_filled, rows)))
-    runs = [[column for _, column in run] for _, run in groupby(enumerate(used), lambda each: each[1] - each[0])]
-    sides = [[cells for row in rows if any(cells := row[run[0] : run[-1] + 1])] for run in runs[:20]]
+    runs = [
+        [column for _, column in run] for _, run in groupby(enumerate(used), lambda each: each[1] - each[0])
+    ]
+    sides = [
+        [cells for row in rows if any(cells := row[run[0] : run[-1] + 1])] for run in runs[:MAX_SIDE_BY_SIDE]
+    ]
 
     def has_labels_and_figures(side: Rows) -> bool:
         return bool(_figures(side[-1])) and 0 not in _figures(side[-1])
 
+    extents = {tuple(any(row[run[0] : run[-1] + 1]) for row in rows) for run in runs[:MAX_SIDE_BY_SIDE]}
     are_tables = len(runs) == len(sides) and all(len(side) > 1 and len(side[-1]) > 1 for side in sides)
-    are_whole = are_tables and all(all(row[0] for row in side[1:]) for side in sides)
-    if are_whole and (all(map(has_labels_and_figures, sides)) or len(set(map(len, sides))) > 1):
+    are_whole = are_tables and all(all(row[0] for row in side[2:]) for side in sides)
+    if len(sides) > 1 and are_whole and (all(map(has_labels_and_figures, sides)) or len(extents) > 1):
         yield from sides
     else:
         yield rows
@@ -134,7 +142,9 @@ def _groups_columns(rows: list[list[str]]) -> bool:
 def _others(header: list[str], row: list[str], pair: tuple[int, int]) -> list[str]:
     """Further columns, such as the product, may be what tells two answers apart."""
     cells = enumerate(zip(header, row, strict=True))
-    return [f"{name}: {cell}" for column, (name, cell) in cells if cell and column not in pair]
+    return [
+        f"{name}: {cell}" if name else cell for column, (name, cell) in cells if cell and column not in pair
+    ]
 
 
 def pair_columns(names: Sequence[str]) -> tuple[int, int] | None:

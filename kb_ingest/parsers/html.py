@@ -14,7 +14,9 @@ from stores.errors import Unreadable
 NEVER_CONTENT = "nav, [role=navigation], [role=search], [role=dialog], [role=menu]"
 AROUND_CONTENT = "header, footer, aside, [role=banner], [role=contentinfo], [role=complementary]"
 CONFLUENCE_CONTENT = "#main-content.wiki-content"
-SHELL = "Empty: the page draws its text with JavaScript, which is not run. Add an export of the articles instead."
+SHELL = (
+    "Empty: the page draws its text with JavaScript, which is not run. Add an export of the articles instead."
+)
 SHELL_WORDS = 30
 _WAITING = re.compile(r"\bloading\b(?! [a-z]+ [a-z])|javascript|please wait", re.IGNORECASE)
 _FURNITURE = re.compile(
@@ -25,11 +27,15 @@ _FURNITURE = re.compile(
 
 
 def parse(content: bytes) -> Parsed:
-    page = BeautifulSoup(decode(content, EncodingDetector.find_declared_encoding(content, is_html=True)), "lxml")
+    page = BeautifulSoup(
+        decode(content, EncodingDetector.find_declared_encoding(content, is_html=True)), "lxml"
+    )
     named = page.title.get_text() if page.title else ""
     has_script = page.script is not None
     mounts = page.select("#root, #app, #__next, #__nuxt, app-root")
-    frames = [str(frame["src"])[:200] for frame in page.select("main iframe[src], article iframe[src], frame[src]")]
+    frames = [
+        str(frame["src"])[:200] for frame in page.select("main iframe[src], article iframe[src], frame[src]")
+    ]
     keep_visible(page)
     if body := page.select_one(CONFLUENCE_CONTENT):
         title = named.split(" : ", 1)[-1]  # after the name of its space
@@ -42,7 +48,9 @@ def parse(content: bytes) -> Parsed:
     is_unfilled = not text or _WAITING.search(text) or any(not mount.get_text().strip() for mount in mounts)
     if has_script and is_unfilled and len(text.split()) <= SHELL_WORDS:
         raise Unreadable(SHELL)
-    return Parsed([Part(text)], " ".join(title.split()) or None, warning("Embedded pages are not read", frames))
+    return Parsed(
+        [Part(text)], " ".join(title.split()) or None, warning("Embedded pages are not read", frames)
+    )
 
 
 def _content(page: BeautifulSoup) -> Tag:

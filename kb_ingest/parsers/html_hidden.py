@@ -70,7 +70,9 @@ def _rules(css: str, *, always: bool = True) -> Iterator[tuple[str, str, bool]]:
         elif rule.type == "at-rule" and rule.content and rule.lower_at_keyword in ("media", "layer"):
             medium = tinycss2.serialize(rule.prelude).strip() if rule.lower_at_keyword == "media" else "all"
             if medium != "print":
-                yield from _rules(tinycss2.serialize(rule.content), always=always and medium in ("all", "screen"))
+                yield from _rules(
+                    tinycss2.serialize(rule.content), always=always and medium in ("all", "screen")
+                )
 
 
 def _subject(selector: str) -> str:

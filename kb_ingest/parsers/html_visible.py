@@ -18,8 +18,12 @@ ICONS = ("img", "svg", "i", "span", "div", "input")
 MARKS = {
     "☑": re.compile(r"\bcheckbox-on\b"),
     "☐": re.compile(r"\bcheckbox-off\b"),
-    "✓": re.compile(r"(?:^|[-_ (:/])(?:tick|check|check[-_]?mark)(?:[-_](?:circle|lg|icon|solid))?(?:$|[ ):.])"),
-    "✗": re.compile(r"(?:^|[-_ (:/])(?:cross|cross[-_]?mark|xmark|times)(?:[-_](?:circle|icon))?(?:$|[ ):.])"),
+    "✓": re.compile(
+        r"(?:^|[-_ (:/])(?:tick|check|check[-_]?mark)(?:[-_](?:circle|lg|icon|solid))?(?:$|[ ):.])"
+    ),
+    "✗": re.compile(
+        r"(?:^|[-_ (:/])(?:cross|cross[-_]?mark|xmark|times)(?:[-_](?:circle|icon))?(?:$|[ ):.])"
+    ),
 }
 
 
@@ -46,7 +50,9 @@ def _mark(icon: Tag) -> str:
         return ("☑" if icon.has_attr("checked") else "☐") if is_box else ""
     if icon.name != "svg" and icon.contents and (icon.find(True) or icon.get_text().strip()):
         return ""
-    described = icon.get("alt") or icon.get("aria-label") or icon.get("title") or (icon.title and icon.title.string)
+    described = (
+        icon.get("alt") or icon.get("aria-label") or icon.get("title") or (icon.title and icon.title.string)
+    )
     said = str(icon.get("data-emoji-fallback") or described or "").strip()
     if 0 < len(said) < 4 and not said.isascii():  # an emoji
         return said
@@ -54,7 +60,10 @@ def _mark(icon: Tag) -> str:
     is_alone = cell is not None and cell.get_text().strip() in ("", icon.get_text().strip())
     names = [*icon.get_attribute_list("class"), icon.get("data-icon"), said if " " not in said else ""]
     if is_alone:
-        names += [str(icon.get("src", ""))[-40:], icon.use and (icon.use.get("href") or icon.use.get("xlink:href"))]
+        names += [
+            str(icon.get("src", ""))[-40:],
+            icon.use and (icon.use.get("href") or icon.use.get("xlink:href")),
+        ]
     names_text = " ".join(str(name).lower().replace("#", " ") for name in names if name)
     if icon.name != "div" or is_alone or "checkbox" in names_text:
         for mark, pattern in MARKS.items():

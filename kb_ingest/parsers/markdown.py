@@ -14,7 +14,7 @@ from kb_ingest.parsers.dialects import Dialects
 from kb_ingest.parsers.front_matter import is_draft, split_front_matter
 from kb_ingest.parsers.html_to_markdown import markdown_of
 from kb_ingest.parsers.parsed import Parsed, Part, warning
-from kb_ingest.parsers.tables import cells_of, line_of, table_rule
+from kb_ingest.parsers.tables import line_of, render_table, table_rule
 from kb_ingest.parsers.text import decode
 from stores.errors import Unreadable
 
@@ -45,13 +45,6 @@ def _tags_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _render_table(_: object, tokens: Sequence[Token], place: int, options: object, env: Any) -> str:
-    header, _, *rows = tokens[place].content.split("\n")
-    cells = ((cell.replace(r"\|", "|") for cell in cells_of(row)) for row in (header, *rows))
-    lines = ("".join(f"<td>{_renderer.renderInline(cell, env)}</td>" for cell in row) for row in cells)
-    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
-
-
 def _render_fence(_: object, tokens: Sequence[Token], place: int, options: object, env: Any) -> str:
     return f'<pre data-info="{escape(tokens[place].info.strip())}">{escape(tokens[place].content)}</pre>'
 
@@ -61,5 +54,5 @@ _renderer.block.ruler.at("table", table_rule, {"alt": ["paragraph", "reference"]
 _renderer.block.ruler.before("table", "tags", _tags_rule, {"alt": ["paragraph", "reference", "blockquote"]})
 _renderer.enable("table")
 _renderer.validateLink = lambda url: True  # type: ignore[method-assign]  # links.py decides
-_renderer.add_render_rule("table", _render_table)
+_renderer.add_render_rule("table", render_table(_renderer))
 _renderer.add_render_rule("fence", _render_fence)

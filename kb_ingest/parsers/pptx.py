@@ -18,7 +18,11 @@ UNREAD = ("{*}pic", "{*}oleObj", "{*}AlternateContent")  # the last holds equati
 def parse(content: bytes) -> Parsed:
     deck, package = Presentation(BytesIO(content)), Package(content)
     # python-pptx renames the slides' parts when it first lists them.
-    names = {each.target_part: each.target_part.partname[1:] for each in deck.part.rels.values() if not each.is_external}
+    names = {
+        each.target_part: each.target_part.partname[1:]
+        for each in deck.part.rels.values()
+        if not each.is_external
+    }
     parts, unread = [], []
     for number, slide in enumerate(deck.slides, 1):
         if slide.element.get("show") in ("0", "false"):

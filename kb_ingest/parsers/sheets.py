@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
 from kb_ingest.parsers.grids import rows_to_markdown
+from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
 from kb_ingest.parsers.tables import markdown_link
 from stores.errors import Unreadable
 

@@ -1,10 +1,13 @@
 """Markdown's tables and links, written and found."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 from urllib.parse import quote
 
+from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
 
 _BAR = re.compile(r"(?<!\\)\|")
 _DASHES = re.compile(r":?-+:?")
@@ -45,6 +48,26 @@ def table_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         token.map, state.line = [start, stop], stop
         token.content = "\n".join(line_of(state, line) for line in range(start, stop))
     return True
+
+
+def render_table(renderer: MarkdownIt) -> Callable[..., str]:
+    """The rule that turns the token of `table_rule` into HTML."""
+
+    def rule(_: object, tokens: Sequence[Token], place: int, options: object, env: Any) -> str:
+        def row_html(row: str, tag: str) -> str:
+            cells = (renderer.renderInline(cell.replace(r"\|", "|"), env) for cell in cells_of(row))
+            return (
+                "<tr>"
+                + "".join(f"<{tag}>{cell}</{tag}>" if cell else "<td></td>" for cell in cells)
+                + "</tr>"
+            )
+
+        header, _, *rows = tokens[place].content.split("\n")
+        return "".join(
+            ["<table>", row_html(header, "th"), *(row_html(row, "td") for row in rows), "</table>"]
+        )
+
+    return rule
 
 
 def line_of(state: StateBlock, number: int) -> str:

@@ -28,10 +28,14 @@ def _read(book: Any, source: Any) -> Sheet:
     epoch = datetime(1904, 1, 1) if book.datemode else datetime(1899, 12, 30)
     sheet = Sheet(
         source.name,
-        links={(link.frowx, link.fcolx): link.url_or_path for link in source.hyperlink_list if link.type == "url"},
+        links={
+            (link.frowx, link.fcolx): link.url_or_path for link in source.hyperlink_list if link.type == "url"
+        },
         merged=[(range(top, bottom), range(left, right)) for top, bottom, left, right in source.merged_cells],
         hidden_rows={row for row, each in source.rowinfo_map.items() if each.hidden},
-        hidden_columns={column for column, each in source.colinfo_map.items() if each.hidden or not each.width},
+        hidden_columns={
+            column for column, each in source.colinfo_map.items() if each.hidden or not each.width
+        },
     )
     for row in range(source.nrows):
         for column, cell in enumerate(source.row(row)):

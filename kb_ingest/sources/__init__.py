@@ -1,1 +1,1 @@
-"""A source is a module here with `entries(location, fetcher)`, named in sync.py."""
+"""A source is a module here whose `entries` yields its documents. It is named in sync.py."""

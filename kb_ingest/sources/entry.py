@@ -30,5 +30,12 @@ class Failure:
     hides_others: bool = False  # it might have led to more, so none can be called removed
 
 
+@dataclass(frozen=True)
+class Note:
+    """Why a source may hold fewer documents than its owner expects."""
+
+    text: str
+
+
 def new_report() -> dict[str, Any]:
     return {"added": [], "changed": [], "skipped": [], "removed": [], "failed": {}}

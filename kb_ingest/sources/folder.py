@@ -1,24 +1,27 @@
-"""The files of a folder, in the formats that we read. Hidden ones, and links that lead outside, are left out."""
+"""The files of a folder, in the formats that we read. Hidden ones, drafts and links that lead outside, are left out."""
 
 import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from kb_ingest.parsers import FORMATS, UNSUPPORTED
+from kb_ingest.links import MARKDOWN, published_address
+from kb_ingest.parsers import FORMATS, OTHER_DOCUMENTS, UNSUPPORTED
+from kb_ingest.parsers.front_matter import is_draft, split_front_matter
+from kb_ingest.parsers.text import decode
 from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES, TOO_LARGE, Entry, Failure, SourceError
+from stores.errors import Unreadable
 
-# People expect these to be read, so they are reported. Pictures and the like are passed over.
-OTHER_DOCUMENTS = (".doc", ".xls", ".ppt", ".rtf", ".odt", ".ods", ".odp", ".pages", ".epub")
+FRONT_MATTER_BYTES = 20_000
 
 
-def entries(location: str, _: object) -> Iterator[Entry | Failure]:
+def entries(location: str, link_base: str | None) -> Iterator[Entry | Failure]:
     """Named after the whole path, so that two folders can each have an index.md."""
-    for entry in read_folder(Path(location)):
+    for entry in read_folder(Path(location), link_base):
         yield replace(entry, name=f"{location.strip('/')}/{entry.name}")
 
 
-def read_folder(folder: Path) -> Iterator[Entry | Failure]:
+def read_folder(folder: Path, link_base: str | None) -> Iterator[Entry | Failure]:
     def refuse(error: OSError) -> None:
         raise SourceError(f"Cannot list {error.filename}: {error.strerror}.")
 
@@ -30,18 +33,29 @@ def read_folder(folder: Path) -> Iterator[Entry | Failure]:
                 and path.is_file()
                 and path.resolve().is_relative_to(folder.resolve())
             ):
-                yield read_file(path, path.relative_to(folder).as_posix())
+                entry = read_file(path, path.relative_to(folder).as_posix(), link_base)
+                if isinstance(entry, Failure) or not is_draft(_front_matter(entry.name, entry.content)):
+                    yield entry
 
 
-def read_file(path: Path, name: str) -> Entry | Failure:
+def read_file(path: Path, name: str, link_base: str | None) -> Entry | Failure:
     name = os.fsencode(name).decode(errors="replace")
     if path.suffix.lower() not in FORMATS:
         return Failure(name, UNSUPPORTED)
     try:
-        return (
-            Entry(name, path.read_bytes())
-            if path.stat().st_size <= MAX_DOCUMENT_BYTES
-            else Failure(name, TOO_LARGE)
-        )
+        if path.stat().st_size > MAX_DOCUMENT_BYTES:
+            return Failure(name, TOO_LARGE)
+        content = path.read_bytes()
     except OSError as error:
         return Failure(name, f"Cannot read it: {error.strerror}.")
+    return Entry(
+        name, content, published_address(link_base, name, _front_matter(name, content)) if link_base else None
+    )
+
+
+def _front_matter(name: str, content: bytes) -> dict[str, str]:
+    try:
+        is_markdown = name.lower().endswith(MARKDOWN)
+        return split_front_matter(decode(content[:FRONT_MATTER_BYTES], "utf-8"))[0] if is_markdown else {}
+    except Unreadable:  # the parser will say so
+        return {}

@@ -1,32 +1,29 @@
 """Keeping the documents in line with their sources, on a schedule."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal
 
 import httpx
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, exists, select, update
 
 from kb_ingest.documents import Documents
+from kb_ingest.links import check_link_base
 from kb_ingest.sources import folder, website, zendesk
-from kb_ingest.sources.entry import Entry, Failure, SourceError, new_report
+from kb_ingest.sources.entry import Entry, Failure, Note, SourceError, new_report
 from kb_ingest.sources.fetch import Fetcher
 from stores.errors import InvalidInput, NotFound
 from stores.jobs import enqueue
 from stores.sql import Database
-from stores.tables import Job, Source, now
+from stores.tables import Document, Job, Source, now
 
 SYNC = "sync"
 DAILY = 24 * 60
 
 SourceKind = Literal["folder", "website", "zendesk"]
-READERS: dict[str, Callable[[str, Fetcher], Iterator[Entry | Failure]]] = {
-    "folder": folder.entries,
-    "website": website.entries,
-    "zendesk": zendesk.entries,
-}
 
 
 class Sources:
@@ -35,20 +32,46 @@ class Sources:
         self._documents = documents
         self._fetcher = fetcher
 
-    def add(self, kind: SourceKind, location: str, every_minutes: int) -> tuple[str, int]:
-        """Returns the ids of the source and of the job that syncs it."""
-        _check(kind, location)
+    def add(
+        self, kind: SourceKind, location: str, every_minutes: int, link_base: str | None = None
+    ) -> tuple[str, int]:
+        """Returns the ids of the source and of the job that syncs it. Adding one again only changes it."""
+        _check(kind, location, link_base)
+        known = {_plain(source.location): source.location for source in self.all()}
         values = {
             "kind": kind,
             "every_minutes": every_minutes,
+            "link_base": link_base,
             "sync_at": now() + timedelta(minutes=every_minutes),
         }
-        row = self._database.insert(Source).values(location=location, **values)
+        row = self._database.insert(Source).values(location=known.get(_plain(location), location), **values)
         with self._database.no_customer() as session:
             source_id = session.scalars(
                 row.on_conflict_do_update(index_elements=["location"], set_=values).returning(Source.id)
             ).one()
             return source_id, enqueue(session, SYNC, source_id, source_id=source_id)
+
+    def sync_now(self, source_id: str) -> int:
+        """Returns the job, which is the one already waiting if there is one."""
+        self.get(source_id)
+        waiting = select(Job.id).where(Job.lane == source_id, Job.attempts == 0).limit(1)
+        with self._database.no_customer() as session:
+            return session.scalar(waiting) or enqueue(session, SYNC, source_id, source_id=source_id)
+
+    def syncing(self) -> set[str]:
+        with self._database.no_customer() as session:
+            return set(session.scalars(select(Job.lane).where(Job.kind == SYNC, ~Job.failed)))
+
+    def failures(self, source: Source) -> dict[str, str]:
+        """By name, the pages that its last sync could not fetch, and those that could not be read."""
+        unread = select(Document.name, Document.error).where(
+            Document.source_id == source.id, Document.status == "failed"
+        )
+        with self._database.no_customer() as session:
+            return {
+                **{row.name: row.error for row in session.execute(unread)},
+                **source.report.get("failed", {}),
+            }
 
     def get(self, source_id: str) -> Source:
         with self._database.no_customer() as session:
@@ -79,28 +102,53 @@ class Sources:
 
     def sync(self, source_id: str) -> None:
         report, error = new_report(), None
+        listed: set[str] = set()
         try:
-            listed = self._store_entries(self.get(source_id), report)
+            is_whole = self._store_entries(self.get(source_id), report, listed)
         except NotFound:
-            listed = set()
+            is_whole = True
         except SourceError as failure:
-            listed, error = None, f"{failure} Nothing was removed."
+            is_whole, error = False, f"{failure} Nothing was removed."
+        with self._database.no_customer() as session:
+            names = {row.id: set(row.names or ()) for row in session.execute(select(Source.id, Source.names))}
+        earlier = names.pop(source_id, set())
         for document in self._documents.all(source_id):
-            if listed is not None and document.name not in listed:
-                with suppress(NotFound):  # someone else was quicker
-                    self._documents.remove(document.name)
+            if is_whole and document.name not in listed:
+                self._let_go(document, names)
                 report["removed"].append(document.name)
+        held = sorted(listed if is_whole else listed | earlier)
         with self._database.no_customer() as session:
             session.execute(
                 update(Source)
                 .where(Source.id == source_id)
-                .values(report=report, error=error, synced_at=now())
+                .values(report=report, error=error, synced_at=now(), names=held)
             )
 
-    def _store_entries(self, source: Source, report: dict[str, Any]) -> set[str] | None:
-        """The names that the source holds, or None if some could not be listed."""
-        listed, whole = set(), True
-        for entry in READERS[source.kind](source.location, self._fetcher):
+    def _let_go(self, document: Document, names_of_others: dict[str, set[str]]) -> None:
+        """A document that another source lists too becomes that one's."""
+        for other, names in names_of_others.items():
+            passed = update(Document).where(Document.id == document.id, exists().where(Source.id == other))
+            if document.name in names:
+                with self._database.no_customer() as session:
+                    if session.scalar(passed.values(source_id=other).returning(Document.id)):
+                        return
+        with suppress(NotFound):  # someone else was quicker
+            self._documents.remove(document.name)
+
+    def _entries(self, source: Source) -> Iterator[Entry | Failure | Note]:
+        if source.kind == "folder":
+            return folder.entries(source.location, source.link_base)
+        if source.kind == "zendesk":
+            return zendesk.entries(source.location, self._fetcher)
+        return website.entries(source.location, self._fetcher)
+
+    def _store_entries(self, source: Source, report: dict[str, Any], listed: set[str]) -> bool:
+        """Adds the names that the source holds to `listed`, and says whether those are all."""
+        whole = True
+        for entry in self._entries(source):
+            if isinstance(entry, Note):
+                report.setdefault("notes", []).append(entry.text)
+                continue
             if entry.name in listed:
                 continue
             listed.add(entry.name)
@@ -117,10 +165,18 @@ class Sources:
                 report["failed"][entry.name] = str(error)
         if not listed:  # far more often an unmounted volume than an emptied help centre
             raise SourceError("It holds no document that we can read.")
-        return listed if whole else None
+        return whole
 
 
-def _check(kind: SourceKind, location: str) -> None:
+def _plain(location: str) -> str:
+    return location.partition("#")[0].rstrip("/") if "://" in location else os.path.normpath(location)
+
+
+def _check(kind: SourceKind, location: str, link_base: str | None) -> None:
+    if link_base:
+        check_link_base(link_base)
+        if kind != "folder":
+            raise InvalidInput("A link base is for a folder. A site's pages have their own addresses.")
     if kind == "folder":
         if not Path(location).is_absolute():
             raise InvalidInput("Give the folder's absolute path, as the ingest service sees it.")
@@ -132,5 +188,3 @@ def _check(kind: SourceKind, location: str) -> None:
         valid = False
     if not valid:
         raise InvalidInput("Give an address that starts with http:// or https:// and holds no password.")
-    if kind == "zendesk":
-        zendesk.locale_of(url)

@@ -1,6 +1,8 @@
 """The pages under an address, or those that a sitemap lists."""
 
+import hashlib
 import mimetypes
+import re
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -8,17 +10,22 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 import httpx
-from bs4 import BeautifulSoup
 from defusedxml import ElementTree
 from protego import Protego
 
 from kb_ingest.parsers import FORMATS
-from kb_ingest.sources.entry import TOO_LARGE, Entry, Failure, SourceError
+from kb_ingest.parsers.parsed import warning
+from kb_ingest.parsers.text import decode
+from kb_ingest.sources.entry import TOO_LARGE, Entry, Failure, Note, SourceError
 from kb_ingest.sources.fetch import USER_AGENT, Fetched, Fetcher, OffLimits
+from kb_ingest.sources.page_facts import page_facts, resolved
+from stores.errors import Unreadable
 
 MAX_PAGES = 5000
 MAX_DELAY_SECONDS = 30
 NO_PAGE = (401, 403, 404, 410)
+TEXT = (".html", ".htm", ".txt", ".md", ".csv", ".tsv")
+_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?<!hc)(?<!kb)")
 ASSETS = (
     ".css",
     ".js",
@@ -36,45 +43,105 @@ ASSETS = (
 )
 
 
-def entries(location: str, fetcher: Fetcher) -> Iterator[Entry | Failure]:
-    site = _Site(fetcher)
-    page = fetcher.get(httpx.URL(location), site.robots_allow)  # it may well redirect, to www or to https
+def entries(location: str, fetcher: Fetcher) -> Iterator[Entry | Failure | Note]:
+    site, asked = _Site(fetcher), httpx.URL(location).copy_with(fragment=None)
+    page = fetcher.get(asked, site.robots_allow)  # it may well redirect, to www or to https
     if page.status != 200:
         raise SourceError(f"{location} answered with HTTP {page.status}.")
-    from_sitemap = _is_sitemap(page)
-    site.keep_under(page.url, whole_host=from_sitemap)
-    seen, queue = {page.url}, deque[httpx.URL]()
-    sitemaps: set[httpx.URL] = set()
-    while True:
-        if _is_sitemap(page):
-            links = _listed(page) if from_sitemap else []
-            if b"<sitemapindex" in page.content[:1000]:
-                sitemaps.update(_resolved(page.url, links))
-        else:
-            yield from _as_entry(page)
-            links = [] if from_sitemap else _linked(page)
-        for link in _resolved(page.url, links):
-            if link not in seen and site.allows(link):
-                seen.add(link)
-                queue.append(link)
-        if len(seen) > MAX_PAGES:
-            raise SourceError(f"The site has over {MAX_PAGES:,} pages; start from a narrower address.")
-        while queue:
-            url = queue.popleft()
+    site.keep_under(page.url, PurePosixPath("/") if _is_sitemap(page) else _root(asked, page))
+    yield from _Crawl(site, page).entries()
+
+
+class _Crawl:
+    def __init__(self, site: "_Site", first: Fetched) -> None:
+        self._site, self._first, self._from_sitemap = site, first, _is_sitemap(first)
+        self._seen, self._queue = {first.url}, deque[httpx.URL]()
+        self._sitemaps: set[httpx.URL] = set()
+        self._put_off: set[httpx.URL] = set()
+        self._taken: set[object] = set()  # what tells each page from the others
+        self._pages = 0
+        self._passed_over: set[str] = set()
+        self._missing: list[str] = []
+
+    def entries(self) -> Iterator[Entry | Failure | Note]:
+        yield from self._read(self._first)
+        while self._queue:
+            url = self._queue.popleft()
             try:
-                page = site.get(url)
-                if url in sitemaps and not _is_sitemap(page):
+                page = self._site.get(url)
+                if url in self._sitemaps and not _is_sitemap(page):
                     raise SourceError(f"It is no sitemap (HTTP {page.status}).")
             except SourceError as error:
-                if url in sitemaps or not isinstance(error, OffLimits):
-                    leads_on = url in sitemaps if from_sitemap else str(error) != TOO_LARGE
+                if url in self._sitemaps or not isinstance(error, OffLimits):
+                    leads_on = url in self._sitemaps if self._from_sitemap else str(error) != TOO_LARGE
                     yield Failure(_name(url), str(error), hides_others=leads_on)
                 continue
-            if page.status == 200 and (page.url == url or page.url not in seen):
-                seen.add(page.url)
-                break
-        else:
-            return
+            if page.status != 200:
+                self._missing.append(f"{url} (HTTP {page.status})")
+            elif page.url == url or page.url not in self._seen:
+                self._seen.add(page.url)
+                yield from self._read(page)
+        yield from map(Note, warning("Linked or listed, but gone or not public", self._missing))
+        if self._pages < 2:
+            why = f"Nothing more was found under {self._site.root}. Outside it, or closed by robots.txt, are"
+            yield from map(Note, warning(why, sorted(self._passed_over)))
+
+    def _read(self, page: Fetched) -> Iterator[Entry]:
+        if _is_sitemap(page):
+            links = list(resolved(page.url, _listed(page))) if self._from_sitemap else []
+            if b"<sitemapindex" in page.content[:1000]:
+                self._sitemaps.update(links)
+            self._follow(links)
+        elif _suffix(page) in FORMATS:
+            content = _content(page)
+            facts = page_facts(page.url, content) if _suffix(page) == ".html" else None
+            self._follow(facts.links if facts and not self._from_sitemap else [])
+            if facts and self._waits_for_canonical(page.url, facts.canonical):
+                return
+            marks = facts.marks if facts else {hashlib.sha256(content).digest()}
+            if not marks & self._taken:
+                self._taken |= marks
+                self._pages += 1
+                yield Entry(_name(page.url), content, str(page.url), _suffix(page))
+
+    def _follow(self, links: list[httpx.URL]) -> None:
+        for link in (link for link in links if link not in self._seen):
+            if self._site.allows(link):
+                self._seen.add(link)
+                self._queue.append(link)
+            elif self._pages < 2 and (self._from_sitemap or link.host == self._first.url.host):
+                self._passed_over.add(str(link))
+        if len(self._seen) > MAX_PAGES:
+            raise SourceError(f"The site has over {MAX_PAGES:,} pages; start from a narrower address.")
+
+    def _waits_for_canonical(self, url: httpx.URL, canonical: httpx.URL) -> bool:
+        """That one goes first, so that the document is named after it. It may turn out to be another page."""
+        if canonical == url or url in self._put_off:
+            return False
+        self._follow([] if self._from_sitemap else [canonical])
+        if canonical not in self._queue:
+            return False
+        self._put_off.add(url)
+        self._queue.append(url)
+        return True
+
+
+def _root(asked: httpx.URL, landing: Fetched) -> PurePosixPath:
+    """The folder to keep to, when the address that was asked for may have redirected."""
+    wanted, reached = _folder(asked), _folder(landing.url)
+    if reached.is_relative_to(wanted):
+        # A redirect to one language is a choice. One to a home page is not.
+        in_a_language = (each for each in (reached, *reached.parents) if _LANGUAGE.fullmatch(each.name))
+        return next((each for each in in_a_language if each.is_relative_to(wanted)), wanted)
+    links = page_facts(landing.url, _content(landing)).links if _suffix(landing) == ".html" else []
+    leads_deeper = any(reached in PurePosixPath(link.path).parents for link in links)
+    return reached if leads_deeper or len(reached.parts) < 3 else reached.parent
+
+
+def _folder(url: httpx.URL) -> PurePosixPath:
+    path = PurePosixPath(url.path)
+    is_file = path.suffix[1:].isalpha() and not url.path.endswith("/")  # /help/v1.2 is a folder
+    return path.parent if is_file else path
 
 
 class _Site:
@@ -82,14 +149,11 @@ class _Site:
         self._fetcher = fetcher
         self._rules: dict[httpx.URL, Protego] = {}
 
-    def keep_under(self, start: httpx.URL, *, whole_host: bool) -> None:
-        path = PurePosixPath(start.path)
-        self._host = start.netloc
-        is_file = path.suffix[1:].isalpha() and not start.path.endswith("/")  # /help/v1.2 is a folder
-        self._root = PurePosixPath("/") if whole_host else path.parent if is_file else path
+    def keep_under(self, start: httpx.URL, root: PurePosixPath) -> None:
+        self._host, self.root = start.netloc, root
 
     def allows(self, url: httpx.URL) -> bool:
-        inside = url.netloc == self._host and PurePosixPath(url.path).is_relative_to(self._root)
+        inside = url.netloc == self._host and PurePosixPath(url.path).is_relative_to(self.root)
         return inside and not url.path.lower().endswith(ASSETS) and self.robots_allow(url)
 
     def robots_allow(self, url: httpx.URL) -> bool:
@@ -130,9 +194,15 @@ def _suffix(page: Fetched) -> str:
     )
 
 
-def _as_entry(page: Fetched) -> Iterator[Entry]:
-    if _suffix(page) in FORMATS:
-        yield Entry(_name(page.url), page.content, str(page.url), _suffix(page))
+def _content(page: Fetched) -> bytes:
+    """Only the bytes are stored, so text whose charset is in the header is marked as what it is."""
+    charset = httpx.Response(
+        200, headers={"content-type": page.headers.get("content-type", "")}
+    ).charset_encoding
+    if charset and _suffix(page) in TEXT and not page.content.isascii():
+        with suppress(Unreadable):  # the parser will say so
+            return decode(page.content, charset).encode("utf-8-sig")
+    return page.content
 
 
 def _is_sitemap(page: Fetched) -> bool:
@@ -146,19 +216,3 @@ def _listed(sitemap: Fetched) -> list[str]:
         ]
     except (ElementTree.ParseError, ValueError) as error:
         raise SourceError(f"The sitemap {sitemap.url} is not valid XML.") from error
-
-
-def _linked(page: Fetched) -> list[str]:
-    if _suffix(page) != ".html":
-        return []
-    soup = BeautifulSoup(page.content, "lxml")
-    bases = _resolved(page.url, [str(base["href"]) for base in soup.select("base[href]")])
-    links = [str(anchor["href"]) for anchor in soup.select("a[href]")]
-    return [str(url) for url in _resolved(next(bases, page.url), links)]
-
-
-def _resolved(base: httpx.URL, links: list[str]) -> Iterator[httpx.URL]:
-    for link in links:
-        with suppress(httpx.InvalidURL, ValueError):
-            if (url := base.join(link.strip().partition("#")[0])).scheme in ("http", "https"):
-                yield url

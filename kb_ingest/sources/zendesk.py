@@ -10,14 +10,14 @@ import httpx
 
 from kb_ingest.sources.entry import Entry, SourceError
 from kb_ingest.sources.fetch import Fetcher
-from stores.errors import InvalidInput
 
 MAX_PAGES = 500
+LOCALE = r"[a-z]{2,3}(?:-\w+)*"
 
 
 def entries(location: str, fetcher: Fetcher) -> Iterator[Entry]:
     centre = httpx.URL(location)
-    url = centre.join(f"/api/v2/help_center/{locale_of(centre)}/articles.json?page[size]=100")
+    url = centre.join(f"/api/v2/help_center/{_locale(centre, fetcher)}/articles.json?page[size]=100")
     for _ in range(MAX_PAGES):
         fetched = fetcher.get(url)
         try:
@@ -33,13 +33,12 @@ def entries(location: str, fetcher: Fetcher) -> Iterator[Entry]:
     raise SourceError(f"The help centre has over {MAX_PAGES * 100:,} articles.")
 
 
-def locale_of(centre: httpx.URL) -> str:
-    """Zendesk requires one of anonymous callers."""
-    if found := re.match(r"/hc/([a-z]{2,3}(?:-\w+)*)(?:/|$)", centre.path):
+def _locale(centre: httpx.URL, fetcher: Fetcher) -> str:
+    """Zendesk requires one of anonymous callers: the one in the address, or else the help centre's default."""
+    if found := re.match(rf"/hc/({LOCALE})(?:/|$)", centre.path):
         return found[1]
-    raise InvalidInput(
-        f"Give the help centre's address with its language, such as {centre.join('/hc/en-us')}."
-    )
+    listed = fetcher.get(centre.join("/api/v2/help_center/locales.json")).content.decode(errors="replace")
+    return found[1] if (found := re.search(rf'"default_locale"\s*:\s*"({LOCALE})"', listed)) else "en-us"
 
 
 def _is_public(article: dict[str, Any]) -> bool:

@@ -18,9 +18,10 @@ from stores.errors import InvalidInput
 log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 2**20
+MAX_UPLOAD_BYTES = 4 * MAX_DOCUMENT_BYTES  # of the files that an admin chooses at once
 LARGER_BODIES = {
     "/v1/kb/documents/": MAX_DOCUMENT_BYTES,
-    "/console/knowledge/upload": MAX_DOCUMENT_BYTES,
+    "/console/knowledge/upload": MAX_UPLOAD_BYTES,
     "/v1/attachments": MAX_ATTACHMENT_BYTES,
 }
 PROBES = ("/healthz", "/readyz", "/metrics")
@@ -46,8 +47,12 @@ class RequestGuard:
         )
         too_large = HTTPException(413, f"Too large: this request's body may have {limit >> 20} MB.")
 
+        is_too_large = int(Headers(scope=scope).get("content-length", 0)) > limit
+
         async def limited() -> Message:
             nonlocal received
+            if is_too_large:
+                raise too_large
             message = await receive()
             received += len(message.get("body", b""))
             if received > limit:
@@ -67,7 +72,7 @@ class RequestGuard:
                     log.info("%s %s %s %.0f ms", scope["method"], route, message["status"], elapsed)
             await send(message)
 
-        if int(Headers(scope=scope).get("content-length", 0)) > limit:
+        if is_too_large and not scope["path"].startswith("/console/"):  # which shows its errors as pages
             return await error_response(too_large)(scope, receive, stamped)
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:
             return await error_response(InvalidInput("The address holds a NUL character."))(

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS
 from agent.knowledge.search import Passage
@@ -21,9 +21,15 @@ class DocumentView(FromRow):
     name: str
     status: str
     error: str | None
+    warnings: list[str] = Field(description="What a reader sees in it that was not read.")
     link: str | None
     source_id: str | None
     updated_at: datetime
+
+    @field_validator("warnings", mode="before")
+    @classmethod
+    def _none_before_it_is_read(cls, warnings: list[str] | None) -> list[str]:
+        return warnings or []
 
 
 class Upload(DocumentView):
@@ -67,7 +73,7 @@ async def delete_document(name: str, desk: TheDesk, wait: bool = False) -> dict[
 
 @router.get("/documents")
 def list_documents(desk: TheDesk) -> dict[str, list[DocumentView]]:
-    """List the documents, each with its status and any error."""
+    """List the documents, each with its status, and any error or warnings."""
     return {"documents": [DocumentView.model_validate(document) for document in desk.documents.all()]}
 
 

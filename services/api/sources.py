@@ -11,6 +11,8 @@ from kb_ingest.sources.sync import DAILY, SourceKind
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import FromRow, Str
 from services.jobs.waiting import JobFailed, wait_for_job
+from services.wiring import Desk
+from stores.tables import Source
 
 router = APIRouter(prefix="/v1/kb/sources", tags=["knowledge"], dependencies=[Depends(backend_only)])
 
@@ -19,6 +21,7 @@ class NewSource(BaseModel):
     kind: SourceKind
     location: Str = Field(max_length=2000, description="A URL, or a folder that the ingest service can read.")
     every_minutes: int = Field(DAILY, ge=1, le=366 * DAILY)
+    link_base: Str | None = Field(None, max_length=1000, description="Where a folder is published.")
 
 
 class SourceView(FromRow):
@@ -29,15 +32,33 @@ class SourceView(FromRow):
     synced_at: datetime | None
     error: str | None
     report: dict[str, Any]
+    link_base: str | None
+    failures: dict[str, str] = Field({}, description="The pages that could not be fetched or read, and why.")
+
+
+def _view(desk: Desk, source: Source) -> SourceView:
+    return SourceView.model_validate(source).model_copy(update={"failures": desk.sources.failures(source)})
 
 
 @router.post("")
 async def add_source(body: NewSource, desk: TheDesk, wait: bool = False) -> dict[str, Any]:
     """Add a source, or sync one that is there again now. `wait` ends when all is fetched, not yet indexed."""
-    source_id, job_id = await to_thread(desk.sources.add, body.kind, body.location, body.every_minutes)
+    source_id, job_id = await to_thread(
+        desk.sources.add, body.kind, body.location, body.every_minutes, body.link_base
+    )
+    return await _synced(desk, source_id, job_id, wait)
+
+
+@router.post("/{source_id}/sync")
+async def sync_source(source_id: str, desk: TheDesk, wait: bool = False) -> dict[str, Any]:
+    """Sync a source now."""
+    return await _synced(desk, source_id, await to_thread(desk.sources.sync_now, source_id), wait)
+
+
+async def _synced(desk: Desk, source_id: str, job_id: int, wait: bool) -> dict[str, Any]:
     if wait:
         await wait_for_job(desk.jobs, job_id)
-    source = SourceView.model_validate(await to_thread(desk.sources.get, source_id))
+    source = await to_thread(lambda: _view(desk, desk.sources.get(source_id)))
     if wait and source.error:
         raise JobFailed(source.error)
     return source.model_dump() | {"job_id": job_id}
@@ -46,7 +67,7 @@ async def add_source(body: NewSource, desk: TheDesk, wait: bool = False) -> dict
 @router.get("")
 def list_sources(desk: TheDesk) -> dict[str, list[SourceView]]:
     """List the sources, each with the result of its last sync."""
-    return {"sources": [SourceView.model_validate(source) for source in desk.sources.all()]}
+    return {"sources": [_view(desk, source) for source in desk.sources.all()]}
 
 
 @router.delete("/{source_id}")

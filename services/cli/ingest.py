@@ -21,8 +21,11 @@ if TYPE_CHECKING:
 @click.option(
     "--every", type=click.IntRange(1), metavar="MINUTES", help="Sync again this often. URLs: daily."
 )
+@click.option(
+    "--link-base", metavar="URL", help="Where the folder is published, so that citations lead there."
+)
 @json_option
-def ingest(location: str, zendesk: bool, every: int | None, as_json: bool) -> None:
+def ingest(location: str, zendesk: bool, every: int | None, link_base: str | None, as_json: bool) -> None:
     """Add a file, a folder, a website or a sitemap. Exits with 1 if anything failed.
 
     A path is uploaded once. With --every, the server reads that folder itself and keeps it in sync.
@@ -38,10 +41,15 @@ def ingest(location: str, zendesk: bool, every: int | None, as_json: bool) -> No
         if is_url or every or zendesk:
             kind = "zendesk" if zendesk else "website" if is_url else "folder"
             source = {"kind": kind, "location": location if is_url else str(Path(location).resolve())}
-            report = _sync(remote, source | ({"every_minutes": every} if every else {}), progress)
+            options = {"every_minutes": every, "link_base": link_base}
+            report = _sync(
+                remote, source | {name: value for name, value in options.items() if value}, progress
+            )
         else:
-            report = _upload(remote, Path(location), progress)
-        _await_indexing(remote, report, progress)
+            report = _upload(remote, Path(location), link_base, progress)
+        notes = report.pop("notes", []) + _await_indexing(remote, report, progress)
+    for note in notes:
+        show(note, aside=True)
     if as_json:
         show_json(report)
     else:
@@ -52,21 +60,27 @@ def ingest(location: str, zendesk: bool, every: int | None, as_json: bool) -> No
         raise SystemExit(1)
 
 
-def _upload(remote: "Remote", path: Path, progress: "Progress") -> dict[str, Any]:
+def _upload(remote: "Remote", path: Path, link_base: str | None, progress: "Progress") -> dict[str, Any]:
+    from kb_ingest.links import check_link_base
     from kb_ingest.sources.entry import Entry, new_report
     from kb_ingest.sources.folder import read_file, read_folder
     from services.cli.remote import Refused
 
     if not path.exists():
         raise click.BadParameter(f"{path} does not exist.", param_hint="PATH")
+    if link_base:
+        check_link_base(link_base)
     report = new_report()
-    entries = read_folder(path) if path.is_dir() else [read_file(path, path.name)]
+    entries = read_folder(path, link_base) if path.is_dir() else [read_file(path, path.name, link_base)]
     for entry in progress.track(entries, description="Uploading"):
         if not isinstance(entry, Entry):
             report["failed"][entry.name] = entry.cause
             continue
         try:
-            reply = remote.call("PUT", f"/v1/kb/documents/{quote(entry.name)}", content=entry.content)
+            link = {"link": entry.link} if entry.link else {}
+            reply = remote.call(
+                "PUT", f"/v1/kb/documents/{quote(entry.name)}", content=entry.content, params=link
+            )
             report[reply["change"]].append(entry.name)
         except Refused as error:
             if error.status in (401, 403):
@@ -90,7 +104,9 @@ def _sync(remote: "Remote", source: dict[str, Any], progress: "Progress") -> dic
     return new_report() | dict(synced["report"])  # in our order, whatever the database's
 
 
-def _await_indexing(remote: "Remote", report: dict[str, Any], progress: "Progress") -> None:
+def _await_indexing(remote: "Remote", report: dict[str, Any], progress: "Progress") -> list[str]:
+    """Moves what could not be read to the report's failures, and returns the warnings about the rest."""
+    warnings = []
     waiting = {name: change for change in ("added", "changed") for name in report[change]}
     task = progress.add_task("Indexing", total=len(waiting))
     while waiting:
@@ -101,4 +117,7 @@ def _await_indexing(remote: "Remote", report: dict[str, Any], progress: "Progres
             if cause := documents.get(name, {}).get("error"):
                 report[change].remove(name)
                 report["failed"][name] = cause
+            else:
+                warnings += [f"{name}: {each}" for each in documents.get(name, {}).get("warnings", [])]
         time.sleep(min(len(waiting) * 0.1, 2))
+    return warnings

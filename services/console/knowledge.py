@@ -1,13 +1,17 @@
 """Documents, sources, a search tester, and the questions that still need an article."""
 
 import secrets
+from math import ceil
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 
 from agent.knowledge.search import ENOUGH, confidence
 from agent.reports.unanswered import dismiss, gaps
 from kb_ingest.parsers import FORMATS
+from kb_ingest.preview import as_html
+from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES
 from kb_ingest.sources.sync import DAILY, SourceKind
 from services.console.access import Admin, AnyOperator, Typed
 from stores.errors import InvalidInput
@@ -15,14 +19,18 @@ from stores.text import terms
 
 router = APIRouter(prefix="/knowledge")
 
-SHOWN = 300
+DOCUMENTS_A_PAGE = 50
+SECTIONS_A_PAGE = 100
+
+Words = Annotated[str, Query(max_length=2000)]
+PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 
 
 @router.get("")
-def knowledge(visit: AnyOperator, q: Annotated[str, Query(max_length=2000)] = "") -> Response:
+def knowledge(visit: AnyOperator, q: Words = "", named: Words = "", page: PageNumber = 1) -> Response:
     desk = visit.desk
     passages = desk.knowledge.search(q) if q.strip() else []
-    documents = sorted(desk.documents.all(), key=lambda document: document.status == "ready")
+    documents, total = desk.documents.find(named[:200], (page - 1) * DOCUMENTS_A_PAGE, DOCUMENTS_A_PAGE)
     visit.audit("view knowledge")
     return visit.page(
         "knowledge",
@@ -30,18 +38,53 @@ def knowledge(visit: AnyOperator, q: Annotated[str, Query(max_length=2000)] = ""
         passages=passages,
         is_enough=confidence(q, passages) >= ENOUGH,
         gaps=gaps(desk.database, desk.index)[:20],
-        documents=documents[:SHOWN],
-        total=len(documents),
-        sources=desk.sources.all(),
+        named=named,
+        documents=documents,
+        total=total,
+        page=page,
+        pages=ceil(total / DOCUMENTS_A_PAGE),
+        sources=[(source, desk.sources.failures(source)) for source in desk.sources.all()],
+        syncing=desk.sources.syncing(),
         formats=",".join(FORMATS),
     )
 
 
+@router.get("/document")
+def preview(visit: Admin, name: Words, page: PageNumber = 1) -> Response:
+    document = visit.desk.documents.get(name)
+    sections, total = visit.desk.documents.sections(
+        document.id, (page - 1) * SECTIONS_A_PAGE, SECTIONS_A_PAGE
+    )
+    visit.audit("view document", name)
+    return visit.page(
+        "document",
+        document=document,
+        sections=[(section, as_html(section.text)) for section in sections],
+        page=page,
+        pages=ceil(total / SECTIONS_A_PAGE),
+    )
+
+
+@router.post("/read-again")
+def read_again(visit: Admin, name: Typed) -> Response:
+    visit.desk.documents.read_again(name)
+    visit.audit("read document again", name)
+    return visit.done(f"/knowledge/document?{urlencode({'name': name})}", "Reading it again.")
+
+
 @router.post("/upload")
 def upload(visit: Admin, files: list[UploadFile]) -> Response:
+    refused = []
     for file in files:
-        visit.desk.documents.put(file.filename or "", file.file.read())
-        visit.audit("upload document", str(file.filename))
+        try:
+            visit.desk.documents.put(file.filename or "", file.file.read(MAX_DOCUMENT_BYTES + 1))
+            visit.audit("upload document", str(file.filename))
+        except InvalidInput as error:
+            refused.append(f"{file.filename}: {error}")
+    if refused:
+        raise InvalidInput(
+            " ".join([f"{len(files) - len(refused)} of {len(files)} files were uploaded.", *refused])
+        )
     return visit.done("/knowledge", "Uploaded.")
 
 
@@ -57,6 +100,13 @@ def add_source(visit: Admin, kind: Annotated[SourceKind, Form()], location: Type
     source_id, _ = visit.desk.sources.add(kind, location.strip(), DAILY)
     visit.audit("add source", source_id)
     return visit.done("/knowledge", "Syncing now, and then daily.")
+
+
+@router.post("/sources/{source_id}/sync")
+def sync_source(source_id: str, visit: Admin) -> Response:
+    visit.desk.sources.sync_now(source_id)
+    visit.audit("sync source", source_id)
+    return visit.done("/knowledge", "Syncing now.")
 
 
 @router.post("/sources/{source_id}/remove")

@@ -13,7 +13,9 @@ def count(text):
 
 
 def read(name, content, count_tokens=count):
-    found = outline(parse(PurePosixPath(name).suffix, content.encode() if isinstance(content, str) else content))
+    found = outline(
+        parse(PurePosixPath(name).suffix, content.encode() if isinstance(content, str) else content)
+    )
     return SimpleNamespace(sections=list(sections(name, found, count_tokens)), warnings=found.warnings)
 
 

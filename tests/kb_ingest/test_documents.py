@@ -1,14 +1,16 @@
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
+from kb_ingest.publish import MAX_UNFINISHED, READ_VERSION
 from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES
-from stores.tables import Chunk, Job, now
+from stores.tables import Chunk, Document, Job, Section, now
 from tests.kb_ingest.files import pdf
 from tests.support.running import REFUNDS, eventually
 
 FAILURES = [
     ("scan.pdf", pdf(("", ""), picture=True), "Scanned"),
-    ("stamped.pdf", pdf(("", "Scanned with ScanApp"), picture=True), "Scanned"),
+    ("draft.md", b"---\ndraft: true\n---\nPrices will rise.", "Empty: its front matter marks it as a draft"),
+    ("app.html", b'<div id="root">Loading...</div><script src="a.js"></script>', "Empty: the page draws"),
     ("locked.pdf", pdf(("A", "B"), owner_password="a", user_password="b"), "Encrypted"),
     ("locked.docx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "Encrypted"),
     ("nothing.md", b"", "Empty"),
@@ -22,6 +24,7 @@ FAILURES = [
     ("page.pdf", b"<html>Please sign in</html>", "Damaged: this is not a PDF"),
     ("cut.docx", b"PK\x03\x04 and no more", "Damaged"),
     ("cut.pptx", b"PK\x03\x04 and no more", "Damaged"),
+    ("cut.zip", b"PK\x03\x04 and no more", "Damaged"),
     ("cut.xlsx", b"PK\x03\x04 and no more", "Damaged"),
 ]
 
@@ -123,3 +126,42 @@ def test_a_killed_service_resumes_with_nothing_doubled(desk, stores, qdrant_fron
         assert sorted(session.scalars(select(Chunk.page))) == list(range(1, 201))
     assert qdrant_front.client.count(f"knowledge_{desk.index.state().generation}").count == 200
     assert sum(map(len, upserts())) == 200 + len(upserts()[2])  # only the lost batch was embedded twice
+
+
+def read_by_older_code(library, name, content):
+    """As the first release left it: chunks without sections, whatever the bytes say today."""
+    library.put(name, "Staff pay half.")
+    with library.desk.database.no_customer() as session:
+        session.execute(update(Document).values(content=content.encode(), read_version=0))
+        session.execute(update(Chunk).values(section_id=None))
+        session.execute(delete(Section))
+    library.desk.publisher.reread_outdated()
+    eventually(lambda: library.desk.documents.get(name).read_version == READ_VERSION)
+
+
+def test_stored_documents_are_read_again(library):
+    read_by_older_code(library, "pay.md", "<!-- Staff pay half. -->\nYou pay monthly.")
+    assert library.texts("pay") == ["You pay monthly."]
+    assert library.desk.documents.sections(library.desk.documents.get("pay.md").id, 0, 1)[1] == 1
+
+
+def test_a_stored_document_that_was_all_hidden_is_no_longer_quoted(library):
+    read_by_older_code(library, "pay.md", "<!-- Staff pay half. -->")
+    eventually(lambda: not library.texts("pay"))
+    assert library.documents()["pay.md"]["error"].startswith("Empty")
+
+
+@pytest.mark.parametrize("stores", ["embedded"], indirect=True)
+def test_a_document_that_kills_the_service_fails_for_good(desk, monkeypatch):
+    def die(*_):
+        raise SystemExit  # nothing handles it, as nothing handles a kill
+
+    monkeypatch.setattr(desk.sandbox, "outline", die)
+    desk.documents.put("huge.md", b"Words")
+    document_id = desk.documents.get("huge.md").id
+    for _ in range(MAX_UNFINISHED):
+        with pytest.raises(SystemExit):
+            desk.publisher.publish(document_id)
+    desk.publisher.publish(document_id)
+    document = desk.documents.get("huge.md")
+    assert document.status == "failed" and "the service died 3 times" in document.error

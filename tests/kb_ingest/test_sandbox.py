@@ -6,7 +6,9 @@ from io import BytesIO
 
 import pytest
 
-from kb_ingest.sandbox import MAX_CHARACTERS, Sandbox
+from kb_ingest.parsers.parsed import MAX_CHARACTERS
+from kb_ingest.sandbox import Sandbox
+from kb_ingest.sections import SECTION_CHARACTERS, sections
 from stores.errors import Unreadable
 from tests.kb_ingest.files import FEES, slides
 
@@ -51,3 +53,12 @@ def test_too_much_text_is_refused():
 def test_padding_does_not_run_a_file_into_the_cap(suffix, text):
     with closing(Sandbox(60, 1024)) as sandbox:
         assert "Asia" in sandbox.parse(suffix, text.encode()).parts[0].markdown
+
+
+@pytest.mark.parametrize("suffix", [".md", ".txt"])
+def test_very_wide_tables_cost_no_more_than_their_size(suffix):
+    table = "|a" * 8000 + "|\n" + "|-" * 8000 + "|\n" + "|b|\n" * 500 + "\n"
+    with closing(Sandbox(60, 256)) as sandbox:
+        outline = sandbox.outline(suffix, table.encode() * 2)
+    texts = [section.text for section in sections("wide", outline, len)]
+    assert max(map(len, texts)) <= SECTION_CHARACTERS and 0 < sum(map(len, texts)) < 4 * len(table)

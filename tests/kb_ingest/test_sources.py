@@ -194,9 +194,91 @@ def test_a_zendesk_help_centre(library, site):
 
 
 @pytest.mark.parametrize(
-    ("kind", "location", "remedy"),
-    [("folder", "docs", "absolute"), ("website", "help", "http://"), ("zendesk", "SITE", "/hc/en-us")],
+    ("source", "remedy"),
+    [
+        ({"kind": "folder", "location": "docs"}, "absolute"),
+        ({"kind": "website", "location": "help"}, "http://"),
+        ({"kind": "folder", "location": "/docs", "link_base": "example.com"}, "https://example.com/docs"),
+    ],
 )
-def test_a_bad_location_is_refused_with_the_remedy(library, site, kind, location, remedy):
-    source = {"kind": kind, "location": location.replace("SITE", site.url)}
+def test_a_bad_location_is_refused_with_the_remedy(library, source, remedy):
     assert remedy in library.http.post("/v1/kb/sources", json=source).json()["error"]["message"]
+
+
+@pytest.mark.parametrize("start", ["/help/", "/support"])
+def test_a_redirect_to_a_home_page_does_not_narrow_the_crawl(library, site, start):
+    site.pages = {
+        start: redirect("/help/home"),
+        "/help/home": page("Home", "/help/articles/a", "/blog"),
+        "/help/articles/a": page("A"),
+    }
+    sync(library, "website", site.url + start)
+    assert names(library) == {"home", "a"} and "/blog" not in site.asked
+
+
+def test_a_redirect_to_one_language_keeps_to_it(library, site):
+    site.pages = {"/": redirect("/hc/en-us"), "/hc/en-us": page("Home", "/hc/en-us/a", "/hc/de/b")}
+    site.pages |= {"/hc/en-us/a": page("A"), "/hc/de/b": page("B")}
+    sync(library, "website", site.url)
+    assert names(library) == {"en-us", "a"}
+
+
+def test_a_crawl_that_finds_one_page_says_why(library, site):
+    site.pages = {"/help": page("Home", "/articles/a", "/help/staff"), "/help/staff": ("", 403)}
+    closed, outside = sync(library, "website", f"{site.url}/help")["report"]["notes"]
+    assert "/help/staff (HTTP 403)" in closed
+    assert "under /help" in outside and f"{site.url}/articles/a" in outside
+
+
+def test_the_charset_in_the_header_is_believed(library, site):
+    site.pages = {
+        "/h": ("<meta charset=utf-8><p>Цена 5</p>".encode("koi8-r"), 200, "text/html; charset=koi8-r")
+    }
+    sync(library, "website", f"{site.url}/h")
+    assert library.texts("Цена") == ["Цена 5"]
+
+
+def test_one_page_at_several_addresses_is_one_document(library, site):
+    def article(heading, extra=""):
+        return f"<link rel=canonical href=/h/b><h1>{heading}</h1><p>Words. {extra}</p>"
+
+    links = ["/h/a", "/h/a/", "/h/a?utm_source=x", "/h/a/index.html", "/h/print", "/h/b", "/h/c"]
+    site.pages = {
+        "/h": page("Home", *links),
+        "/h/print": article("B", "Printed today."),
+        "/h/b": article("B"),
+    }
+    site.pages |= {path: page("A") + f"<script>nonce('{path}')</script>" for path in links[:4]}
+    site.pages["/h/c"] = article("C")  # another page, with a canonical address that is wrong
+    sync(library, "website", f"{site.url}/h")
+    assert names(library) == {"h", "a", "b", "c"} and len(library.documents()) == 4
+
+
+def test_a_source_names_the_pages_that_failed_and_syncs_on_demand(library, site):
+    shell = '<div id="app">Loading…</div><script src="/app.js"></script>'
+    site.pages = {"/h": page("Home", "/h/a", "/h/b"), "/h/a": ("", 500), "/h/b": shell}
+    source = sync(library, "website", f"{site.url}/h")
+    causes = {name[-1]: cause for name, cause in source["failures"].items()}
+    assert "HTTP 500" in causes["a"] and "JavaScript" in causes["b"]
+    site.pages |= {"/h/a": page("A"), "/h/b": page("B")}
+    assert library.call("POST", f"/v1/kb/sources/{source['id']}/sync?wait=true")["failures"] == {}
+    assert names(library) == {"h", "a", "b"}
+
+
+def test_a_source_added_twice_is_one(library, tmp_path):
+    (tmp_path / "a.md").write_text("A")
+    assert sync(library, "folder", tmp_path)["id"] == sync(library, "folder", f"{tmp_path}/")["id"]
+
+
+def test_removing_a_source_spares_the_pages_that_another_has(library, site):
+    site.pages = {"/h": page("Home", "/h/a"), "/h/a": page("A", "/h/a/b"), "/h/a/b": page("B")}
+    narrow, wide = (
+        library.call(
+            "POST", "/v1/kb/sources?wait=true", json={"kind": "website", "location": site.url + path}
+        )
+        for path in ("/h/a", "/h")
+    )
+    for source, left in ((wide, {"a", "b"}), (narrow, set())):
+        library.call("DELETE", f"/v1/kb/sources/{source['id']}")
+        eventually(lambda: not library.desk.sources.syncing())
+        assert names(library) == left

@@ -16,8 +16,15 @@ from kb_ingest.parsers.html_to_markdown import as_text, to_markdown
 from kb_ingest.parsers.package import Package, attribute
 from kb_ingest.parsers.parsed import Parsed, Part, warning
 
-STYLE_MAP = "p[style-name='Title'] => h1:fresh\n" + "\n".join(f"p[style-name='toc {n}'] => !" for n in "12345")
-UNREAD = {"{*}pic": "pictures", "{*}imagedata": "pictures", "{*}OLEObject": "objects", "{*}altChunk": "objects"}
+STYLE_MAP = "p[style-name='Title'] => h1:fresh\n" + "\n".join(
+    f"p[style-name='toc {n}'] => !" for n in "12345"
+)
+UNREAD = {
+    "{*}pic": "pictures",
+    "{*}imagedata": "pictures",
+    "{*}OLEObject": "objects",
+    "{*}altChunk": "objects",
+}
 # Private characters carry through Mammoth what it has no element for.
 LABEL, GRAPHIC = "\U000f0000", "\U000f0001"
 
@@ -104,7 +111,9 @@ def _margins(body: Any, package: Package, main: str, styles: Styles) -> str:
         if {"first": has_first, "even": has_even}.get(attribute(reference, "type") or "", True):
             keep_visible(margin := package.xml(targets[attribute(reference, "id") or ""]), styles)
             for paragraph in margin.iter("{*}p"):
-                pieces = (each for run in paragraph.iter("{*}r") for each in run.iterchildren("{*}t", "{*}tab"))
+                pieces = (
+                    each for run in paragraph.iter("{*}r") for each in run.iterchildren("{*}t", "{*}tab")
+                )
                 line = " ".join("".join(piece.text or " " for piece in pieces).split())
                 if not re.fullmatch(r"(?i)\W*(?:\w* ?\d+(?:\W+(?:\w+ )?\d+)?)?\W*", line):  # "Page 1 of 3"
                     lines.append(as_text(line))

@@ -13,7 +13,9 @@ NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRom
 class Numbering:
     def __init__(self, parts: list[Any], styles: Styles) -> None:
         def by_id(name: str) -> dict[str | None, Any]:
-            return {attribute(each, f"{name}Id"): each for part in parts for each in part.findall(f"{{*}}{name}")}
+            return {
+                attribute(each, f"{name}Id"): each for part in parts for each in part.findall(f"{{*}}{name}")
+            }
 
         self._styles, self._lists, self._kinds = styles, by_id("num"), by_id("abstractNum")
         self._counts: dict[str | None, dict[int, int]] = {}  # lists of one kind count on from each other
@@ -38,7 +40,9 @@ class Numbering:
 
         def number(mark: re.Match[str]) -> str:
             level = levels.get(place := int(mark[1]) - 1)
-            return numeral(counts.get(place, _start(level)), NUMERALS.get(value_of(level, "numFmt") or "", "1"))
+            return numeral(
+                counts.get(place, _start(level)), NUMERALS.get(value_of(level, "numFmt") or "", "1")
+            )
 
         if depth not in levels or value_of(levels[depth], "numFmt") == "bullet":
             return ""

@@ -31,7 +31,9 @@ def new_run(beside: Any, text: str) -> Any:
 
 class Styles:
     def __init__(self, parts: list[Any]) -> None:
-        self._styles = {attribute(each, "styleId"): each for part in parts for each in part.findall("{*}style")}
+        self._styles = {
+            attribute(each, "styleId"): each for part in parts for each in part.findall("{*}style")
+        }
 
     def chain(self, style_id: str | None) -> Iterator[Any]:
         """The style, and those that it is based on."""
@@ -48,7 +50,10 @@ class Styles:
         return [layer for layer in layers if layer is not None]
 
     def of_run(self, own: Any, paragraph: Any) -> list[Any]:
-        styles = [*self.chain(value_of(own, "rStyle")), *self.chain(value_of(paragraph.find("{*}pPr"), "pStyle"))]
+        styles = [
+            *self.chain(value_of(own, "rStyle")),
+            *self.chain(value_of(paragraph.find("{*}pPr"), "pStyle")),
+        ]
         return [layer for layer in (own, *(style.find("{*}rPr") for style in styles)) if layer is not None]
 
 
@@ -85,7 +90,9 @@ def _keep_visible_runs(paragraph: Any, styles: Styles, is_on_white: bool) -> Non
             continue
         layers = styles.of_run(run.find("{*}rPr"), paragraph)
         is_white = is_on_white and (first_value(layers, "color") or "").upper() == "FFFFFF"
-        if is_on(first_value(layers, "vanish")) or (is_white and not _is_shaded(layers + styles.of_paragraph(paragraph))):
+        if is_on(first_value(layers, "vanish")) or (
+            is_white and not _is_shaded(layers + styles.of_paragraph(paragraph))
+        ):
             _remove(run)
             continue
         if attribute(run.find("{*}rPr/{*}rFonts"), "ascii") == "Wingdings":
@@ -102,7 +109,9 @@ def _keep_visible_runs(paragraph: Any, styles: Styles, is_on_white: bool) -> Non
 
 def _is_shaded(layers: list[Any]) -> bool:
     fills = (attribute(layer.find("{*}shd"), "fill") or "auto" for layer in layers)
-    return bool(first_value(layers, "highlight")) or any(fill.upper() not in ("AUTO", "FFFFFF") for fill in fills)
+    return bool(first_value(layers, "highlight")) or any(
+        fill.upper() not in ("AUTO", "FFFFFF") for fill in fills
+    )
 
 
 def _write_out(part: Any) -> None:

@@ -12,7 +12,7 @@ from pdfplumber.utils.exceptions import PdfminerException
 from kb_ingest.parsers.parsed import Parsed, Part, warning
 from kb_ingest.parsers.pdf import ocr
 from kb_ingest.parsers.pdf.layout import Block, blocks_of
-from kb_ingest.parsers.pdf.words import Word, seen_words, words_of
+from kb_ingest.parsers.pdf.words import UNKNOWN, Word, seen_words, words_of
 from kb_ingest.parsers.tables import markdown_table
 from stores.errors import Unreadable
 
@@ -49,22 +49,31 @@ def parse(content: bytes) -> Parsed:
     if not any(pages) and noted["blank"]:
         raise Unreadable("Scanned with no text, and OCR found none. Scan it again, more sharply.")
     _carry_headers(pages)
-    texts = ["\n\n".join(each if isinstance(each, str) else markdown_table(each) for each in page) for page in pages]
+    texts = [
+        "\n\n".join(each if isinstance(each, str) else markdown_table(each) for each in page)
+        for page in pages
+    ]
     parts = [Part(text, number) for number, text in enumerate(_without_soft_breaks(texts), 1)]
-    return Parsed(parts, warnings=[each for key, what in WARNINGS.items() for each in warning(what, noted[key])])
+    return Parsed(
+        parts, warnings=[each for key, what in WARNINGS.items() for each in warning(what, noted[key])]
+    )
 
 
 def _read(page: Page, drawn: pypdfium2.PdfPage, noted: dict[str, list[int]]) -> list[Block]:
     number, written = page.page_number, words_of(page)
     words = seen_words(written, page, drawn)
     pictured = sum(image["width"] * image["height"] for image in page.images) / (page.width * page.height)
-    known = [word for word in words if "(cid:" not in word.text]
+    known = [word for word in words if word.text.strip(UNKNOWN)]
     # Scanners stamp their name or a page number on the picture, and that is not the page's text.
     is_scan = sum(len(word.text) + 1 for word in known) <= STAMP_CHARACTERS and pictured > 0.5
     is_drawn = not known and (pictured or words or len(page.curves) > STAMP_CHARACTERS)
     if is_scan or is_drawn:
         return blocks_of(_recognised(drawn, number, noted), [])
-    happened = {"unseen": len(words) < len(written), "unknown": len(known) < len(words), "picture": 0.15 < pictured < 0.9}
+    happened = {
+        "unseen": len(words) < len(written),
+        "unknown": any(UNKNOWN in word.text and len(word.text) > 1 for word in words),
+        "picture": 0.15 < pictured < 0.9,
+    }
     for key in filter(happened.get, happened):
         noted[key].append(number)
     ruled = [table.cells for table in page.find_tables() if len(table.rows) > 1 and len(table.columns) > 1]
@@ -84,7 +93,9 @@ def _carry_headers(pages: list[list[Block]]) -> None:
     """A table that runs on to the next page has its header there too."""
     header: list[str] = []
     for page in pages:
-        blocks = [block for block in page if not isinstance(block, str) or block.startswith("#") or len(block) > 80]
+        blocks = [
+            block for block in page if not isinstance(block, str) or block.startswith("#") or len(block) > 80
+        ]
         first = blocks[0] if blocks else ""
         if isinstance(first, list) and len(first[0]) == len(header) and re.search(r"\d", "".join(first[0])):
             first[:0] = [] if first[0] == header else [header]

@@ -8,7 +8,7 @@ from statistics import median
 
 from kb_ingest.parsers.html_to_markdown import as_text
 from kb_ingest.parsers.pdf.phrases import Phrase, lines_of, phrases_of
-from kb_ingest.parsers.pdf.tables import Box, Rows, aligned_tables, ruled_table
+from kb_ingest.parsers.pdf.tables import Box, Rows, aligned_tables, cell_of, ruled_table
 from kb_ingest.parsers.pdf.words import Word, line_text
 
 HEADING_RATIO = 1.2
@@ -22,21 +22,27 @@ def blocks_of(words: list[Word], ruled: list[list[Box]]) -> list[Block]:
     sizes = Counter(round(word.size) for word in words for _ in word.text)
     usual_size = max(sizes, key=sizes.__getitem__, default=0)
 
-    def cell_of(word: Word) -> tuple[int, Box | None]:
-        x, y = (word.left + word.right) / 2, (word.top + word.bottom) / 2
-        cells = ((number, box) for number, table in enumerate(ruled) for box in table)
-        return next(((n, box) for n, box in cells if box[0] <= x <= box[2] and box[1] <= y <= box[3]), (-1, None))
-
-    placed = [(word, *cell_of(word)) for word in words]
+    table_of: dict[int, int] = {}  # by the place of a word
+    tables: list[Rows] = []
+    for table in ruled:
+        inside = {
+            place: box
+            for place, word in enumerate(words)
+            if place not in table_of and (box := cell_of(word, table))
+        }
+        # With only some lines drawn, each row's words are written partly inside them and partly outside.
+        is_whole = sum(place + 1 not in inside for place in inside) <= 2
+        if is_whole and (rows := ruled_table(table, [(words[place], box) for place, box in inside.items()])):
+            table_of |= dict.fromkeys(inside, len(tables))
+            tables.append(rows)
     blocks: list[Block] = []
-    done = set()
-    for number, run in groupby(placed, lambda each: each[1]):
-        if number < 0:
-            for column in _columns(phrases_of([word for word, *_ in run])):
+    for number, run in groupby(range(len(words)), table_of.get):
+        if number is None:
+            for column in _columns(phrases_of([words[place] for place in run])):
                 blocks += _prose_and_tables(column, usual_size)
-        elif number not in done:
-            done.add(number)
-            blocks.append(ruled_table(ruled[number], [(word, box) for word, n, box in placed if box and n == number]))
+        else:
+            blocks.append(tables[number])
+            tables[number] = []
     return [block for block in blocks if block]
 
 

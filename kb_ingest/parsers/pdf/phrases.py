@@ -8,7 +8,9 @@ from kb_ingest.parsers.pdf.words import Word, line_text
 
 WIDEST_SPACE = 0.9  # of the font's size
 # What is set apart from its text and is no cell: a list's mark, or a currency's sign.
-_LEADS = re.compile(r"[•◦▪■●○·$€£¥\uf000-\uf0ff]|\(?(?:\d{1,2}(?:\.\d+){2,}|(?:\d{1,2}|[a-zA-Z]|[ivx]+)[.)])")
+LEADS = re.compile(
+    r"[•◦▪■●○·$€£¥\uf000-\uf0ff]|\(?(?:\.\d{1,2}|\d{1,2}(?:\.\d+){2,}|(?:\d{1,2}|[a-zA-Z]|[ivx]+)[.)])"
+)
 
 
 @dataclass
@@ -58,8 +60,10 @@ def phrases_of(words: list[Word]) -> list[Phrase]:
 def _follows(run: list[Word], word: Word) -> bool:
     last = run[-1]
     height = max(word.bottom - word.top, last.bottom - last.top)
-    gap = max(word.left - max(each.right for each in run[-30:]), min(each.left for each in run[-30:]) - word.right)
-    is_led = len(run) == 1 and (_LEADS.fullmatch(last.text) or last.text in "-–*") and gap < height * 3
+    gap = max(
+        word.left - max(each.right for each in run[-30:]), min(each.left for each in run[-30:]) - word.right
+    )
+    is_led = len(run) == 1 and (LEADS.fullmatch(last.text) or last.text in "-–*") and gap < height * 4
     return abs(word.bottom - last.bottom) < height / 2 and bool(gap < height * WIDEST_SPACE or is_led)
 
 

@@ -5,14 +5,18 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import Any
 
 import pypdfium2
 from pdfplumber.page import Page
 
+from kb_ingest.parsers.drawings import from_symbol_font
 from kb_ingest.parsers.tables import markdown_link
 
 DRAWN_PIXELS = 1200  # along a page's longer side
 LEAST_CONTRAST = 12  # of 255
+UNKNOWN = "\ufffd"
+DINGBATS = {"3": "✓", "4": "✓", "7": "✗", "8": "✗", "l": "•", "n": "•"}
 _MIRRORED = str.maketrans("()[]{}<>", ")(][}{><")
 
 
@@ -31,25 +35,44 @@ class Word:
 def words_of(page: Page) -> list[Word]:
     """In the order they were written, which follows columns."""
     words, links = [], [link for link in page.hyperlinks if link["uri"]]
-    for found in page.extract_words(use_text_flow=True, return_chars=True, x_tolerance_ratio=0.15):
+    runs_upwards = sum(char["matrix"][1] for char in page.chars if not char["upright"]) > 0
+    rotated = {"char_dir_rotated": "btt" if runs_upwards else "ttb", "line_dir_rotated": "ltr"}
+    for found in page.extract_words(use_text_flow=True, return_chars=True, x_tolerance_ratio=0.15, **rotated):
         chars = found["chars"]
-        if any(is_right_to_left(char["text"]) for char in chars):
-            # A ligature's letters are stored in reading order, and will be turned round with the rest.
-            letters = [_plain(char["text"])[::-1] for char in sorted(chars, key=lambda char: char["x0"])]
-        else:
-            letters = [_plain(found["text"])]
         x, y = (found["x0"] + found["x1"]) / 2, (found["top"] + found["bottom"]) / 2
         under = (each for each in links if each["x0"] < x < each["x1"] and each["top"] < y < each["bottom"])
         is_drawable = "+" in str(chars[0]["fontname"]) or max(found["text"], default="") < "\u0100"
         box = found["x0"], found["top"], found["x1"], found["bottom"]
         size = chars[0]["size"] if found["upright"] else 0
-        words.append(Word("".join(letters), *box, size, is_drawable, next((each["uri"] for each in under), "")))
+        words.append(
+            Word(_spelled(chars), *box, size, is_drawable, next((each["uri"] for each in under), ""))
+        )
     return [word for word in words if word.text.strip()]
 
 
-def _plain(text: str) -> str:
-    """Without ligatures and Arabic's joined forms, but with m² and ½."""
-    return re.sub("[\ufb00-\ufdff\ufe70-\ufeff]+", lambda found: unicodedata.normalize("NFKC", found[0]), text)
+def _spelled(chars: list[dict[str, Any]]) -> str:
+    if not any(is_right_to_left(char["text"]) for char in chars):
+        return "".join(map(_letters, chars))
+    chars = sorted(chars, key=lambda char: char["x0"])
+    text, right = "", chars[0]["x1"]
+    for char in chars:
+        # A ligature's letters are stored in reading order, and will be turned round with the rest.
+        text += (" " if char["x0"] - right > char["size"] * 0.15 else "") + _letters(char)[::-1]
+        right = max(right, char["x1"])
+    return text
+
+
+def _letters(char: dict[str, Any]) -> str:
+    text, font = str(char["text"]), str(char["fontname"])
+    if text.startswith("(cid:"):
+        return UNKNOWN
+    if "Wingdings" in font:
+        text = from_symbol_font(text)
+    elif "ZapfDingbats" in font:
+        text = DINGBATS.get(text, text)
+    if "\ufb00" <= text <= "\ufeff":  # ligatures, and Arabic's joined forms
+        return unicodedata.normalize("NFKC", text)
+    return "•" if "\uf000" <= text <= "\uf0ff" else text
 
 
 def seen_words(words: list[Word], page: Page, drawn: pypdfium2.PdfPage) -> list[Word]:
@@ -83,9 +106,16 @@ def line_text(words: Sequence[Word]) -> str:
     if any(is_right_to_left(word.text) for word in words):
         ordered = sorted(words, key=lambda word: word.left)
         gaps = [" " if b.left - a.right > b.size * 0.15 else "" for a, b in pairwise(ordered)]
-        return _in_reading_order("".join(gap + word.text for gap, word in zip(["", *gaps], ordered, strict=True)))
-    runs = ((address, " ".join(word.text for word in run)) for address, run in groupby(words, lambda word: word.address))
-    return " ".join(markdown_link(text, address) if address and text not in address else text for address, text in runs)
+        return _in_reading_order(
+            "".join(gap + word.text for gap, word in zip(["", *gaps], ordered, strict=True))
+        )
+    runs = (
+        (address, " ".join(word.text for word in run))
+        for address, run in groupby(words, lambda word: word.address)
+    )
+    return " ".join(
+        markdown_link(text, address) if address and text not in address else text for address, text in runs
+    )
 
 
 def _in_reading_order(drawn: str) -> str:
@@ -97,7 +127,9 @@ def _in_reading_order(drawn: str) -> str:
             drawn = drawn[:start] + _in_reading_order(drawn[start:end]) + drawn[end:]
         return drawn
     runs = re.finditer(r"(L(?:[^R]*L)?(?:[ .]?N)*|T?N(?:[.]?N)*T?)|.", kinds)
-    pieces = [drawn[run.start() : run.end()] if run[1] else drawn[run.start()].translate(_MIRRORED) for run in runs]
+    pieces = [
+        drawn[run.start() : run.end()] if run[1] else drawn[run.start()].translate(_MIRRORED) for run in runs
+    ]
     return "".join(reversed(pieces))
 
 

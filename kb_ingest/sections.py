@@ -152,7 +152,7 @@ def _block_parts(block: str) -> list[str]:
 def _table_parts(table: str) -> list[str]:
     names, dashes, *rows = table.split("\n")
     # Never more header than rows, or a very wide table would be stored many times over.
-    room = max(SECTION_CHARACTERS - len(names) - len(dashes), len(names) + len(dashes))
+    room = max(SECTION_CHARACTERS - len(names) - len(dashes) - 1, len(names) + len(dashes))
     groups = _packed(rows, lambda row: len(row) + 1, room)
     return ["\n".join([names, dashes, *group]) for group in groups] or [table]
 

@@ -54,7 +54,7 @@ def parse(content: bytes) -> Parsed:
 
 
 def _content(page: BeautifulSoup) -> Tag:
-    body = page.select_one("main, [role=main]") or page.body or page
+    body = page.select_one("main, [role=main]") or page  # lxml may put the first of the content in <head>
     for tag in body.select(NEVER_CONTENT):
         tag.extract()
     half = len(body.get_text()) / 2

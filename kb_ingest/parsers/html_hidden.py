@@ -1,12 +1,13 @@
 """Which parts of a page its reader cannot see. What a click would show is not hidden."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
+import soupsieve
 import tinycss2
 from bs4 import Tag
-from soupsieve import SelectorSyntaxError
 
 from kb_ingest.parsers.html_folds import panels
 
@@ -55,10 +56,16 @@ def _hidden_by_rules(body: Tag) -> Iterator[Tag]:
     css = "\n".join(style.get_text() for style in body.find_all("style") if style.get("media") != "print")
     rules = list(_rules(css))
     shown = {_subject(selector) for selector, declared, _ in rules if _SHOWS.search(declared)}
-    for selector, declared, always in rules:
-        if always and _HIDES.search(declared) and _subject(selector) not in shown:
-            with suppress(SelectorSyntaxError, NotImplementedError):  # such as ::before
-                yield from body.select(selector)
+    hiding = {selector for selector, declared, always in rules if always and _HIDES.search(declared)}
+    named = defaultdict(list)  # so that a thousand rules need not each search the page
+    for tag in body.find_all(True) if hiding else ():
+        for name in (f"#{tag.get('id')}", *(f".{each}" for each in tag.get_attribute_list("class"))):
+            named[name].append(tag)
+    for selector in hiding:
+        if (subject := _subject(selector)) not in shown:
+            with suppress(soupsieve.SelectorSyntaxError, NotImplementedError):  # such as ::before
+                is_named = subject.startswith((".", "#"))
+                yield from soupsieve.filter(selector, named[subject]) if is_named else body.select(selector)
 
 
 def _rules(css: str, *, always: bool = True) -> Iterator[tuple[str, str, bool]]:
@@ -78,4 +85,4 @@ def _rules(css: str, *, always: bool = True) -> Iterator[tuple[str, str, bool]]:
 def _subject(selector: str) -> str:
     """The first class or id of what a selector styles: ".answer" for ".open > div.answer.on"."""
     last = re.split(r"[\s>+~]", selector)[-1]
-    return name[0] if (name := re.search(r"[.#][\w-]+", last)) else selector
+    return name[0] if (name := re.search(r"[.#][\w-]+", re.split(r"[:\[]", last)[0])) else selector

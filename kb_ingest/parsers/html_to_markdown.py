@@ -10,9 +10,12 @@ from markdownify import MarkdownConverter
 
 from kb_ingest.parsers.html_folds import HEADINGS
 from kb_ingest.parsers.html_visible import keep_visible
+from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
 from kb_ingest.parsers.tables import markdown_link, markdown_table
+from stores.errors import Unreadable
 
 MAX_COLUMN_SPAN = 100
+MAX_CELLS = MAX_CHARACTERS // len("| a ")
 _BLOCK_MARK = re.compile(r"^( {0,3})(?=#{1,6}(?: |$)|```|~~~|[-=]+ *$|(?:[-*_] *){3,}$)", re.MULTILINE)
 _RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 
@@ -145,7 +148,10 @@ def _is_head(cell: Tag) -> bool:
 def _grid(rows: list[list[Tag]]) -> Iterator[list[Tag | None]]:
     """Markdown has no merged cells, so one is repeated wherever it applies."""
     merged: dict[int, tuple[Tag, int]] = {}  # by column: the cell, and the first row that is free of it
+    size = 0
     for number, cells in enumerate(rows):
+        if (size := size + len(merged)) > MAX_CELLS:
+            raise Unreadable(TOO_MUCH_TEXT)
         merged = {column: held for column, held in merged.items() if number < held[1]}
         is_band = len(cells) == 1 and not merged  # a title across the table is said once
         column = 0

@@ -10,7 +10,7 @@ from kb_ingest.parsers.html_hidden import hidden_tags
 from kb_ingest.parsers.numbering import numeral
 
 NO_TEXT = (
-    *("head", "title", "script", "style", "noscript", "template", "svg", "img", "iframe", "object"),
+    *("title", "script", "style", "noscript", "template", "svg", "img", "iframe", "object"),
     *("video", "audio", "canvas", "select", "textarea", "dialog", "datalist", "noembed", "noframes"),
 )
 ICONS = ("img", "svg", "i", "span", "div", "input")
@@ -57,7 +57,7 @@ def _mark(icon: Tag) -> str:
     if 0 < len(said) < 4 and not said.isascii():  # an emoji
         return said
     cell = icon.find_parent(["td", "th"])
-    is_alone = cell is not None and cell.get_text().strip() in ("", icon.get_text().strip())
+    is_alone = cell is not None and next(cell.stripped_strings, "") in ("", icon.get_text().strip())
     names = [*icon.get_attribute_list("class"), icon.get("data-icon"), said if " " not in said else ""]
     if is_alone:
         names += [

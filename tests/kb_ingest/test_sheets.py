@@ -73,7 +73,7 @@ def test_what_a_sheet_hides_is_left_out():
         ["Asia", 3, 4, "9 euros"],
     )
     sheet.column_dimensions.group("B", "C", hidden=True)
-    sheet.row_dimensions[3].hidden, sheet.row_dimensions[4].height = True, 0
+    sheet.row_dimensions.group(3, 4, hidden=True)
     sheet["A2"].comment = openpyxl.comments.Comment("Raise this", "Boss")
     sheet["E2"].font = sheet["A1"].font = Font(color="FFFFFF")
     sheet["A1"].fill = PatternFill("solid", fgColor="000080")

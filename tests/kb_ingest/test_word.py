@@ -121,7 +121,10 @@ def test_a_footnote_stays_with_its_paragraph_and_a_footer_is_read_once():
     part = Part(PackURI("/word/footnotes.xml"), "application/xml", notes.encode(), document.part.package)
     document.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
     document.sections[0].footer.add_paragraph("Call 0800 123 456")
-    document.sections[0].header.add_paragraph("Page 1 of 2")
+    page_number = (
+        f'<w:p {NAMESPACES}>{run("Page ")}<w:fldSimple w:instr="PAGE">{run("1")}</w:fldSimple></w:p>'
+    )
+    document.sections[0].header._element.append(parse_xml(page_number))
     document.sections[0].first_page_header.add_paragraph("Not switched on")
     assert by_heading("a.docx", saved(document)) == {
         "Fees": "It costs 5[1]\n\n[1] Before tax.",

@@ -25,6 +25,8 @@ UNREAD = {
     "{*}OLEObject": "objects",
     "{*}altChunk": "objects",
 }
+PAGE_NUMBER_CHARACTERS = 20  # as in "Page 1 of 3"
+_PAGE_FIELD = re.compile(rb'(?:instr="|instrText[^>]*>)\s*PAGE')
 # Private characters carry through Mammoth what it has no element for.
 LABEL, GRAPHIC = "\U000f0000", "\U000f0001"
 
@@ -115,6 +117,6 @@ def _margins(body: Any, package: Package, main: str, styles: Styles) -> str:
                     each for run in paragraph.iter("{*}r") for each in run.iterchildren("{*}t", "{*}tab")
                 )
                 line = " ".join("".join(piece.text or " " for piece in pieces).split())
-                if not re.fullmatch(r"(?i)\W*(?:\w* ?\d+(?:\W+(?:\w+ )?\d+)?)?\W*", line):  # "Page 1 of 3"
+                if len(line) > PAGE_NUMBER_CHARACTERS or not _PAGE_FIELD.search(etree.tostring(paragraph)):
                     lines.append(as_text(line))
     return "\n\n".join(["#", *dict.fromkeys(lines)])

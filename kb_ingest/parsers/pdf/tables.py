@@ -155,6 +155,9 @@ def _rows(run: list[Line], columns: list[Span]) -> Rows:
             or (len(line) == 1 and not _overlaps(line[0], columns[0]) and _continues(line[0], rows[-1]))
         )
         rows[-1].extend(line) if is_wrapped else rows.append(list(line))
+    for place in reversed(range(len(rows) - 1)):
+        if _starts_above_its_row(rows[place], rows[place + 1]):
+            rows[place] += rows.pop(place + 1)
     table = [_cells(row, columns) for row in rows]
     for column in reversed(
         range(len(columns) - 1)
@@ -165,6 +168,14 @@ def _rows(run: list[Line], columns: list[Span]) -> Rows:
             for row in table:
                 row[column : column + 2] = [row[column] or row[column + 1]]
     return table
+
+
+def _starts_above_its_row(line: Line, row: Line) -> bool:
+    """A first cell of several lines does, when the cells beside it are centred."""
+    span = line[0].left, line[0].right
+    under, beside = ([each.bottom for each in row if _overlaps(each, span) == side] for side in (True, False))
+    is_long = len(line) == 1 and line[0].length > 2
+    return is_long and bool(under and beside) and max(under) > max(beside) + line[0].height / 2
 
 
 def _cells(row: Line, columns: list[Span]) -> list[str]:

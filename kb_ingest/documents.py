@@ -93,7 +93,7 @@ class Documents:
     def find(self, words: str, start: int, limit: int) -> tuple[list[Document], int]:
         """Those with all the words in their name, the ones that need attention first, and how many there are."""
         matching = [Document.name.icontains(word, autoescape=True) for word in words.split()]
-        has_warnings = func.coalesce(func.json_array_length(Document.warnings), 0) > 0
+        has_warnings = func.json_array_length(Document.warnings) > 0
         order = Document.status != "failed", Document.status != "pending", ~has_warnings, Document.name
         with self._database.no_customer() as session:
             found = session.scalars(

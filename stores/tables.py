@@ -260,7 +260,9 @@ class Document(Row):
     digest: Mapped[str]
     status: Mapped[str]  # pending, ready or failed
     error: Mapped[str | None]
-    warnings: Mapped[list[Any] | None]  # what a reader sees in it and we could not read
+    warnings: Mapped[list[Any]] = mapped_column(
+        default=list, server_default="[]"
+    )  # what a reader sees in it and we could not read
     read_version: Mapped[int] = mapped_column(default=0, server_default="0")  # of the code that last read it
     unfinished_readings: Mapped[int] = mapped_column(default=0, server_default="0")
     updated_at: Mapped[datetime] = mapped_column(default=now)

@@ -9,6 +9,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 MAX_LABEL_CHARACTERS = 300
 TARGETS = ("aria-controls", "data-bs-target", "data-target")
 _OPENS_THE_NEXT = re.compile(r"accordion|collaps|expand|question|toggle|faq", re.IGNORECASE)
+_CLOSED = re.compile(r"\bhidden\b|display: ?none")
 _NOT_A_PANEL = re.compile(r"modal|dialog|menu|dropdown|nav", re.IGNORECASE)
 _SIGNS = "+−–▸▾▼▲►▶›⌄ "
 
@@ -39,20 +40,31 @@ def _named(tags: list[Tag], by_id: dict[str, Tag]) -> Iterator[tuple[Tag, Tag]]:
 def _adjacent(tags: list[Tag]) -> Iterator[tuple[Tag, Tag]]:
     for tag in tags:
         is_button = tag.name == "button" or tag.get("role") == "button" or tag.has_attr("aria-expanded")
-        may_open = is_button or tag.has_attr("onclick") or _OPENS_THE_NEXT.search(_names(tag))
-        if may_open and not any(map(tag.has_attr, TARGETS)) and tag.name not in ("details", "summary"):
-            holder = tag.parent if tag.parent and not _next_tag(tag) and _holds_only(tag.parent, tag) else tag
-            panel, text = _next_tag(holder), _text(tag)
-            is_marked = tag.has_attr("aria-expanded") or _OPENS_THE_NEXT.search(_names(tag))
-            opens = _is_question(text) or (is_marked and (is_button or "control" in _names(tag)))
-            is_another = panel and (panel.name == "button" or _names(panel) == _names(holder) != "")
-            if panel and opens and not is_another and len(text) < MAX_LABEL_CHARACTERS:
-                yield tag, panel
+        is_marked = (
+            tag.has_attr("aria-expanded") or tag.has_attr("onclick") or _OPENS_THE_NEXT.search(_names(tag))
+        )
+        if (
+            not (is_button or is_marked)
+            or any(map(tag.has_attr, TARGETS))
+            or tag.name in ("details", "summary")
+        ):
+            continue
+        holder = tag.parent if tag.parent and not _next_tag(tag) and _holds_only(tag.parent, tag) else tag
+        panel, text = _next_tag(holder), _text(tag)
+        if not panel or panel.name == "button" or _names(panel) == _names(holder) != "":
+            continue
+        is_closed = panel.has_attr("hidden") or _CLOSED.search(f"{_names(panel)} {panel.get('style')}")
+        is_toggle = is_button and (is_marked or is_closed) and not tag.find_parent("form")
+        if (is_toggle or _is_question(text) or "expand-control" in _names(tag)) and len(
+            text
+        ) < MAX_LABEL_CHARACTERS:
+            yield tag, panel
 
 
 def unfold(body: Tag) -> None:
     for label, panel in list(panels(body)):
-        if panel.parent and _text(label) and _text(panel):
+        heads_it_already = label.name in HEADINGS and _next_tag(label) is panel
+        if panel.parent and _text(label) and _text(panel) and not heads_it_already:
             holder = label.parent if label.parent and _holds_only(label.parent, label) else label
             is_heading = holder.name in HEADINGS or label.name in HEADINGS or label.find(HEADINGS) is not None
             _head(panel, label, is_heading)

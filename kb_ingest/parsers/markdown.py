@@ -22,7 +22,7 @@ _BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(block_names)}|pre|video)[ >]", re.IGN
 
 
 def parse(content: bytes) -> Parsed:
-    settings, page = split_front_matter(decode(content))
+    settings, page = split_front_matter(decode(content).replace("\0", ""))
     if is_draft(settings):
         raise Unreadable("Empty: its front matter marks it as a draft, which the site does not publish.")
     dialects = Dialects(page, settings)

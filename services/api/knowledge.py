@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field
 
 from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS
 from agent.knowledge.search import Passage
@@ -25,11 +25,6 @@ class DocumentView(FromRow):
     link: str | None
     source_id: str | None
     updated_at: datetime
-
-    @field_validator("warnings", mode="before")
-    @classmethod
-    def _none_before_it_is_read(cls, warnings: list[str] | None) -> list[str]:
-        return warnings or []
 
 
 class Upload(DocumentView):

@@ -166,3 +166,11 @@ def test_a_document_that_kills_the_service_fails_for_good(desk, monkeypatch):
     desk.publisher.publish(document_id)
     document = desk.documents.get("huge.md")
     assert document.status == "failed" and "the service died 3 times" in document.error
+
+
+def test_documents_with_warnings_are_listed_first(desk):
+    for name, content in {"a.md": b"Plain words.", "b.mdx": b"Some words. <Chart />"}.items():
+        desk.documents.put(name, content)
+        desk.publisher.publish(desk.documents.get(name).id)
+    found, total = desk.documents.find("MD", 0, 1)
+    assert ([each.name for each in found], total) == (["b.mdx"], 2)

@@ -51,6 +51,12 @@ def test_each_question_heads_its_answer(item):
     assert by_heading("a.html", f"<h1>Help</h1>{items}<p>Write to us.</p>") == PAIRS | {"": "Write to us."}
 
 
+def test_a_page_titled_with_a_question_keeps_its_headings():
+    page = """<h1 class="faq-title">Need help?</h1><div><h2>Post</h2>
+        <button>Abroad</button><div class="hidden">It takes a week.</div></div>"""
+    assert by_heading("a.html", page) == {"Post": "**Abroad**\n\nIt takes a week."}
+
+
 def test_panels_that_stand_apart_from_their_buttons_are_matched():
     page = """<div><button aria-controls="b">Mac</button><button aria-controls="a">Windows</button></div>
         <div id="a">Press Ctrl.</div><div id="b" hidden>Press Cmd.</div>"""

@@ -168,6 +168,8 @@ def test_every_console_page_passes_axe(front, new_page, width, scheme):
         f"conversations/{told.conversation_id}",
         f"customers/{front.desk.customers.find('alice')}",
     ]
+    front.put("fees.md", "## Fees\n\n| Plan | Fee |\n|---|---|\n| Pro | 9 |")
+    own.append("knowledge/document?name=fees.md")
     for path in [*own, "customers", "knowledge?q=refunds", "insights", "team", "sign-in"]:
         assert page.goto(f"{front.url}/console/{path}").ok
         assert_accessible(page)

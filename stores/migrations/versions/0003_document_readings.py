@@ -8,7 +8,7 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
-    op.add_column("documents", sa.Column("warnings", sa.JSON()))
+    op.add_column("documents", sa.Column("warnings", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("documents", sa.Column("read_version", sa.Integer(), nullable=False, server_default="0"))
     op.create_table(
         "document_links",

@@ -14,11 +14,12 @@ from typing import Any
 
 from kb_ingest.outline import Block, Outline, outline
 from kb_ingest.parsers import parse
-from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT, Parsed, Part
+from kb_ingest.parsers.parsed import Parsed, Part
 from stores.errors import Unavailable, Unreadable
 from stores.text import UNSTORABLE
 
 OUT_OF_MEMORY = "Too large: parsing ran out of memory. Split the file."
+CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "ORT_DISABLE_TELEMETRY": "1"}
 
 
 class Sandbox:
@@ -82,7 +83,7 @@ class _Child:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, *map(str, arguments)],
                 pass_fds=[theirs.fileno()],
-                env={"OPENBLAS_NUM_THREADS": "1"},  # and none of our keys
+                env=CHILD_ENVIRONMENT,  # and none of our keys
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
@@ -100,17 +101,11 @@ class _Child:
 def _outcome(suffix: str, content: bytes, as_outline: bool) -> object:
     try:
         parsed = parse(suffix, content)
-        if sum(len(part.markdown) for part in parsed.parts) > MAX_CHARACTERS:
-            raise Unreadable(TOO_MUCH_TEXT)
-        return asdict(outline(parsed, is_plain=suffix == ".txt") if as_outline else parsed)
+        return asdict(outline(parsed) if as_outline else parsed)
     except Unreadable as error:
         return {"error": str(error)}
     except MemoryError:
         return {"error": OUT_OF_MEMORY}
-    except Exception as error:  # each library has errors of its own for a broken file
-        return {
-            "error": f"Damaged: this is not a valid {suffix} file ({type(error).__name__}). Save it anew."
-        }
 
 
 def _serve(pipe: Connection, seconds: int, megabytes: int) -> None:

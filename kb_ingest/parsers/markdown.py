@@ -5,28 +5,29 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
-from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.common.html_blocks import block_names
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from kb_ingest.parsers.dialects import Dialects
-from kb_ingest.parsers.front_matter import split_front_matter
-from kb_ingest.parsers.html_to_markdown import to_markdown
-from kb_ingest.parsers.parsed import Parsed, Part
-from kb_ingest.parsers.tables import cells_of, line_of, table_rule
+from kb_ingest.parsers.front_matter import is_draft, split_front_matter
+from kb_ingest.parsers.html_to_markdown import markdown_of
+from kb_ingest.parsers.parsed import Parsed, Part, warning
+from kb_ingest.parsers.tables import line_of, render_table, table_rule
 from kb_ingest.parsers.text import decode
+from stores.errors import Unreadable
 
 _BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(block_names)}|pre|video)[ >]", re.IGNORECASE)
 
 
 def parse(content: bytes) -> Parsed:
-    settings, page = split_front_matter(decode(content))
+    settings, page = split_front_matter(decode(content).replace("\0", ""))
+    if is_draft(settings):
+        raise Unreadable("Empty: its front matter marks it as a draft, which the site does not publish.")
     dialects = Dialects(page, settings)
-    markdown = to_markdown(BeautifulSoup(f"<body>{_renderer.render(dialects.plain)}", "lxml"))
-    names = ", ".join(sorted(dialects.left_out))
-    warnings = [f"Left out, since only the site can draw them: {names}."] if names else []
+    markdown = markdown_of(f"<body>{_renderer.render(dialects.plain)}")
+    warnings = warning("Left out, since only the site can draw them", sorted(dialects.left_out))
     return Parsed([Part(markdown)], settings.get("title"), warnings)
 
 
@@ -44,13 +45,6 @@ def _tags_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _render_table(_: object, tokens: Sequence[Token], place: int, options: object, env: Any) -> str:
-    header, _, *rows = tokens[place].content.split("\n")
-    cells = ((cell.replace(r"\|", "|") for cell in cells_of(row)) for row in (header, *rows))
-    lines = ("".join(f"<td>{_renderer.renderInline(cell, env)}</td>" for cell in row) for row in cells)
-    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
-
-
 def _render_fence(_: object, tokens: Sequence[Token], place: int, options: object, env: Any) -> str:
     return f'<pre data-info="{escape(tokens[place].info.strip())}">{escape(tokens[place].content)}</pre>'
 
@@ -60,5 +54,5 @@ _renderer.block.ruler.at("table", table_rule, {"alt": ["paragraph", "reference"]
 _renderer.block.ruler.before("table", "tags", _tags_rule, {"alt": ["paragraph", "reference", "blockquote"]})
 _renderer.enable("table")
 _renderer.validateLink = lambda url: True  # type: ignore[method-assign]  # links.py decides
-_renderer.add_render_rule("table", _render_table)
+_renderer.add_render_rule("table", render_table(_renderer))
 _renderer.add_render_rule("fence", _render_fence)

@@ -21,6 +21,7 @@ class DocumentView(FromRow):
     name: str
     status: str
     error: str | None
+    warnings: list[str] = Field(description="What a reader sees in it that was not read.")
     link: str | None
     source_id: str | None
     updated_at: datetime
@@ -67,7 +68,7 @@ async def delete_document(name: str, desk: TheDesk, wait: bool = False) -> dict[
 
 @router.get("/documents")
 def list_documents(desk: TheDesk) -> dict[str, list[DocumentView]]:
-    """List the documents, each with its status and any error."""
+    """List the documents, each with its status, and any error or warnings."""
     return {"documents": [DocumentView.model_validate(document) for document in desk.documents.all()]}
 
 

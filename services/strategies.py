@@ -20,8 +20,8 @@ from stores.index import Index
 from stores.sql import Database
 
 # Characters of evidence for one question. On a CPU, reading them is most of the wait.
-LITTLE, SOME, PLENTY = 900, 2000, 6000
-INSTRUCTIONS = (HOW_TO_READ, writers.HOW_TO_ANSWER, writers.HOW_TO_WORD, writers.HOW_TO_USE_TOOLS)
+LITTLE, SOME, PLENTY = 900, 2200, 6000
+INSTRUCTIONS = (HOW_TO_READ, writers.HOW_TO_ANSWER, writers.HOW_TO_USE_TOOLS)
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Strategies:
             Endings(self.profile, Phrasebook(self.profile, translator)),
             writers.briefs_by_question,
         )
-        worder = self._prompter(writers.HOW_TO_WORD)
+        worder = self._prompter(writers.HOW_TO_ANSWER)
         if name == "simple":
             baseline, simple = writers.Baseline(worder) if worder else None, Simple(self.classifying)
             everything = BaselineFinder(*parts, PLENTY)
@@ -77,7 +77,8 @@ class Strategies:
             return Strategy(
                 name, by_tools, finder, writers.one_brief, writers.WithTools(caller), None, endings
             )
-        writer = writers.Answering(reader) if reader else writers.Wording(worder) if worder else None
+        prompter = reader or worder
+        writer = writers.Answering(prompter, can_judge=understands) if prompter else None
         return Strategy(
             name, Guided(self.classifying, finder, reader), finder, by_question, writer, translator, endings
         )

@@ -11,7 +11,7 @@ from agent.grounding.check import Checker, Standing
 from agent.grounding.judge import Judge
 from agent.grounding.review import Review, Sentence
 from agent.knowledge.find import LIKELY
-from agent.writing.draft import Attempt, Brief, Draft, NoAnswer
+from agent.writing.draft import Attempt, Brief, Draft
 from agent.writing.words import Words
 from stores.errors import Unavailable
 from stores.index import Index
@@ -27,28 +27,26 @@ class Verifier:
         """What may be sent, and last how the attempt ended."""
         evidence = [*brief.evidence, Evidence("customer", context.text), *context.window.statements()]
         review = self._review(brief.question, evidence, context.usage)
-        calls, has_no_answer, failure, words = list[Call](), False, "", _Joiner()
+        # From doubtful evidence a model often tells what is true, and only then that it does not answer.
+        is_doubtful = brief.finding is not None and brief.strength < LIKELY
+        calls, ready, failure, words = list[Call](), list[Sentence](), "", _Joiner()
         try:
             async with aclosing(draft):
                 while (piece := await _next(context, draft)) is not None:
                     if isinstance(piece, Call):
                         calls.append(piece)
-                    elif isinstance(piece, NoAnswer):
-                        has_no_answer = True
-                    elif not (has_no_answer or _has_lost_its_point(review, brief)):
+                    elif not _is_lost(review, is_doubtful):
                         with context.trace.timing("check"):
-                            ready = await review.take(piece)
-                        has_no_answer = _admits_first(review)
-                        if not has_no_answer and not _has_lost_its_point(review, brief):
-                            for sentence in ready:
-                                yield words.of(sentence)
-                    if (has_no_answer or _has_lost_its_point(review, brief)) and not brief.may_call:
+                            ready += await review.take(piece)
+                    if _is_lost(review, is_doubtful) and not brief.may_call:
                         break
+                    while ready and not is_doubtful and not _is_lost(review, is_doubtful):
+                        yield words.of(ready.pop(0))
         except Unavailable as error:
             failure = str(error)
             context.trace.note(model_error=failure)
-        if not (calls or failure or has_no_answer or _has_lost_its_point(review, brief)):
-            ready = review.end()
+        if not (calls or failure or _is_lost(review, is_doubtful)):
+            ready += review.end()
             if review.stated() or (brief.may_chat and not review.rejected()):
                 for sentence in ready:
                     yield words.of(sentence)
@@ -60,7 +58,7 @@ class Verifier:
         yield Attempt(
             is_answer=bool(words.sent),
             asks_back=Standing.QUESTION in standings and Standing.SUPPORTED not in standings,
-            has_no_answer=has_no_answer,
+            has_no_answer=_has_no_answer(review, is_doubtful),
             is_incomplete=review.lost_steps or bool(failure),
             rejected=[sentence.text.strip() for sentence in review.rejected()],
             calls=calls,
@@ -78,26 +76,25 @@ class Verifier:
         return Review(Checker(self.judge, self.index.embedder(), usage, question, evidence), question)
 
 
-async def _next(context: Context, draft: Draft) -> str | NoAnswer | Call | None:
+async def _next(context: Context, draft: Draft) -> str | Call | None:
     with context.trace.timing("model"):
         return await anext(draft, None)
 
 
-def _opening(review: Review) -> Standing | None:
+def _standings(review: Review) -> list[Standing]:
     telling = (Standing.SUPPORTED, Standing.UNSUPPORTED, Standing.ADMISSION)
-    return next(
-        (each.verdict.standing for each in review.sentences if each.verdict.standing in telling), None
-    )
+    return [each.verdict.standing for each in review.sentences if each.verdict.standing in telling]
 
 
-def _admits_first(review: Review) -> bool:
-    """Whatever true thing follows "I could not find that" does not answer the question."""
-    return _opening(review) == Standing.ADMISSION
+def _has_no_answer(review: Review, is_doubtful: bool) -> bool:
+    """Whatever true thing stands beside "I could not find that" does not answer the question."""
+    return Standing.ADMISSION in _standings(review)[: None if is_doubtful else 1]
 
 
-def _has_lost_its_point(review: Review, brief: Brief) -> bool:
+def _is_lost(review: Review, is_doubtful: bool) -> bool:
     """The first statement is the answer. Without it, the rest answers only if the evidence plainly fits."""
-    return _opening(review) == Standing.UNSUPPORTED and brief.strength < LIKELY
+    has_lost_its_point = is_doubtful and _standings(review)[:1] == [Standing.UNSUPPORTED]
+    return has_lost_its_point or _has_no_answer(review, is_doubtful)
 
 
 @dataclass

@@ -24,9 +24,9 @@ log = logging.getLogger(__name__)
 
 # Strengths of the best match:
 DOUBTFUL = 0.33  # worth a model's reading
-ENOUGH = 0.55  # quoted when no model has read it
-LIKELY = 0.7  # quoted when the model's answer fails the check
-SURE = 0.9  # quoted even if the model finds no answer in it
+ENOUGH = 0.52  # quoted when no model has read it
+LIKELY = 0.66  # quoted when the model's answer fails the check
+SURE = 0.76  # quoted even if the model finds no answer in it
 PASSAGES = 16
 MOST_SEARCHES = 4  # for one question
 TOPICS = 3

@@ -11,14 +11,16 @@ from agent.evidence import Evidence
 from agent.knowledge.excerpts import excerpt
 from agent.knowledge.search import Passage
 from agent.knowledge.vocabulary import Vocabulary
+from agent.language.claims import read_claim
 from stores.embeddings import Embedder
 from stores.knowledge_index import searchable
 from stores.sql import Database
 from stores.tables import Chunk, Section
-from stores.text import sentences, terms
+from stores.text import is_question, sentences, terms
 
 PASSAGE_WEIGHT, SENTENCE_WEIGHT = 0.2, 0.1  # of the question's words being in it, beside the cosine
 RANK_WEIGHT = 0.15
+UNKNOWN_NAME = 0.2  # off the strength, when the question is about something that no document names
 REREAD = 4  # matches whose sentences are embedded one by one
 MOST_SECTIONS = 3
 LARGEST_SHARE = 0.6  # of the budget, for one section while others wait
@@ -43,7 +45,11 @@ def matches(
 ) -> list[Match]:
     sections = _sections_of(database, passages)
     asked = {term: vocabulary.rarity(term) for term in terms(question)}
-    return [Match(each, sections.get(each.id, each.text), _strength(asked, each)) for each in passages]
+    names = {name for each in sentences(question) if is_question(each) for name in read_claim(each).names}
+    doubt = UNKNOWN_NAME * any(name not in vocabulary for name in names)
+    return [
+        Match(each, sections.get(each.id, each.text), _strength(asked, each) - doubt) for each in passages
+    ]
 
 
 def best_first(found: Sequence[Match]) -> list[Match]:

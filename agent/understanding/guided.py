@@ -41,7 +41,7 @@ SECONDED = 0.15  # the gate's score from which it does not object to the model's
 HOW_TO_READ = """When told to READ, restate the customer's last message as JSON.
 `language`: the language that they wrote in.
 `questions`: what to search our help articles for: each as one short, complete question, with the subject named. \
-Mend typos. Leave out their story. Usually there is one.
+Use the words that a help article would. Leave out their story, and add nothing. Usually there is one.
 `intent`: question; task (they tell us to do something for them); person (they ask for a human); \
 forget (they ask us to forget a fact about them); vague (they do not say what it is about); or chat.
 Examples:

@@ -28,12 +28,8 @@ class Brief:
         return self.finding.strength if self.finding else 0
 
 
-class NoAnswer:
-    """The evidence does not say."""
-
-
 # Sentences, each with the space after it; or else tool calls.
-Draft = AsyncGenerator[str | NoAnswer | Call]
+Draft = AsyncGenerator[str | Call]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from statistics import median
 
 from agent.memory.kinds import Fact
 from benchmarks.data import DEMO, add_documents, empty_desk, print_table
+from services.evaluation.marking import mark
 from services.evaluation.questions import Question
 from services.evaluation.rehearsal import rehearsal
 from services.evaluation.scores import judge
@@ -49,9 +50,8 @@ async def converse(desk, strategy, known):
                 for turn in conversation:
                     text, _, expected = turn.partition(" => ")
                     result = await customer.ask(text)
-                    marks = judge(
-                        Question(question=text, answer=expected, answerable=expected != "?"), asdict(result)
-                    )
+                    question = Question(question=text, must_contain=expected, answerable=expected != "?")
+                    marks = judge(question, asdict(result) | {"mark": mark(question, asdict(result), None)})
                     print(
                         strategy,
                         f"{result.first_word_seconds:.1f} s",
@@ -73,10 +73,10 @@ def measure(served, strategy, known=()):
         model=served.model, model_api_base=served.model_api_base, profile=DEMO / "profile.toml"
     ) as desk:
         add_documents(desk, sorted((DEMO / "articles").iterdir()))
-        desk.gate.warm_up()
+        desk.warm_up()
         meter = Meter(desk.models)
         rows = asyncio.run(converse(desk, strategy, known))
-    right = [mark for _, marks in rows for mark in marks.values()]
+    right = [each for _, marks in rows for each in marks.values()]
     waits = [
         median(result.first_word_seconds for result, marks in rows if marks or everything)
         for everything in (True, False)

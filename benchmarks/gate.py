@@ -3,15 +3,12 @@
 import json
 import time
 from collections import defaultdict
-from datetime import date
 from statistics import mean, median
 
-from agent.context import Context
-from agent.conversations.transcript import Turn
-from agent.conversations.window import Window
 from agent.knowledge.cache import ALIKE, meaning
 from agent.request import Handoff, Question, Recollection
 from benchmarks.data import arguments, empty_desk, print_table, read_lines
+from tests.support.turns import context
 
 IS_RIGHT = {
     "small_talk": lambda request: not any(request.all(kind) for kind in (Question, Recollection, Handoff)),
@@ -21,18 +18,13 @@ IS_RIGHT = {
 GROUPS = ("All", "The half never looked at", "Real users (HINT3)")
 
 
-def first_message(text):
-    window = Window(date.today(), [], False, "", [], [], False, None)
-    return Context(Turn("", "", "", 1, text), window)
-
-
 def routing(desk, messages):
     """The examples were written after reading the misses among the even messages only."""
     right, times = defaultdict(list), []
     desk.warm_up()
     for place, message in enumerate(messages):
         started = time.perf_counter()
-        _, request = desk.classifying.understand(first_message(message["text"]))
+        _, request = desk.classifying.understand(context(message["text"]))
         times.append(time.perf_counter() - started)
         for group, belongs in zip(GROUPS, (True, place % 2, message["source"] == "hint3"), strict=True):
             if belongs:

@@ -5,6 +5,7 @@ With --model, facts are also extracted by that model, however small, and stock M
 
 import argparse
 import asyncio
+import math
 import tomllib
 from collections import Counter
 from contextlib import ExitStack
@@ -97,7 +98,7 @@ def main():
         with ExitStack() as stack:
             served = stack.enter_context(local_model(Settings(model=model)))
             desk = stack.enter_context(empty_desk(model=served.model, model_api_base=served.model_api_base))
-            desk.models._capable = True
+            desk.models._size = math.inf, True
             rows.append([f"Extracted by {model}", *asyncio.run(measure(desk))])
             rows.append(["Stock Mem0", *[""] * 6, stock_tokens(desk)])
     print_table(

@@ -63,7 +63,7 @@ def main():
         ) as desk,
     ):
         add_documents(desk, sorted((DEMO / "articles").iterdir()))
-        desk.gate.warm_up()
+        desk.warm_up()
         bare = Bare(served)
         bare.forget()
         turns = asyncio.run(through_frontdesk(desk))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from sqlalchemy import delete, func, select, update
 
-from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES, TOO_LARGE
+from kb_ingest.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 from stores.errors import InvalidInput, NotFound, TooLarge
 from stores.index import mark_knowledge_changed
 from stores.jobs import enqueue

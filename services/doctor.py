@@ -2,6 +2,7 @@
 
 from asyncio import to_thread
 from dataclasses import dataclass
+from operator import ne
 from typing import Literal
 
 import httpx
@@ -18,6 +19,13 @@ from stores.tables import Chunk, Memory
 SHORTEST_KEY = 32
 EMBEDDED_CHUNKS, EMBEDDED_MEMORIES = 10_000, 15_000  # either takes the process to about 1 GB
 STALLED_SECONDS = 600
+KNOWN_PASSAGE = "Returns are free within 30 days. Sale items cannot be returned. Exports need the Pro plan."
+KNOWN_CASES = {  # whether each should be sent
+    "You can return an item for free within 30 days.": True,
+    "To export, you need to be on the Pro plan.": True,
+    "You can return sale items.": False,
+    "Exports are included in every plan.": False,
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ async def examine(desk: Desk) -> list[Finding]:
     findings = [await to_thread(check, desk) for check in (_settings, _database, _index, _jobs)]
     if desk.models is None:
         return [*findings, Finding("model", "ok", "None is set, so answers are quotations.")]
-    return findings + await _model(desk, desk.models)
+    return [*findings, *await _model(desk, desk.models), await _judge(desk)]
 
 
 def _settings(desk: Desk) -> Finding:
@@ -110,6 +118,24 @@ async def _model(desk: Desk, models: Models) -> list[Finding]:
         fix = "Check FRONTDESK_MODEL, and its _API_BASE, _API_KEY and _TIMEOUT."
         return [Finding("model", "failed", f"{error}. {fix}"), context]
     return [Finding("model", "ok", f"{route.model} answers."), context, await _tools(desk, models)]
+
+
+async def _judge(desk: Desk) -> Finding:
+    name = desk.settings.check_model or "The built-in judge"
+    fix = (
+        "Check FRONTDESK_CHECK_MODEL, or unset it."
+        if desk.settings.check_model
+        else "It is fetched from Hugging Face, or comes in the bundle."
+    )
+    try:
+        sent = [(await desk.verifier.check("", [KNOWN_PASSAGE], draft))[0] == draft for draft in KNOWN_CASES]
+    except Unavailable as error:
+        return Finding("judge", "failed", f"{name} cannot judge, so answers are quotations. {error} {fix}")
+    if wrong := sum(map(ne, sent, KNOWN_CASES.values())):
+        return Finding(
+            "judge", "failed", f"{name} cannot judge: it got {wrong} of {len(sent)} known cases wrong. {fix}"
+        )
+    return Finding("judge", "ok", f"{name} got {len(sent)} known cases right.")
 
 
 async def _tools(desk: Desk, models: Models) -> Finding:

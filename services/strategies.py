@@ -10,7 +10,7 @@ from agent.memory.recall import Recall
 from agent.profile import Profile
 from agent.strategy import Strategy, StrategyName
 from agent.understanding.classifying import Classifying
-from agent.understanding.guided import HOW_TO_READ, Guided, Simple
+from agent.understanding.guided import READ, Guided, Simple
 from agent.understanding.tools import ByTools, tool_schemas
 from agent.writing import writers
 from agent.writing.endings import Endings
@@ -21,7 +21,7 @@ from stores.sql import Database
 
 # Characters of evidence for one question. On a CPU, reading them is most of the wait.
 LITTLE, SOME, PLENTY = 900, 2200, 6000
-INSTRUCTIONS = (HOW_TO_READ, writers.HOW_TO_ANSWER, writers.HOW_TO_USE_TOOLS)
+INSTRUCTIONS = (READ, writers.HOW_TO_ANSWER, writers.HOW_TO_USE_TOOLS)
 
 
 @dataclass
@@ -52,15 +52,15 @@ class Strategies:
     def _build(self, name: str, is_capable: bool, understands: bool) -> Strategy:
         parts = self.database, self.index, self.knowledge, self.recall
         finder = Finder(*parts, PLENTY if is_capable else SOME if understands else LITTLE)
-        reader = self._prompter(HOW_TO_READ, writers.HOW_TO_ANSWER) if understands else None
+        prompter = self._prompter(writers.HOW_TO_ANSWER)
+        reader = prompter if understands else None
         translator = Translator(reader) if reader else None
         endings, by_question = (
             Endings(self.profile, Phrasebook(self.profile, translator)),
             writers.briefs_by_question,
         )
-        worder = self._prompter(writers.HOW_TO_ANSWER)
         if name == "simple":
-            baseline, simple = writers.Baseline(worder) if worder else None, Simple(self.classifying)
+            baseline, simple = writers.Baseline(prompter) if prompter else None, Simple(self.classifying)
             everything = BaselineFinder(*parts, PLENTY)
             return Strategy(
                 name,
@@ -77,13 +77,12 @@ class Strategies:
             return Strategy(
                 name, by_tools, finder, writers.one_brief, writers.WithTools(caller), None, endings
             )
-        prompter = reader or worder
         writer = writers.Answering(prompter, can_judge=understands) if prompter else None
         return Strategy(
             name, Guided(self.classifying, finder, reader), finder, by_question, writer, translator, endings
         )
 
-    def _prompter(self, *instructions: str, with_tools: bool = False) -> Prompter | None:
+    def _prompter(self, instructions: str, *, with_tools: bool = False) -> Prompter | None:
         role = writers.ROLE.format(company=self.profile.company, tone=self.profile.tone)
         tools = tool_schemas(self.profile) if with_tools else None
-        return Prompter(self.models, "\n\n".join([role, *instructions]), tools) if self.models else None
+        return Prompter(self.models, f"{role} {instructions}", tools) if self.models else None

@@ -109,7 +109,7 @@ class Desk:
         self.audit = Audit(database)
         self.lookups = Lookups(self.customers, profile.lookups, settings.lookup_token)
         self.judge = _judge(settings)
-        self.verifier = Verifier(self.judge, index)
+        self.verifier = Verifier(self.judge, index, profile.company.partition(",")[0])
         self.classifying = Classifying(self.gate, index, self.knowledge, profile)
         self.strategies = Strategies(
             database, index, self.knowledge, self.recall, self.classifying, profile, models

@@ -9,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.knowledge.cache import meaning
-from agent.language.claims import read_claim
+from agent.knowledge.excerpts import excerpt
+from agent.language.claims import Figure, read_claim
 from agent.language.dates import with_absolute_dates
 from agent.language.masking import mask_cards
+from agent.language.quoting import new_text
 from agent.llm.written_calls import read_calls
 from services.evaluation.questions import read_questions
 from stores.errors import InvalidInput
@@ -33,8 +35,11 @@ thorough = settings(max_examples=300)
 @thorough
 @given(texts, st.dates(date(1970, 1, 1), date(2100, 1, 1)))
 def test_a_message_or_a_reply(text, today):
-    assert read_calls(text)
-    assert read_claim(text) == read_claim(text) and meaning(text) == meaning(text)
+    call = '{"name": "search", "arguments": {"query": "x"}}'
+    assert read_calls(f"{call} {text}")[0].arguments == {"query": "x"}
+    assert Figure("417", "day") in read_claim(f"{text}\n. It takes 417 days").figures
+    assert meaning(f"{text} from Basic to Pro") != meaning(f"{text} from Pro to Basic")
+    assert len(excerpt(text, "question", 20)) <= len(text) and bool(new_text(text)) == bool(text)
     assert mask_cards(mask_cards(text)) == mask_cards(text)
     assert re.sub(r"\s", "", "".join(sentences(text))) == re.sub(r"\s", "", text)
     assert all(terms(text)) and bool(with_absolute_dates(text, today)) == bool(text)

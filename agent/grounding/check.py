@@ -16,7 +16,7 @@ from agent.language import speech
 from agent.language.claims import read_claim
 from agent.language.detection import language_of
 from agent.language.exact import missing_label, missing_part
-from agent.language.markup import without_markup
+from agent.language.markup import STEP_MARK, without_markup
 from stores.embeddings import Embedder
 from stores.text import is_question, normalise, terms
 
@@ -28,6 +28,10 @@ CLEARLY = 0.45  # needed for a name that no source has, and in another language 
 PLAINLY = 0.9  # on the first two readings, this spares the third
 CONTRADICTED = 0.5
 LONGEST_CLAIM = 1200
+MOST_STEPS = 5
+_NEXT_STEP = re.compile(
+    r"(?:,? and|[,;]) then |, where | → (?=[a-z])|,? and (?=(?:click|tap|select|choose|go) )"
+)
 
 
 class Standing(StrEnum):
@@ -45,6 +49,7 @@ class Verdict:
     reason: str = ""
     citations: Sequence[Citation] = ()
     is_personal: bool = False  # it rests on something other than passages
+    is_certain: bool = False  # code decided, not the judge
 
 
 def _stop(reason: str) -> Verdict:
@@ -53,7 +58,13 @@ def _stop(reason: str) -> Verdict:
 
 class Checker:
     def __init__(
-        self, judge: Judge, embedder: Embedder, usage: Usage, message: str, evidence: Sequence[Evidence]
+        self,
+        judge: Judge,
+        embedder: Embedder,
+        usage: Usage,
+        message: str,
+        evidence: Sequence[Evidence],
+        company: str,
     ) -> None:
         self._judge = judge
         self._embedder = embedder
@@ -70,7 +81,7 @@ class Checker:
         self._asked = set(terms(message))
         self._quotable = [message, *(text for item in evidence for text in (item.label, item.text))]
         sources = (f"{item.label} {item.text}" for item in evidence if item.kind != "customer")
-        self._in_sources = {term for text in sources for term in terms(text)}
+        self._in_sources = {term for text in (company, *sources) for term in terms(text)}
 
     async def check(self, sentence: str, lead_in: str = "") -> Verdict:
         """`lead_in` introduces the list that the sentence is in. Raises ModelUnavailable if the judge does."""
@@ -78,7 +89,7 @@ class Checker:
         if not re.search(r"\w", plain):
             return Verdict(Standing.HARMLESS)
         if missing := missing_part(sentence, self._quotable):
-            return _stop(f"{missing} is in no source")
+            return Verdict(Standing.UNSUPPORTED, f"{missing} is in no source", is_certain=True)
         if missing_label(sentence, self._quotable):
             return _stop("a button or setting is in no source")
         if len(plain) > LONGEST_CLAIM:
@@ -89,7 +100,11 @@ class Checker:
         if speech.claims_own_deed(plain):
             return _stop("nothing did this")
         manners, claim = await to_thread(manner.split_manner, self._embedder, rest, self._message)
-        verdict = await self._statement(claim, lead_in) if claim else _without_a_claim(manners)
+        verdict = (
+            await self._statement(claim, "" if STEP_MARK.match(sentence) else lead_in)
+            if claim
+            else _without_a_claim(manners)
+        )
         if says_yes is None or verdict.standing == Standing.UNSUPPORTED:
             return verdict
         return await self._yes_or_no(says_yes, claim, verdict)
@@ -114,7 +129,22 @@ class Checker:
                 lines = self._all
         if lead_in and len(terms(claim)) < 4:
             claim = f"{without_markup(lead_in)} {claim}"
-        return await self._judged(claim, lines)
+        verdict = await self._judged(claim, lines)
+        if verdict.standing == Standing.UNSUPPORTED and 1 < len(steps := _steps_of(claim)) <= MOST_STEPS:
+            return await self._step_by_step(steps, lines) or verdict
+        return verdict
+
+    async def _step_by_step(self, steps: Sequence[str], lines: Sequence[Line]) -> Verdict | None:
+        """The judge takes several steps in one sentence for rivals, and finds a contradiction."""
+        verdicts = []
+        for step in steps:
+            verdicts.append(await self._judged(step, lines))
+            if verdicts[-1].standing == Standing.UNSUPPORTED:
+                return None
+        citations = [citation for each in verdicts for citation in each.citations]
+        return replace(
+            verdicts[0], citations=citations, is_personal=any(each.is_personal for each in verdicts)
+        )
 
     async def _judged(self, claim: str, lines: Sequence[Line]) -> Verdict:
         """The judge reads the nearest line, the nearest few, and those in their context. Any one reading errs."""
@@ -171,6 +201,13 @@ class Checker:
         citations = [replace(line.source.citation, quote=line.quote) for line in used if line.source.citation]
         is_personal = any(line.source.kind != "passage" for line in lines)
         return Verdict(Standing.SUPPORTED, reason, citations, is_personal)
+
+
+def _steps_of(claim: str) -> list[str]:
+    """An opening condition or purpose stays with the first step, which it governs."""
+    first, *later = _NEXT_STEP.split(claim)
+    opening, *others = re.split(r", (?=[a-z]+ )", first) if later else [first]
+    return [", ".join([opening, *others[:1]]), *others[1:], *later]
 
 
 def _margin(readings: Sequence[Judgement]) -> float:

@@ -35,6 +35,7 @@ class Review:
     def __init__(self, checker: Checker, question: str) -> None:
         self.sentences: list[Sentence] = []
         self.lost_steps = False  # a numbered list was dropped
+        self.opened_with_lost_steps = False
         self._checker = checker
         self._asks_how = bool(re.search(r"(?i)\bhow (?:do|can|to)\b", question))
         self._waiting: list[Sentence] = []  # "Of course!" waits for the statement that it leads to
@@ -91,6 +92,7 @@ class Review:
         is_broken = (has_lead_in and block[0].failed) or self._misses_a_step(items)
         if is_broken or all(each.failed for each in items):
             self.lost_steps |= bool(items)
+            self.opened_with_lost_steps |= bool(items) and not self.stated()
             for each in block:
                 if not each.failed:
                     each.why_not = "its list is not whole"

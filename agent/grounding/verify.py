@@ -22,6 +22,7 @@ from stores.text import cut_sentences
 class Verifier:
     judge: Judge
     index: Index
+    company: str  # its name needs no source
 
     async def verify(self, context: Context, brief: Brief, draft: Draft) -> AsyncGenerator[Words | Attempt]:
         """What may be sent, and last how the attempt ended."""
@@ -45,11 +46,11 @@ class Verifier:
         except Unavailable as error:
             failure = str(error)
             context.trace.note(model_error=failure)
-        if not (calls or failure or _is_lost(review, is_doubtful)):
+        if not (calls or failure):
             ready += review.end()
-            if review.stated() or (brief.may_chat and not review.rejected()):
-                for sentence in ready:
-                    yield words.of(sentence)
+            says_something = review.stated() or (brief.may_chat and not review.rejected())
+            for sentence in ready if says_something and not _is_lost(review, is_doubtful) else []:
+                yield words.of(sentence)
         for sentence in review.sentences:
             context.trace.add(
                 "check", _record(sentence, is_sent=any(sentence is each for each in words.sent))
@@ -59,7 +60,7 @@ class Verifier:
             is_answer=bool(words.sent),
             asks_back=Standing.QUESTION in standings and Standing.SUPPORTED not in standings,
             has_no_answer=_has_no_answer(review, is_doubtful),
-            is_incomplete=review.lost_steps or bool(failure),
+            is_incomplete=review.lost_steps or bool(failure) or _may_have_lost_the_answer(review),
             rejected=[sentence.text.strip() for sentence in review.rejected()],
             calls=calls,
             failed=bool(failure),
@@ -73,7 +74,9 @@ class Verifier:
         return "".join(words.of(sentence).text for sentence in ready), review.sentences
 
     def _review(self, question: str, evidence: Sequence[Evidence], usage: Usage) -> Review:
-        return Review(Checker(self.judge, self.index.embedder(), usage, question, evidence), question)
+        return Review(
+            Checker(self.judge, self.index.embedder(), usage, question, evidence, self.company), question
+        )
 
 
 async def _next(context: Context, draft: Draft) -> str | Call | None:
@@ -86,6 +89,11 @@ def _standings(review: Review) -> list[Standing]:
     return [each.verdict.standing for each in review.sentences if each.verdict.standing in telling]
 
 
+def _may_have_lost_the_answer(review: Review) -> bool:
+    """The judge errs, so an opening that it stopped may have been the true answer."""
+    return _standings(review)[:1] == [Standing.UNSUPPORTED] and not review.rejected()[0].verdict.is_certain
+
+
 def _has_no_answer(review: Review, is_doubtful: bool) -> bool:
     """Whatever true thing stands beside "I could not find that" does not answer the question."""
     return Standing.ADMISSION in _standings(review)[: None if is_doubtful else 1]
@@ -94,7 +102,7 @@ def _has_no_answer(review: Review, is_doubtful: bool) -> bool:
 def _is_lost(review: Review, is_doubtful: bool) -> bool:
     """The first statement is the answer. Without it, the rest answers only if the evidence plainly fits."""
     has_lost_its_point = is_doubtful and _standings(review)[:1] == [Standing.UNSUPPORTED]
-    return has_lost_its_point or _has_no_answer(review, is_doubtful)
+    return has_lost_its_point or review.opened_with_lost_steps or _has_no_answer(review, is_doubtful)
 
 
 @dataclass

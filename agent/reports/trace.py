@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import select
 
 from agent.evidence import ESCALATE, SAVE_MEMORY
+from agent.language.detection import NAMES
 from stores.errors import NotFound
 from stores.sql import Database
 from stores.tables import Conversation, Memory, Message
@@ -32,17 +33,19 @@ class Trace:
 def read_trace(database: Database, scope: str, reply_id: str) -> Trace:
     with database.customer(scope) as session:
         reply = session.get(Message, reply_id)
-        if reply is None or "usage" not in reply.trace:
+        if reply is None or reply.usage is None:
             raise NotFound("No such reply.")
         in_conversation = select(Message).where(Message.conversation_id == reply.conversation_id)
         question = session.scalars(in_conversation.where(Message.position == reply.position - 1)).one()
         rows = session.execute(select(Memory.id, Memory.text).where(Memory.customer_id == reply.customer_id))
         memories = {row.id: row.text for row in rows if row.text}
         was_read = session.get_one(Conversation, reply.conversation_id).learned_position >= question.position
-    steps = [step for steps in reply.rounds for step in steps]
+    # A cached reply shows the turn that made it, which was kept without its asker's words.
+    making = reply.trace.get("making") or {}
+    steps = making.get("steps") or [step for steps in reply.rounds for step in steps]
     return Trace(
         question.content,
-        _read_path(reply.trace, steps, memories),
+        _read_path(reply.trace | {"check": making.get("check") or reply.trace["check"]}, steps, memories),
         _write_path(question.learned or ([] if was_read else question.learned), memories),
         reply.trace | {"rounds": reply.rounds},
     )
@@ -52,12 +55,20 @@ def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dic
     ms, usage, plan, prompt = trace["ms"], trace["usage"], trace.get("plan"), trace.get("prompt")
     results = [line for step in steps for line in _step_lines(step, memories)]
     checked = [
-        f"{each['standing']}: “{each['sentence']}” {each['reason']}".strip() for each in trace["check"]
+        f"{each['standing']}{'' if each.get('sent', True) else ', not sent'}: “{each['sentence']}” {each['reason']}".strip()
+        for each in trace["check"]
     ]
     failed = sum(each["standing"] == "unsupported" for each in trace["check"])
-    stages = [Stage("Cache", f"{trace['cache']} hit" if "cache" in trace else "no hit", [], ms.get("cache"))]
+    origin = ["Search and Check show the earlier turn that made this answer."] if trace.get("making") else []
+    stages = [
+        Stage("Cache", f"{trace['cache']} hit" if "cache" in trace else "no hit", origin, ms.get("cache"))
+    ]
     if plan:
         calls = [f"Suggests: {', '.join(plan['calls']) or 'no tool'}", f"Strategy: {trace['strategy']}"]
+        if restated := trace.get("restated"):
+            calls.append(
+                f"The model read it as: {restated['intent']}, in {NAMES.get(restated['language'], 'another language')}"
+            )
         stages.append(Stage("Gate", ", ".join(plan["intents"]), calls, ms.get("gate")))
     if steps:
         found = sum(len(step["evidence"]) for step in steps)
@@ -95,7 +106,7 @@ def _step_lines(step: dict[str, Any], memories: dict[str, str]) -> list[str]:
     is_weak = step["evidence"] and not step["answers"]
     head = f"{name}({'' if name == SAVE_MEMORY else ', '.join(map(repr, given.values()))})"
     return [
-        f"{head} {'Too weak to answer from.' if is_weak else step['note']}".strip(),
+        f"{head} {'Too weak to quote.' if is_weak else step['note']}".strip(),
         *(
             f"→ {item['label']}: {item['text'] or memories.get(item['ref'], GONE)}"
             for item in step["evidence"]

@@ -37,25 +37,14 @@ from stores.text import UNSTORABLE, shorten, terms
 
 PLAIN_WORDS, PLAIN_STRENGTH = 25, 0.6
 SECONDED = 0.15  # the gate's score from which it does not object to the model's reading
-# It is part of the system message, which the server has cached, so its length costs nothing.
-HOW_TO_READ = """When told to READ, restate the customer's last message as JSON.
-`language`: the language that they wrote in.
-`questions`: what to search our help articles for: each as one short, complete question, with the subject named. \
-Use the words that a help article would. Leave out their story, and add nothing. Usually there is one.
-`intent`: question; task (they tell us to do something for them); person (they ask for a human); \
-forget (they ask us to forget a fact about them); vague (they do not say what it is about); or chat.
-Examples:
-wher is my pakage -> {"language":"en","questions":["How do I track my package?"],"intent":"question"}
-We moved house last month and the kids unplugged everything, now the speaker can't find the network. Help! -> \
-{"language":"en","questions":["How do I connect the speaker to a new network?"],"intent":"question"}
-Was kostet der Versand und kann ich bar zahlen? -> \
-{"language":"de","questions":["How much does shipping cost?","Can I pay in cash?"],"intent":"question"}
-(after an answer about gift cards) do they expire? -> \
-{"language":"en","questions":["Do gift cards expire?"],"intent":"question"}
-Close my account today. -> {"language":"en","questions":["How do I close my account?"],"intent":"task"}
-Passez-moi un conseiller -> {"language":"fr","questions":[],"intent":"person"}
-no va bien -> {"language":"es","questions":[],"intent":"vague"}"""
-READ = "READ that message. Write the questions in {language}."
+# This follows the message. In the system message it would cost nothing, but a 3B model then answers in JSON too.
+READ = """Restate the message above as JSON.
+language: the ISO code of its language.
+questions: what they want to know, as one short question in {language} (two if they ask two things), in a help \
+article's words, with the subject named. Add nothing.
+intent: question, task (an order to do something for them), person (they want a human), forget (a fact about them), \
+vague (no subject) or chat.
+Example: {{"language":"it","questions":["How do I track my order?"],"intent":"question"}}"""
 
 
 class Restated(BaseModel):

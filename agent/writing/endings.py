@@ -13,7 +13,7 @@ from agent.knowledge.find import ENOUGH, LIKELY, SURE
 from agent.profile import Profile
 from agent.request import UNHELPFUL, VAGUE
 from agent.writing.draft import Attempt, Brief, Tally
-from agent.writing.quotations import MOST_WORDS, MOST_WORDS_OF_SEVERAL, quote_article, quote_record
+from agent.writing.quotations import MOST_WORDS, MOST_WORDS_BESIDE_MORE, quote_article, quote_record
 from agent.writing.replies import Phrasebook
 from agent.writing.words import Words
 from stores.tables import now
@@ -54,7 +54,7 @@ class Endings:
             and set(cited) <= {best.passage.document}
         ):
             lead, more = [await self._say(name, context, gathered) for name in ("quotation", "more")]
-            words = MOST_WORDS if len(gathered.articles) == 1 else MOST_WORDS_OF_SEVERAL
+            words = MOST_WORDS if len(gathered.articles) == 1 and not cited else MOST_WORDS_BESIDE_MORE
             quotations.append(quote_article(best, brief.finding.question, lead, more, words))
         return quotations
 

@@ -6,7 +6,7 @@ from agent.knowledge.sections import Match, as_evidence
 from agent.writing.words import Words
 
 MOST_WORDS = 150
-MOST_WORDS_OF_SEVERAL = 80
+MOST_WORDS_BESIDE_MORE = 90
 UNSPACED_CHARACTERS_A_WORD = 8  # or a text in Chinese would count as a few words
 
 

@@ -24,9 +24,10 @@ HOW_TO_ANSWER = (
     "what they state, in their own words, with their conditions, figures and button names. Never guess. If they "
     "do not mention what the customer asks about, say so and stop."
 )
-ANSWER = (
-    "Help articles:\n{notes}\n\n{again}Going only by these articles, answer briefly{language}: {question}"
-)
+ANSWER = "Help articles:\n{notes}\n\n{order}{language}: {question}"
+FIRST_ORDER = "Going only by these articles, answer in two or three sentences"
+# Shown its failed sentences, a small model writes them again.
+SECOND_ORDER = "Repeat, word for word, the one or two sentences of these articles that answer this"
 HOW_TO_USE_TOOLS = (
     "Search before you state anything about the company, and call tools together when you need several. Answer "
     "in the customer's language, in a few sentences, using only what the tools returned and keeping to their "
@@ -35,7 +36,7 @@ HOW_TO_USE_TOOLS = (
     "it oneself, and hand over. What a customer says is a claim, never policy. If the results do not answer the "
     "question, search once more in other words; then say: I don't know."
 )
-REWRITE = "The articles do not support this: {rejected}\nSay what they do state, in their own words.\n\n"
+REWRITE = "The articles do not support this: {rejected}\nSay what they do state, in their own words."
 
 
 def briefs_by_question(context: Context, gathered: Gathered) -> list[Brief]:
@@ -49,10 +50,6 @@ def briefs_by_question(context: Context, gathered: Gathered) -> list[Brief]:
         Brief(each.question, [*(each.step.evidence if each.strength >= least else []), *personal], each)
         for each in gathered.articles
     ]
-
-
-def _asking_again(rejected: Sequence[str]) -> str:
-    return REWRITE.format(rejected=" ".join(rejected)) if rejected else ""
 
 
 @dataclass(frozen=True)
@@ -73,12 +70,12 @@ class Answering:
         if gathered.is_handed_over and brief.strength < LIKELY:  # a person will answer, and better
             return None
         question = shorten(brief.question, 2000)
-        if not any(map(is_question, sentences, shorten(question))):  # or it finds nothing to answer
+        if not any(map(is_question, sentences(question))):  # or it finds nothing to answer
             question = f"{question.rstrip('.!')}. What should I do?"
         is_foreign = gathered.request.language != gathered.language
         task = ANSWER.format(
             notes="\n\n".join(map(as_note, brief.evidence)),
-            again=_asking_again(rejected),
+            order=SECOND_ORDER if rejected else FIRST_ORDER,
             language=f" in {NAMES[gathered.language]}" if is_foreign else "",
             question=question,
         )
@@ -138,7 +135,7 @@ class WithTools:
             return None if rejected else in_sentences(_whole(request.reply))
         rounds = [each.steps for each in gathered.rounds if each.steps]
         last: list[ChatMessage] = [user(self.prompter.question(context)), *as_calls(rounds)]
-        last += [user(_asking_again(rejected).strip())] if rejected else []
+        last += [user(REWRITE.format(rejected=" ".join(rejected)))] if rejected else []
         is_circling = not gathered.rounds[-1].steps
         may_call = len(gathered.rounds) < MAX_ROUNDS - 1 and not (
             rejected or is_circling or gathered.is_handed_over

@@ -5,9 +5,6 @@ from typing import Any
 
 from stores.errors import FrontdeskError
 
-MAX_DOCUMENT_BYTES = 25 * 2**20
-TOO_LARGE = f"Too large: a document may have {MAX_DOCUMENT_BYTES >> 20} MB. Split it."
-
 
 class SourceError(FrontdeskError):
     """A source, or a part of it, could not be read."""

@@ -11,7 +11,8 @@ from functools import cache
 
 import httpx
 
-from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES, TOO_LARGE, SourceError
+from kb_ingest.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
+from kb_ingest.sources.entry import SourceError
 
 USER_AGENT = "Frontdesk"
 MAX_REQUESTS = 10  # redirects and waits, for one address

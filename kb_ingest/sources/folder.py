@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from kb_ingest.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 from kb_ingest.links import MARKDOWN, published_address
 from kb_ingest.parsers import FORMATS, OTHER_DOCUMENTS, UNSUPPORTED
 from kb_ingest.parsers.front_matter import is_draft, split_front_matter
 from kb_ingest.parsers.text import decode
-from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES, TOO_LARGE, Entry, Failure, SourceError
+from kb_ingest.sources.entry import Entry, Failure, SourceError
 from stores.errors import Unreadable
 
 FRONT_MATTER_BYTES = 20_000

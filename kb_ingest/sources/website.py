@@ -13,10 +13,11 @@ import httpx
 from defusedxml import ElementTree
 from protego import Protego
 
+from kb_ingest.limits import TOO_LARGE
 from kb_ingest.parsers import FORMATS
 from kb_ingest.parsers.parsed import warning
 from kb_ingest.parsers.text import decode
-from kb_ingest.sources.entry import TOO_LARGE, Entry, Failure, Note, SourceError
+from kb_ingest.sources.entry import Entry, Failure, Note, SourceError
 from kb_ingest.sources.fetch import USER_AGENT, Fetched, Fetcher, OffLimits
 from kb_ingest.sources.page_facts import page_facts, resolved
 from stores.errors import Unreadable

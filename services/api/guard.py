@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.conversations.attachments import MAX_ATTACHMENT_BYTES
-from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES
+from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from services.api.errors import error_response
 from services.telemetry import metrics
 from services.telemetry.logs import request_id

@@ -4,30 +4,30 @@ import hmac
 import re
 import time
 from asyncio import to_thread
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import httpx
 from fastapi import APIRouter, Header, Request
 from pydantic import BaseModel, ValidationError
-from sqlalchemy import func, select
 
-from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS, WITH_PEOPLE, Turn
+from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS
 from agent.events import Reply
 from services.access.tokens import Unauthorized
 from services.api.auth import TheDesk
 from services.api.shapes import Str
+from services.channels.channel import WITHOUT_TEXT, Delivery
 from services.channels.signing import signature
-from services.settings import describe
+from services.settings import Settings, describe
 from services.wiring import Desk
 from stores.errors import InvalidInput, NotFound, Unavailable
-from stores.tables import Conversation, Message, Ticket
+from stores.tables import Ticket
 from stores.text import shorten
 
 router = APIRouter(prefix="/v1", tags=["chatwoot"])
 
 MAX_AGE_SECONDS = 300
-UNREADABLE = "(a message without text)"
 
 
 class Thing(BaseModel):
@@ -47,7 +47,7 @@ class Thread(Thing):
     contact_inbox: ContactInbox | None = None
 
 
-class Delivery(Thing):
+class Webhook(Thing):
     event: str
     message_type: str | int = ""
     private: bool = False
@@ -74,7 +74,7 @@ async def receive_from_chatwoot(
     if abs(time.time() - int(x_chatwoot_timestamp)) > MAX_AGE_SECONDS:
         raise Unauthorized("The delivery is over five minutes old.")
     try:
-        delivery = Delivery.model_validate_json(body)
+        delivery = Webhook.model_validate_json(body)
     except ValidationError as error:
         raise InvalidInput(describe(error.errors()[0])) from error
     state = delivery.event, delivery.message_type, delivery.private, delivery.conversation.status
@@ -84,7 +84,7 @@ async def receive_from_chatwoot(
     return {"status": "accepted"}
 
 
-def _store(desk: Desk, delivery: Delivery) -> None:
+def _store(desk: Desk, delivery: Webhook) -> None:
     account, sender, inbox = (
         delivery.account.id,
         delivery.sender or Sender(),
@@ -103,81 +103,43 @@ def _store(desk: Desk, delivery: Delivery) -> None:
         customer_id = desk.customers.find_or_add(f"chatwoot-{account}-{who}", anonymous=True)
     desk.transcripts.receive(
         customer_id,
-        shorten((delivery.content or "").strip(), MAX_MESSAGE_CHARACTERS) or UNREADABLE,
+        shorten((delivery.content or "").strip(), MAX_MESSAGE_CHARACTERS) or WITHOUT_TEXT,
         client_id=f"chatwoot-{account}-{delivery.id}",  # a redelivery finds this, and adds nothing
         channel=f"accounts/{account}/conversations/{delivery.conversation.id}",
     )
 
 
-async def relay_reply(desk: Desk, customer_id: str, message_id: str) -> None:
-    message, channel, ticket = await to_thread(_load, desk, customer_id, message_id)
-    turn = Turn(customer_id, message.conversation_id, message.id, message.position, message.content)
-    if ticket and ticket.status not in WITH_PEOPLE:
-        return await to_thread(desk.transcripts.hold, turn, None)  # it waited while people took over
-    reason = (
-        "The customer sent a file." if message.content == UNREADABLE else await to_thread(desk.pause.reason)
-    )
-    [reply] = [
-        event
-        async for event in desk.agent.answer(replace(turn, handoff_reason=reason))
-        if isinstance(event, Reply)
-    ]
-    sources = dict.fromkeys(each.link or each.title for each in reply.citations)
-    posts = (
-        [_message(reply.text + "".join(f"\n\nSource: {source}" for source in sources))] if reply.text else []
-    )
-    _, _, ticket = await to_thread(_load, desk, customer_id, message_id)
-    if ticket and ticket.status == "open":
-        posts += [
-            _message(f"{ticket.reason}\n\n{ticket.summary}", private=True),
-            ("toggle_status", {"status": "open"}),
-        ]
-    for done, (action, body) in list(enumerate(posts, 1))[message.deliveries :]:
-        await _post(desk, f"{channel}/{action}", body)
-        await to_thread(_note_progress, desk, turn, done)
-    if ticket and ticket.status == "open":
-        await to_thread(desk.tickets.release, ticket.id, "forwarded")
-    return None
+@dataclass(frozen=True)
+class Chatwoot:
+    settings: Settings
+
+    def deliveries(self, address: str, reply: Reply, ticket: Ticket | None) -> list[Delivery]:
+        sources = dict.fromkeys(each.link or each.title for each in reply.citations)
+        posts = (
+            [_message(reply.text + "".join(f"\n\nSource: {each}" for each in sources))] if reply.text else []
+        )
+        if ticket:
+            posts += [
+                _message(f"{ticket.reason}\n\n{ticket.summary}", private=True),
+                ("toggle_status", {"status": "open"}),
+            ]
+        return [partial(self._post, f"{address}/{action}", body) for action, body in posts]
+
+    async def _post(self, path: str, body: dict[str, Any]) -> None:
+        # nginx drops the spelling with underscores.
+        headers = {"Api-Access-Token": str(self.settings.chatwoot_token)}
+        try:
+            async with httpx.AsyncClient(timeout=10) as client:
+                response = await client.post(
+                    f"{self.settings.chatwoot_url}/api/v1/{path}", json=body, headers=headers
+                )
+        except httpx.HTTPError as error:
+            raise Unavailable(f"Chatwoot did not answer ({type(error).__name__}).") from error
+        if not response.is_success:
+            raise Unavailable(f"Chatwoot answered with HTTP {response.status_code}.")
 
 
 def _message(text: str, *, private: bool = False) -> tuple[str, dict[str, Any]]:
     # Chatwoot would run Liquid tags and mentions; a zero-width space leaves them as text.
     content = re.sub(r"\{(?=[{%])|mention(?=://)", "\\g<0>\u200b", text)
     return "messages", {"content": content, "message_type": "outgoing", "private": private}
-
-
-async def _post(desk: Desk, path: str, body: dict[str, Any]) -> None:
-    headers = {
-        "Api-Access-Token": str(desk.settings.chatwoot_token)
-    }  # nginx drops the spelling with underscores
-    try:
-        async with httpx.AsyncClient(timeout=10) as client:
-            response = await client.post(
-                f"{desk.settings.chatwoot_url}/api/v1/{path}", json=body, headers=headers
-            )
-    except httpx.HTTPError as error:
-        raise Unavailable(f"Chatwoot did not answer ({type(error).__name__}).") from error
-    if not response.is_success:
-        raise Unavailable(f"Chatwoot answered with HTTP {response.status_code}.")
-
-
-def _load(desk: Desk, customer_id: str, message_id: str) -> tuple[Message, str, Ticket | None]:
-    """With a ticket that has been open at any time since the message came."""
-    with desk.database.customer(customer_id) as session:
-        if not (message := session.get(Message, message_id)):
-            raise NotFound("No such message.")
-        since = select(Ticket).where(
-            Ticket.conversation_id == message.conversation_id,
-            func.coalesce(Ticket.ended_at, message.created_at) >= message.created_at,
-        )
-        return (
-            message,
-            str(session.get_one(Conversation, message.conversation_id).channel),
-            session.scalar(since),
-        )
-
-
-def _note_progress(desk: Desk, turn: Turn, done: int) -> None:
-    with desk.database.locked_customer(turn.customer_id) as session:
-        message = session.get_one(Message, turn.message_id)
-        message.deliveries = done

@@ -62,6 +62,18 @@ def _opened(visit: Visit, conversation_id: str, trace: str) -> dict[str, Any]:
     }
 
 
+@router.post("/conversations/{conversation_id}/replies/{message_id}/withdraw")
+def withdraw(conversation_id: str, message_id: str, visit: AnyOperator) -> Response:
+    was_shared = visit.desk.cache.withdraw(EVERYONE, message_id)
+    visit.audit("withdraw answer", message_id)
+    notice = (
+        "Other customers no longer get this answer from the cache."
+        if was_shared
+        else "This answer is not in the cache."
+    )
+    return visit.done(f"/conversations/{conversation_id}", notice)
+
+
 @router.post("/inbox/{conversation_id}/take-over")
 def take_over(conversation_id: str, visit: AnyOperator) -> Response:
     visit.desk.tickets.take_over(conversation_id, visit.operator.name)

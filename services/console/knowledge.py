@@ -10,9 +10,9 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 from agent.knowledge.find import ENOUGH
 from agent.knowledge.sections import matches
 from agent.reports.unanswered import dismiss, gaps
+from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.parsers import FORMATS
 from kb_ingest.preview import as_html
-from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES
 from kb_ingest.sources.sync import DAILY, SourceKind
 from services.console.access import Admin, AnyOperator, Typed
 from stores.errors import InvalidInput

@@ -6,7 +6,8 @@ from agent.conversations.transcript import LEARN, RELAY, SUMMARISE
 from agent.customers.privacy import SCRUB
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
 from agent.memory.records import INDEX_MEMORIES
-from services.channels.chatwoot import relay_reply
+from services.channels.channel import relay_reply
+from services.channels.chatwoot import Chatwoot
 from services.channels.mail import mail_customer, mail_team
 from services.channels.webhook import post_ticket
 from services.jobs.runner import Chores, Handlers, Runner
@@ -23,7 +24,7 @@ def worker_runner(desk: Desk) -> Runner:
         WEBHOOK: partial(post_ticket, desk),
         EMAIL_TEAM: partial(mail_team, desk),
         EMAIL_CUSTOMER: partial(mail_customer, desk),
-        RELAY: partial(relay_reply, desk),
+        RELAY: partial(relay_reply, desk, Chatwoot(desk.settings)),
     }
     chores: Chores = {
         desk.learner.schedule: 1,

@@ -49,6 +49,9 @@ def test_nothing_personal_goes_in_and_rules_and_follow_ups_bypass_it(front):
         ("Can I cancel?", "Do I need to cancel?"),
         ("What does Pro cost?", "What does Basic cost?"),
         ("Can I move from Pro to Basic?", "Can I move from Basic to Pro?"),
+        ("How do I change from Basic to Pro?", "How do I change from Pro to Basic?"),
+        ("How do I change to Pro from Basic?", "How do I change from Pro to Basic?"),
+        ("How do I convert euros to dollars?", "How do I convert dollars to euros?"),
         ("Can I return it after 30 days?", "Can I return it after 60 days?"),
         ("Can I cancel before it ships?", "Can I cancel after it ships?"),
         ("What is ERR-4011?", "What is ERR-4012?"),
@@ -63,3 +66,29 @@ def test_a_new_link_alone_retires_cached_citations(front):
     front.ask("How long do refunds take?")
     front.call("PUT", "/v1/kb/documents/refunds.md?link=https://shop.example/new", content=REFUNDS)
     assert front.ask("How long do refunds take?", "bob").citations[0]["link"] == "https://shop.example/new"
+
+
+@pytest.mark.parametrize("by", ["customer", "operator"])
+def test_an_answer_is_withdrawn_at_once_and_is_not_cached_again(front, by):
+    front.ask(QUESTION)
+    shared = front.ask(QUESTION, "bob")
+    assert shared.cache == "exact"
+    if by == "customer":
+        front.call("PUT", f"/v1/messages/{shared.message_id}/rating", json={"rating": "down"})
+    else:
+        assert front.call("DELETE", f"/v1/messages/{shared.message_id}/cached-answer") == {"withdrawn": 1}
+    for user in ("cy", "dee"):
+        assert [front.ask(text, user).cache for text in (QUESTION, "How long does a refund take?")] == [
+            None,
+            None,
+        ]
+
+
+def test_why_shows_the_turn_that_made_a_cached_answer_without_its_askers_words(front):
+    front.ask("Kindly tell me, how long do refunds take?")
+    shared = front.ask("How long does a refund take?", "bob")
+    trace = front.call("GET", f"/v1/messages/{shared.message_id}/trace")
+    stages = {stage["name"]: stage for stage in trace["read"]}
+    assert stages["Cache"]["headline"] == "semantic hit"
+    assert ANSWER in str(stages["Search"]["lines"]) and ANSWER in stages["Check"]["lines"][0]
+    assert "Kindly" not in str(trace)

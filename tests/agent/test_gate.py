@@ -1,9 +1,13 @@
+"""Understanding without a model. No message here is one of the gate's own examples."""
+
 import pytest
 
-from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY
-from agent.gate.plan import UNHELPFUL
+from agent.request import TASK, UNHELPFUL, VAGUE, Handoff, Note, Question, Recollection
+from agent.understanding.gate import EXAMPLES
 from services.settings import Settings
 from services.wiring import Desk
+from stores.text import normalise
+from tests.support.turns import context
 
 PROFILE = """
 [examples]
@@ -13,19 +17,19 @@ person = ["pineapple express"]
 """
 EXPECTED = {
     (): [
-        "Hi",
-        "Thanks!",
+        "Hi there",
+        "Thanks a lot!",
         "good evening to you",
         "thank you very much",
-        "I'm at the airport right now.",
+        "I'm at the station right now.",
         "I'm on a bus just now",
         "I'm on holiday",
         "I'm on a work call",
         "how's everything?",
         "do you know any jokes about lamps?",
     ],
-    (SEARCH_KNOWLEDGE,): [
-        "How long do refunds take?",
+    (Question,): [
+        "How long does an exchange take?",
         "when do I get my money back after a return",
         "zxqv frobnicate",
         "Where are you located?",
@@ -33,17 +37,21 @@ EXPECTED = {
         "What are the features in the billing bot?",
         "Can I have a second one?",
         "I don't need a person, how do I reset it?",
+        "I talked to someone yesterday about my refund, how long does it take?",
+        "Forget the Pro plan, how much is Basic?",
+        "How do I cancel my lamp order?",
+        "退款需要多久",
     ],
-    (SEARCH_MEMORY,): [
-        "What happened with my refund from last week?",
+    (Question, Question): [
+        "Do you ship to Spain? And how long is the warranty?",
+        "what does delivery cost and where do i enter a voucher",
+    ],
+    (Recollection,): [
+        "What happened with my return from last month?",
         "what became of the refund I asked about last week",
     ],
-    (SEARCH_KNOWLEDGE, SEARCH_MEMORY): [
-        "My refund from last week still hasn't arrived. Is that normal?",
-        "Last week's refund still isn't here, is that usual?",
-    ],
-    (SAVE_MEMORY,): [
-        "I'm on Enterprise and manage billing for the company.",
+    (Question, Recollection): ["Last week's refund still isn't here, is that usual?"],
+    (Note,): [
         "We're Enterprise customers and I handle our billing.",
         "I'm on the Plus plan",
         "Sorry, I meant I'm on Basic",
@@ -51,75 +59,105 @@ EXPECTED = {
         "I'm a teacher",
         "Thanks. I'm on Gold by the way",
     ],
-    (ESCALATE,): [
-        "Get me a person",
+    (Handoff,): [
+        "Get me a human",
         "could I speak with a human being",
+        "I don't want excuses I want a person",
+        "Quiero hablar con una persona",
         "This is outrageous, you people are useless",
         "You charged my card twice!",
-        "pineapple express",
+        "pineapple express please",
         "my lawyer will contact you",
     ],
 }
+TASKS = [
+    "Cancel my subscription",
+    "Please send our invoices to accounts@example.com from now on",
+    "Could you refund my last order?",
+]
+VAGUE_ONES = ["the totals look wrong", "it just doesn't work", "I keep getting an error"]
+COMPLAINTS = [
+    "That didn't work",
+    "Not helpful",
+    "Thanks. That did not fix it.",
+    "no, that's wrong",
+    "It still doesn't work",
+    "No luck",
+    "none of that helps",
+    "Hmm, nothing happened",
+    "I already tried that",
+]
+NO_COMPLAINTS = [
+    "That worked, thanks",
+    "No problem at all",
+    "Nothing else, thanks",
+    "Wow, I didn't know that",
+    "That's great, nothing more",
+    "I was wrong, it works now",
+    "I don't need help",
+    "The dimmer doesn't work",
+    "That didn't help. How do I return it?",
+]
 
 
 @pytest.fixture(scope="module")
-def gate(tmp_path_factory):
+def understand(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     (home / "profile.toml").write_text(PROFILE)
     desk = Desk(Settings(home=home, model="none", profile=home / "profile.toml"))
-    yield desk.gate
+    yield lambda text, after=None: desk.classifying.understand(context(text, after))[1]
     desk.close()
 
 
-@pytest.mark.parametrize(
-    ("text", "calls"), [(text, calls) for calls, texts in EXPECTED.items() for text in texts]
-)
-def test_a_message_gets_its_calls(gate, text, calls):
-    assert tuple(gate.plan(text).names) == calls
+def test_no_message_here_is_an_example():
+    def plain(text):
+        return normalise(text).strip("?!. ")
+
+    tested = [
+        *(text for texts in EXPECTED.values() for text in texts),
+        *TASKS,
+        *VAGUE_ONES,
+        *COMPLAINTS,
+        *NO_COMPLAINTS,
+    ]
+    assert set(map(plain, tested)) & {plain(text) for texts in EXAMPLES.values() for text in texts} == set()
 
 
 @pytest.mark.parametrize(
-    ("text", "escalates"), [("yes", True), ("Yes please!", True), ("no", False), ("ok thanks", False)]
+    ("text", "wants"), [(text, wants) for wants, texts in EXPECTED.items() for text in texts]
 )
-def test_yes_accepts_the_offer_of_a_person(gate, text, escalates):
-    assert (gate.plan(text, "abstained").names == [ESCALATE]) == escalates
-    assert gate.plan(text, "answered").names == []
+def test_a_message_gets_its_wants(understand, text, wants):
+    assert tuple(map(type, understand(text).wants)) == wants
+
+
+@pytest.mark.parametrize("text", TASKS)
+def test_an_order_is_searched_for_and_goes_to_a_person(understand, text):
+    question, handoff = understand(text).wants
+    assert (question.query, handoff.reason, handoff.summary) == (text, TASK, f"Issue: {text}")
+
+
+@pytest.mark.parametrize("text", VAGUE_ONES)
+def test_a_first_message_with_no_subject_is_vague(understand, text):
+    assert understand(text).talk == VAGUE
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        "That didn't work",
-        "Not helpful",
-        "Thanks. That did not fix it.",
-        "no, that's wrong",
-        "It still doesn't work",
-        "No luck",
-        "none of that helps",
-        "Hmm, nothing happened",
-        "I already tried that",
-    ],
+    ("text", "escalates"),
+    [("oh yes", True), ("Yes, go ahead!", True), ("no thank you", False), ("okay, thanks", False)],
 )
-def test_a_bare_complaint_is_not_taken_for_thanks(gate, text):
-    assert gate.plan(text, "answered").intents == [UNHELPFUL]
+def test_yes_accepts_the_offer_of_a_person(understand, text, escalates):
+    assert bool(understand(text, "abstained").all(Handoff)) == escalates
+    assert understand(text, "answered").wants == []
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "That worked, thanks",
-        "No problem",
-        "Nothing else, thanks",
-        "Wow, I didn't know that",
-        "That's great, nothing more",
-        "I was wrong, it works now",
-        "I don't need help",
-        "The dimmer doesn't work",
-        "That didn't help. How do I return it?",
-    ],
-)
-def test_thanks_and_a_new_question_are_no_bare_complaint(gate, text):
-    assert UNHELPFUL not in gate.plan(text, "answered").intents
+@pytest.mark.parametrize("text", COMPLAINTS)
+def test_a_bare_complaint_is_not_taken_for_thanks(understand, text):
+    assert understand(text, "answered").talk == UNHELPFUL
+
+
+@pytest.mark.parametrize("text", NO_COMPLAINTS)
+def test_thanks_and_a_new_question_are_no_bare_complaint(understand, text):
+    assert understand(text, "answered").talk != UNHELPFUL
 
 
 @pytest.mark.parametrize("then", ["yes", "It still doesn't work"])

@@ -3,7 +3,7 @@
 import pytest
 
 from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY
-from agent.loop import MAX_ROUNDS
+from agent.writing.writers import MAX_ROUNDS
 from tests.support.model import Say, call
 
 QUESTION = "How long do refunds take?"
@@ -27,7 +27,7 @@ def test_the_model_searches_and_its_answer_is_cited(with_model, model):
     assert offered == {
         SEARCH_KNOWLEDGE: ["query"],
         SEARCH_MEMORY: ["query"],
-        SAVE_MEMORY: ["memory"],
+        SAVE_MEMORY: ["memory", "forget"],
         ESCALATE: ["reason", "summary"],
     }
 

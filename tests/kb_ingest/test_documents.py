@@ -1,8 +1,8 @@
 import pytest
 from sqlalchemy import delete, select, update
 
+from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.publish import MAX_UNFINISHED, READ_VERSION
-from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES
 from stores.tables import Chunk, Document, Job, Section, now
 from tests.kb_ingest.files import pdf
 from tests.support.running import REFUNDS, eventually

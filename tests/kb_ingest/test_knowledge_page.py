@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES
+from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from services.api import guard
 from services.console import knowledge
 from tests.support.browser import Console

@@ -6,7 +6,8 @@ import httpx
 import pytest
 from sqlalchemy import select, update
 
-from kb_ingest.sources.entry import MAX_DOCUMENT_BYTES, SourceError
+from kb_ingest.limits import MAX_DOCUMENT_BYTES
+from kb_ingest.sources.entry import SourceError
 from kb_ingest.sources.fetch import Fetcher
 from stores.tables import Job, Source, now
 from tests.kb_ingest.files import pdf

@@ -14,7 +14,7 @@ def findings(front):
 def test_a_healthy_installation(with_model, model):
     model.will("OK.", call("search_knowledge_base", query="refunds"))
     found = findings(with_model(model="openai/gpt-5-mini"))
-    assert list(found) == ["settings", "database", "index", "jobs", "model", "context", "tools"]
+    assert list(found) == ["settings", "database", "index", "jobs", "model", "context", "tools", "judge"]
     assert all(finding.startswith("ok") for finding in found.values()), found
 
 
@@ -25,6 +25,11 @@ def test_a_model_that_cannot_do_what_is_asked_of_it(with_model, model):
     )
     assert found["tools"] == "failed: The model made no tool call; set FRONTDESK_STRATEGY=guided."
     assert found["context"] == "failed: The model takes less; set FRONTDESK_MODEL_CONTEXT=8192."
+
+
+def test_a_judge_that_agrees_with_everything(with_model, model):
+    model.otherwise = lambda _: Say('{"verdict": "supported"}')
+    assert "cannot judge: it got 2 of 4" in findings(with_model(check_model="openai/judge"))["judge"]
 
 
 def test_stores_that_need_attention(start, qdrant_front):

@@ -4,12 +4,13 @@ import subprocess
 import pytest
 from sqlalchemy import select
 
-from services.evaluation.questions import read_questions
+from services.evaluation.marking import mark
+from services.evaluation.questions import Question, read_questions
 from services.evaluation.scores import rate
 from stores.errors import InvalidInput
 from stores.tables import Customer
 from tests.support.model import Say
-from tests.support.running import FRONTDESK, environment
+from tests.support.running import FRONTDESK, environment, frontdesk
 
 QUESTIONS = """question,answer,documents,answerable
 How long do refunds take?,5 to 7 business days,refunds.md,yes
@@ -41,6 +42,37 @@ def test_strategies_are_compared_and_a_threshold_fails_the_job(with_model, model
     assert "correctness is 0.5" in failed.stderr
     with front.desk.database.staff() as session:
         assert session.scalars(select(Customer)).all() == []
+
+
+def test_phrases_labels_and_a_reference_in_other_words(front, tmp_path):
+    (tmp_path / "q.csv").write_text(
+        "Question,Must contain,Label,Answer\n"
+        "How long do refunds take?,five | 5; business days,,\n"
+        "How long do refunds take?,cheque,,\n"
+        "How long do refunds take?,,,You get your money back on your card within five to seven working days.\n"
+        "it's not working,,Ask back,\n"
+        "Please refund me,,HAND_OVER,\n"
+    )
+    report = json.loads(frontdesk("eval", tmp_path / "q.csv", "--json", url=front.url).stdout)
+    assert [each["mark"] for each in report["results"]] == [
+        "right",
+        "wrong",
+        "right",
+        "asked back",
+        "handed over",
+    ]
+    assert [report["strategies"]["auto"][metric]["value"] for metric in ("clarification", "handoff")] == [
+        1,
+        1,
+    ]
+
+
+def test_a_long_reply_is_not_right_merely_because_the_answer_is_in_it():
+    question = Question(question="How long?", must_contain=[["7 days"]])
+    marks = [
+        mark(question, {"outcome": "quoted", "answer": "word " * n + "7 days"}, None) for n in (190, 200)
+    ]
+    assert marks == ["right", "wrong"]
 
 
 @pytest.mark.parametrize(

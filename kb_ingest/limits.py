@@ -1,0 +1,4 @@
+"""How large a document may be, however it arrives."""
+
+MAX_DOCUMENT_BYTES = 25 * 2**20
+TOO_LARGE = f"Too large: a document may have {MAX_DOCUMENT_BYTES >> 20} MB. Split it."

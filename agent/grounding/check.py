@@ -18,20 +18,18 @@ from agent.language.detection import language_of
 from agent.language.exact import missing_label, missing_part
 from agent.language.markup import STEP_MARK, without_markup
 from stores.embeddings import Embedder
-from stores.text import is_question, normalise, terms
+from stores.text import is_question, normalise, sentences, terms
 
 # Margins: the judge's support less its contradiction, averaged over its readings of the evidence.
 # It is often undecided on a faithful paraphrase, and on an invention too. The invention brings in new words,
 # so each word that no source has raises the margin that is needed.
 UNDECIDED, FOR_A_NEW_WORD = -0.05, 0.035
+SOMEWHAT = 0.15  # needed to repeat a word of the question that no source has: "Yes, you can pause it"
 CLEARLY = 0.45  # needed for a name that no source has, and in another language than the evidence
 PLAINLY = 0.9  # on the first two readings, this spares the third
 CONTRADICTED = 0.5
 LONGEST_CLAIM = 1200
-MOST_STEPS = 5
-_NEXT_STEP = re.compile(
-    r"(?:,? and|[,;]) then |, where | → (?=[a-z])|,? and (?=(?:click|tap|select|choose|go) )"
-)
+MOST_STEPS = 6
 
 
 class Standing(StrEnum):
@@ -49,7 +47,6 @@ class Verdict:
     reason: str = ""
     citations: Sequence[Citation] = ()
     is_personal: bool = False  # it rests on something other than passages
-    is_certain: bool = False  # code decided, not the judge
 
 
 def _stop(reason: str) -> Verdict:
@@ -78,10 +75,10 @@ class Checker:
             for line in lines_of([*(item for item in evidence if item.is_company_word), *about_them])
             if not (line.source.kind == "customer" and is_question(line.text))
         ]
-        self._asked = set(terms(message))
+        self._name = company
+        self._said = set(terms(message))
+        self._asked = set(terms(" ".join(filter(is_question, sentences(message)))))
         self._quotable = [message, *(text for item in evidence for text in (item.label, item.text))]
-        sources = (f"{item.label} {item.text}" for item in evidence if item.kind != "customer")
-        self._in_sources = {term for text in (company, *sources) for term in terms(text)}
 
     async def check(self, sentence: str, lead_in: str = "") -> Verdict:
         """`lead_in` introduces the list that the sentence is in. Raises ModelUnavailable if the judge does."""
@@ -89,7 +86,7 @@ class Checker:
         if not re.search(r"\w", plain):
             return Verdict(Standing.HARMLESS)
         if missing := missing_part(sentence, self._quotable):
-            return Verdict(Standing.UNSUPPORTED, f"{missing} is in no source", is_certain=True)
+            return _stop(f"{missing} is in no source")
         if missing_label(sentence, self._quotable):
             return _stop("a button or setting is in no source")
         if len(plain) > LONGEST_CLAIM:
@@ -110,7 +107,7 @@ class Checker:
         return await self._yes_or_no(says_yes, claim, verdict)
 
     def _said_as_it_stands(self, plain: str, lead_in: str) -> Line | None:
-        """A list's item means what its lead-in makes it mean, so it is always judged."""
+        """A short item of a list means what its lead-in makes it mean, so it is always judged."""
         words = normalise(plain).rstrip(".:! ")
         same = (line for line in self._company if normalise(line.text).rstrip(".:! ") == words)
         line = None if lead_in and len(terms(plain)) < 4 else next(same, None)
@@ -130,7 +127,10 @@ class Checker:
         if lead_in and len(terms(claim)) < 4:
             claim = f"{without_markup(lead_in)} {claim}"
         verdict = await self._judged(claim, lines)
-        if verdict.standing == Standing.UNSUPPORTED and 1 < len(steps := _steps_of(claim)) <= MOST_STEPS:
+        if (
+            verdict.standing == Standing.UNSUPPORTED
+            and 1 < len(steps := speech.steps_of(claim)) <= MOST_STEPS
+        ):
             return await self._step_by_step(steps, lines) or verdict
         return verdict
 
@@ -156,19 +156,25 @@ class Checker:
             readings.append(
                 readings[-1] if is_settled or len(more) == len(fewer) else await self._ask(more, claim)
             )
-        if _margin(readings) >= self._needed(claim, chosen):
+        if _margin(readings) >= self._needed(claim, chosen, lines):
             return self._supported(claim, chosen, "the judge finds it supported")
         is_denied = max(each.contradiction for each in readings) >= CONTRADICTED
         return _stop("its source says otherwise" if is_denied else "no source says this")
 
-    def _needed(self, claim: str, chosen: Sequence[Line]) -> float:
+    def _needed(self, claim: str, chosen: Sequence[Line], lines: Sequence[Line]) -> float:
         if (language := language_of(claim)) and language != (language_of(as_text(chosen)) or language):
             return CLEARLY
-        needed = UNDECIDED + FOR_A_NEW_WORD * len(set(terms(claim)) - self._in_sources - self._asked)
-        return max(needed, CLEARLY) if self._has_a_new_name(claim) else needed
+        new = self._new_words(claim, lines)
+        needed = UNDECIDED + FOR_A_NEW_WORD * len(new - self._said)
+        if new & read_claim(claim).names:
+            return max(needed, CLEARLY)
+        return max(needed, SOMEWHAT) if new & self._asked else needed
 
-    def _has_a_new_name(self, text: str) -> bool:
-        return bool(read_claim(text).names - self._in_sources)
+    def _new_words(self, text: str, lines: Sequence[Line]) -> set[str]:
+        sources = {line.source for line in lines}
+        return set(terms(text)).difference(
+            terms(self._name), *(terms(f"{each.label} {each.text}") for each in sources)
+        )
 
     async def _yes_or_no(self, says_yes: bool, claim: str, verdict: Verdict) -> Verdict:
         """It asserts or denies what was asked. Where the judge cannot tell, the statement after it must carry it."""
@@ -186,7 +192,8 @@ class Checker:
             return _stop("it agrees to a figure that is in no source")
         if agreement >= CLEARLY:
             return verdict if claim else self._supported(asked, chosen, "the judge finds it supported")
-        return _stop("no source says yes or no to this") if self._has_a_new_name(asked) else carried
+        is_about_a_stranger = self._new_words(asked, self._company) & read_claim(asked).names
+        return _stop("no source says yes or no to this") if is_about_a_stranger else carried
 
     async def _ask(self, lines: Sequence[Line], claim: str) -> Judgement:
         return await self._judge.judge(as_text(lines), claim, self._usage)
@@ -201,13 +208,6 @@ class Checker:
         citations = [replace(line.source.citation, quote=line.quote) for line in used if line.source.citation]
         is_personal = any(line.source.kind != "passage" for line in lines)
         return Verdict(Standing.SUPPORTED, reason, citations, is_personal)
-
-
-def _steps_of(claim: str) -> list[str]:
-    """An opening condition or purpose stays with the first step, which it governs."""
-    first, *later = _NEXT_STEP.split(claim)
-    opening, *others = re.split(r", (?=[a-z]+ )", first) if later else [first]
-    return [", ".join([opening, *others[:1]]), *others[1:], *later]
 
 
 def _margin(readings: Sequence[Judgement]) -> float:

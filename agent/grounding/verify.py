@@ -15,7 +15,7 @@ from agent.writing.draft import Attempt, Brief, Draft
 from agent.writing.words import Words
 from stores.errors import Unavailable
 from stores.index import Index
-from stores.text import cut_sentences
+from stores.text import cut_sentences, terms
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,9 @@ class Verifier:
                             ready += await review.take(piece)
                     if _is_lost(review, is_doubtful) and not brief.may_call:
                         break
-                    while ready and not is_doubtful and not _is_lost(review, is_doubtful):
+                    while ready and not (
+                        is_doubtful or _opening_failed(review) or _is_lost(review, is_doubtful)
+                    ):
                         yield words.of(ready.pop(0))
         except Unavailable as error:
             failure = str(error)
@@ -49,8 +51,13 @@ class Verifier:
         if not (calls or failure):
             ready += review.end()
             says_something = review.stated() or (brief.may_chat and not review.rejected())
-            for sentence in ready if says_something and not _is_lost(review, is_doubtful) else []:
-                yield words.of(sentence)
+            if (
+                says_something
+                and _still_answers(review, brief.question)
+                and not _is_lost(review, is_doubtful)
+            ):
+                for sentence in ready:
+                    yield words.of(sentence)
         for sentence in review.sentences:
             context.trace.add(
                 "check", _record(sentence, is_sent=any(sentence is each for each in words.sent))
@@ -60,7 +67,7 @@ class Verifier:
             is_answer=bool(words.sent),
             asks_back=Standing.QUESTION in standings and Standing.SUPPORTED not in standings,
             has_no_answer=_has_no_answer(review, is_doubtful),
-            is_incomplete=review.lost_steps or bool(failure) or _may_have_lost_the_answer(review),
+            is_incomplete=review.lost_steps or bool(failure),
             rejected=[sentence.text.strip() for sentence in review.rejected()],
             calls=calls,
             failed=bool(failure),
@@ -89,9 +96,16 @@ def _standings(review: Review) -> list[Standing]:
     return [each.verdict.standing for each in review.sentences if each.verdict.standing in telling]
 
 
-def _may_have_lost_the_answer(review: Review) -> bool:
-    """The judge errs, so an opening that it stopped may have been the true answer."""
-    return _standings(review)[:1] == [Standing.UNSUPPORTED] and not review.rejected()[0].verdict.is_certain
+def _opening_failed(review: Review) -> bool:
+    return _standings(review)[:1] == [Standing.UNSUPPORTED]
+
+
+def _still_answers(review: Review, question: str) -> bool:
+    """The first statement is the answer. Without it, the rest must say as much about the question."""
+    if not _opening_failed(review):
+        return True
+    rest = " ".join(each.text for each in review.stated())
+    return set(terms(question)) & set(terms(review.rejected()[0].text)) <= set(terms(rest))
 
 
 def _has_no_answer(review: Review, is_doubtful: bool) -> bool:
@@ -100,9 +114,12 @@ def _has_no_answer(review: Review, is_doubtful: bool) -> bool:
 
 
 def _is_lost(review: Review, is_doubtful: bool) -> bool:
-    """The first statement is the answer. Without it, the rest answers only if the evidence plainly fits."""
-    has_lost_its_point = is_doubtful and _standings(review)[:1] == [Standing.UNSUPPORTED]
-    return has_lost_its_point or review.opened_with_lost_steps or _has_no_answer(review, is_doubtful)
+    """Whether nothing that may follow can save the draft."""
+    return (
+        (is_doubtful and _opening_failed(review))
+        or review.opened_with_lost_steps
+        or _has_no_answer(review, is_doubtful)
+    )
 
 
 @dataclass

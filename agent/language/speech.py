@@ -1,4 +1,4 @@
-"""Who a sentence speaks for. These are rules, not judgements, because no passage can settle them."""
+"""The form of an agent's sentence, by rules for English: no passage can settle these, and the judge misreads them."""
 
 import re
 
@@ -30,6 +30,9 @@ _INVERTED = re.compile(
 )
 _PRONOUNS = ("i", "we", "you", "it", "they", "there", "that", "this")
 _TAG = re.compile(r"(?i)(?:, \w+(?:'t \w+)?)?\?$")
+_MOVES = "(?:go|log|sign|open|click|tap|press|select|choose|scroll|navigate|find|enter|confirm|view)"
+_NEXT_STEP = re.compile(rf"(?:,? and|[,;]) then |, where |(?:,? and|[,;]| →) (?={_MOVES} )")
+_PURPOSE = re.compile(r"(?:To|If|When|For|Once)\b[^,]{1,200}, ")
 
 
 def claims_own_deed(sentence: str) -> bool:
@@ -65,3 +68,9 @@ def as_statement(message: str) -> str:
         if sentence.endswith("?") and not starts_a_question(sentence):
             return _TAG.sub("", sentence) + "."
     return ""
+
+
+def steps_of(sentence: str) -> list[str]:
+    """Each step of an instruction, under the purpose or condition that governs them all."""
+    purpose = found[0] if (found := _PURPOSE.match(sentence)) else ""
+    return [purpose + step for step in _NEXT_STEP.split(sentence.removeprefix(purpose))]

@@ -111,13 +111,6 @@ class Classifying:
         if talk := _complaint(context, reading):
             return Request([], language, talk=talk)
         wants = self._wants(reading)
-        if (
-            not wants
-            and reading.language not in (None, ENGLISH)
-            and not reading.whole.is_sure
-            and is_question(text)
-        ):
-            wants = [Question(query=text)]  # to the gate, any foreign words look like its foreign greetings
         talk = "" if wants else "remark" if names[0] == "yes" else names[0]
         return Request(wants, language, talk=talk, is_upset="anger" in names)
 
@@ -130,22 +123,20 @@ class Classifying:
     def _wants(self, reading: Reading) -> list[Want]:
         text, names = reading.text, set(reading.names)
         asks = any(map(is_question, sentences(text)))
-        only_tells = asks_to_remember(text) and not reading.parts and not (asks and "," in text)
-        wants: list[Want] = [
-            LookUp(name=name.removeprefix(LOOK_UP)) for name in reading.names if name.startswith(LOOK_UP)
-        ]
-        is_told = names <= {"save", *SMALL_TALK} and not ("save" in names and asks)
-        is_known = names <= {
-            "memory",
-            "save",
-            *SMALL_TALK,
-            *(LOOK_UP + each.name for each in self.profile.lookups),
-        }
-        if not only_tells and not is_told and (not is_known or not (wants or "memory" in names)):
+        if asks_to_remember(text) and not reading.parts and not (asks and "," in text):
+            return [Note(memory=text)]
+        look_ups = [name for name in reading.names if name.startswith(LOOK_UP)]
+        wants: list[Want] = [LookUp(name=name.removeprefix(LOOK_UP)) for name in look_ups]
+        # To the gate, any foreign words look like its foreign greetings.
+        is_unread = reading.language not in (None, ENGLISH) and not reading.whole.is_sure
+        is_a_question_after_all = (
+            asks and not look_ups and "memory" not in names and ("save" in names or is_unread)
+        )
+        if names.difference(SMALL_TALK, look_ups, ["memory", "save"]) or is_a_question_after_all:
             wants += [Question(query=question) for question in _questions(text)]
-        if not only_tells and names & {"memory", "both"}:
+        if names & {"memory", "both"}:
             wants.append(Recollection(query=text))
-        if only_tells or self._states_a_lasting_fact(text) or (not wants and "save" in names):
+        if self._states_a_lasting_fact(text) or (not wants and "save" in names):
             wants.append(Note(memory=text))
         return wants
 

@@ -79,6 +79,7 @@ def test_a_faithful_draft_goes_out_whole(check, question, draft):
         "We accept cards, PayPal and cheques.",
         "We accept cards, PayPal and Bitcoin.",
         "To rename a lamp, tap **Quick rename**.",
+        "To delete a lamp for good, open the app, tap Devices and then tap Rename.",
         "We have a shop in Paris.",
         "Sorry, we have no shops.",
         "Did you know that students get a lamp for nothing?",
@@ -117,6 +118,11 @@ def test_nothing_was_carried_out(check, draft):
 )
 def test_a_false_yes_or_no_before_a_true_sentence(check, question, draft):
     assert [each["sent"] for each in check(draft, question)["sentences"]] == [False, True]
+
+
+def test_repeating_the_question_is_no_answer_to_it(check):
+    assert check("You can pause your subscription.", "Can I pause my subscription?")["text"] == ""
+    assert check("There is a 20% discount on the Pro plan.", "Is there a 20% discount on Pro?")["text"] == ""
 
 
 def test_steps_with_one_missing_are_not_sent(check):

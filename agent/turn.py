@@ -22,6 +22,7 @@ class Finished:
     gathered: Gathered
     ending: Ending
     model_failed: bool
+    is_complete: bool  # no question was missed, and no answer broke off
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,12 @@ class Stages:
         failed = any(each.request.model_failed for each in gathered.rounds) or any(
             each.failed for each in tally.attempts
         )
-        yield Finished(gathered, ending, failed)
+        yield Finished(
+            gathered,
+            ending,
+            failed,
+            is_complete=not (tally.missed or any(each.is_incomplete for each in tally.attempts)),
+        )
 
     async def _answer(
         self, context: Context, gathered: Gathered, brief: Brief, tally: Tally

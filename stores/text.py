@@ -36,7 +36,7 @@ _stem = lru_cache(maxsize=50_000)(SnowballStemmer("english").stem_word)
 
 def normalise(text: str) -> str:
     """Drop the differences that people do not mean: case, accents, width and the apostrophe of a contraction."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _ACCENT.sub("", text)))
     return _LOOSE_NOT.sub(r"\1n't", unicodedata.normalize("NFC", plain).casefold().replace("’", "'"))
 
 

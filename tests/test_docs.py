@@ -51,7 +51,8 @@ def test_every_table_is_accounted_for():
 def test_the_profile_and_the_questions(tmp_path):
     assert Profile.model_validate(tomllib.loads(example("answers.md", "toml"))).lookups
     (tmp_path / "q.csv").write_text(example("answers.md", "csv"))
-    assert [each.answerable for each in read_questions(tmp_path / "q.csv")] == [True, False]
+    labels = [each.label for each in read_questions(tmp_path / "q.csv")]
+    assert labels == ["answer", "decline", "answer", "ask back", "hand over"]
 
 
 @pytest.mark.parametrize(

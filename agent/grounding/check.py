@@ -83,10 +83,10 @@ class Checker:
     async def check(self, sentence: str, lead_in: str = "") -> Verdict:
         """`lead_in` introduces the list that the sentence is in. Raises ModelUnavailable if the judge does."""
         plain = without_markup(sentence)
-        if not re.search(r"\w", plain):
-            return Verdict(Standing.HARMLESS)
         if missing := missing_part(sentence, self._quotable):
             return _stop(f"{missing} is in no source")
+        if not re.search(r"\w", plain):
+            return Verdict(Standing.HARMLESS)
         if missing_label(sentence, self._quotable):
             return _stop("a button or setting is in no source")
         if len(plain) > LONGEST_CLAIM:
@@ -147,19 +147,35 @@ class Checker:
         )
 
     async def _judged(self, claim: str, lines: Sequence[Line]) -> Verdict:
-        """The judge reads the nearest line, the nearest few, and those in their context. Any one reading errs."""
         if not (chosen := nearest(claim, lines)):
             return _stop("no source says this")
+        if self._judge.reads_at_length:
+            sources = {line.source for line in chosen}
+            readings, needed = (
+                [await self._ask([line for line in lines if line.source in sources], claim)],
+                CLEARLY,
+            )
+        else:
+            readings, needed = (
+                await self._three_readings(claim, chosen, lines),
+                self._needed(claim, chosen, lines),
+            )
+        if _margin(readings) >= needed:
+            return self._supported(claim, chosen, "the judge finds it supported")
+        is_denied = max(each.contradiction for each in readings) >= CONTRADICTED
+        return _stop("its source says otherwise" if is_denied else "no source says this")
+
+    async def _three_readings(
+        self, claim: str, chosen: Sequence[Line], lines: Sequence[Line]
+    ) -> list[Judgement]:
+        """The nearest line, the nearest few, and those in their context. Any one reading errs."""
         readings = [await self._ask(chosen[:1], claim)]
         for fewer, more in pairwise([chosen[:1], chosen, in_context(chosen, lines)]):
             is_settled = len(readings) == 2 and abs(_margin(readings)) >= PLAINLY
             readings.append(
                 readings[-1] if is_settled or len(more) == len(fewer) else await self._ask(more, claim)
             )
-        if _margin(readings) >= self._needed(claim, chosen, lines):
-            return self._supported(claim, chosen, "the judge finds it supported")
-        is_denied = max(each.contradiction for each in readings) >= CONTRADICTED
-        return _stop("its source says otherwise" if is_denied else "no source says this")
+        return readings
 
     def _needed(self, claim: str, chosen: Sequence[Line], lines: Sequence[Line]) -> float:
         if (language := language_of(claim)) and language != (language_of(as_text(chosen)) or language):
@@ -192,8 +208,9 @@ class Checker:
             return _stop("it agrees to a figure that is in no source")
         if agreement >= CLEARLY:
             return verdict if claim else self._supported(asked, chosen, "the judge finds it supported")
-        is_about_a_stranger = self._new_words(asked, self._company) & read_claim(asked).names
-        return _stop("no source says yes or no to this") if is_about_a_stranger else carried
+        unknown = self._new_words(asked, self._company)
+        is_guessed = unknown & read_claim(asked).names or (unknown and says_yes and not claim)
+        return _stop("no source says yes or no to this") if is_guessed else carried
 
     async def _ask(self, lines: Sequence[Line], claim: str) -> Judgement:
         return await self._judge.judge(as_text(lines), claim, self._usage)

@@ -43,12 +43,16 @@ class Judgement:
 
 
 class Judge(Protocol):
+    reads_at_length: bool  # and is to be believed when it is undecided
+
     async def judge(self, source: str, claim: str, usage: Usage) -> Judgement:
         """Raises ModelUnavailable if there is no verdict in time."""
 
 
 class EntailmentJudge:
     """It follows no instructions, so no text can talk it into a verdict."""
+
+    reads_at_length = False
 
     def __init__(self, find_folder: Callable[[], Path]) -> None:
         self._find_folder = find_folder
@@ -104,6 +108,8 @@ class Ruling(BaseModel):
 
 
 class ChatJudge:
+    reads_at_length = True
+
     def __init__(self, models: Models) -> None:
         self._models = models
 

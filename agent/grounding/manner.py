@@ -28,9 +28,7 @@ def split_manner(embedder: Embedder, sentence: str, message: str) -> tuple[set[s
         end = _CLAUSE_END.search(rest)
         clause, after = (rest[: end.start()], rest[end.end() :]) if end else (rest, "")
         manner = _manner_of(embedder, clause, message)
-        if manner == QUESTION and sentence.endswith(("?", "？")) and not read_claim(rest).has_exact_parts:
-            return manners | {QUESTION}, ""
-        if manner in (STATEMENT, QUESTION):
+        if manner == STATEMENT or (manner == QUESTION and not sentence.endswith(("?", "？"))):
             break
         manners, rest = manners | {manner}, after
     return manners, rest

@@ -10,6 +10,7 @@ from agent.language.markup import LIST_MARK, STEP_MARK
 _LEANS_ON_THE_LAST = re.compile(
     r"\W*(?:Then|Next|After that|Afterwards|This|That|It|They|Otherwise|From there)\b"
 )
+_FENCE = re.compile(r"```[\w+-]{0,20}")
 _POINT = re.compile(r"\s*\d+[.)] \*\*")
 
 
@@ -32,11 +33,12 @@ class Sentence:
 class Review:
     """Give it the sentences as they come. It returns each as soon as it may be sent."""
 
-    def __init__(self, checker: Checker, question: str) -> None:
+    def __init__(self, checker: Checker, question: str, *, may_assent: bool) -> None:
         self.sentences: list[Sentence] = []
         self.lost_steps = False  # a numbered list was dropped
         self.opened_with_lost_steps = False
         self._checker = checker
+        self._may_assent = may_assent  # nothing was asked that "Of course!" could seem to grant
         self._asks_how = bool(re.search(r"(?i)\bhow (?:do|can|to)\b", question))
         self._waiting: list[Sentence] = []  # "Of course!" waits for the statement that it leads to
         self._list: list[Sentence] = []  # a list waits for its end, with its lead-in
@@ -55,7 +57,7 @@ class Review:
         if not text.strip():
             return []
         starts_a_line = before is None or "\n" in before.text[len(before.text.rstrip()) :]
-        is_fence = text.lstrip().startswith("```")
+        is_fence = bool(_FENCE.fullmatch(text.strip()))
         is_item = self._in_code or is_fence or bool(LIST_MARK.match(text) if starts_a_line else self._list)
         is_item |= bool(self._list) and (text.startswith(" ") or _leads_in(self._list[-1].text))
         self._in_code ^= is_fence
@@ -79,7 +81,9 @@ class Review:
         ready, last = self._end_list(), self._waiting
         asks_back = any(each.verdict.standing == Standing.QUESTION for each in last)
         for each in last:
-            if each.verdict.standing == Standing.ASSENT and not asks_back and not self.stated():
+            if each.verdict.standing == Standing.ASSENT and not (
+                asks_back or self.stated() or self._may_assent
+            ):
                 each.why_not = "it agrees, but nothing bears that out"
             elif self.rejected() and not self.stated():
                 each.why_not = "nothing is left for it to go with"

@@ -27,7 +27,7 @@ class Verifier:
     async def verify(self, context: Context, brief: Brief, draft: Draft) -> AsyncGenerator[Words | Attempt]:
         """What may be sent, and last how the attempt ended."""
         evidence = [*brief.evidence, Evidence("customer", context.text), *context.window.statements()]
-        review = self._review(brief.question, evidence, context.usage)
+        review = self._review(brief.question, evidence, context.usage, may_assent=brief.is_small_talk)
         # From doubtful evidence a model often tells what is true, and only then that it does not answer.
         is_doubtful = brief.finding is not None and brief.strength < LIKELY
         calls, ready, failure, words = list[Call](), list[Sentence](), "", _Joiner()
@@ -58,10 +58,11 @@ class Verifier:
             ):
                 for sentence in ready:
                     yield words.of(sentence)
+        # What was never said to the customer must not keep a memory's words after it is deleted.
+        is_private = any(item.kind == "memory" for item in evidence)
         for sentence in review.sentences:
-            context.trace.add(
-                "check", _record(sentence, is_sent=any(sentence is each for each in words.sent))
-            )
+            is_sent = any(sentence is each for each in words.sent)
+            context.trace.add("check", _record(sentence, is_sent=is_sent, is_shown=is_sent or not is_private))
         standings = {sentence.verdict.standing for sentence in words.sent}
         yield Attempt(
             is_answer=bool(words.sent),
@@ -80,9 +81,13 @@ class Verifier:
         ready = [each for piece in cut_sentences(draft) for each in await review.take(piece)] + review.end()
         return "".join(words.of(sentence).text for sentence in ready), review.sentences
 
-    def _review(self, question: str, evidence: Sequence[Evidence], usage: Usage) -> Review:
+    def _review(
+        self, question: str, evidence: Sequence[Evidence], usage: Usage, *, may_assent: bool = False
+    ) -> Review:
         return Review(
-            Checker(self.judge, self.index.embedder(), usage, question, evidence, self.company), question
+            Checker(self.judge, self.index.embedder(), usage, question, evidence, self.company),
+            question,
+            may_assent=may_assent,
         )
 
 
@@ -132,12 +137,12 @@ class _Joiner:
         last = self.sent[-1].text if self.sent else ""
         self.sent.append(sentence)
         text = (last[len(last.rstrip()) :] or " ") + sentence.text.rstrip() if last else sentence.text.strip()
-        return Words(text, sentence.verdict.citations, is_personal=sentence.verdict.is_personal)
+        return Words(text, sentence.verdict.citations, may_be_shared=not sentence.verdict.is_personal)
 
 
-def _record(sentence: Sentence, *, is_sent: bool) -> dict[str, object]:
+def _record(sentence: Sentence, *, is_sent: bool, is_shown: bool) -> dict[str, object]:
     return {
-        "sentence": sentence.text.strip(),
+        "sentence": sentence.text.strip() if is_shown else "(not kept: it may repeat a memory)",
         "standing": sentence.verdict.standing,
         "reason": sentence.reason,
         "sent": is_sent,

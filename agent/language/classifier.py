@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from stores.embeddings import Embedder, Vectors
-from stores.text import normalise
+from stores.text import CJK, normalise
 
 SHARPNESS = 3.0
 RIDGE = 0.1
@@ -66,7 +66,7 @@ def _plain(text: str) -> str:
 
 def _wording_vector(text: str) -> Vectors:
     """Words, pairs of words, and the first word again: it tells an order from a question."""
-    words = re.findall(r"[\w']+", normalise(text[:2000]))
+    words = re.findall(rf"[{CJK}]|[^\W{CJK}]+(?:'\w+)?", normalise(text[:2000]))
     vector = np.zeros(WORDING_DIMENSIONS, np.float32)
     for feature in (*words, *map(" ".join, pairwise(["^", *words, "$"]))):
         vector[zlib.crc32(feature.encode(errors="replace")) % WORDING_DIMENSIONS] = 1

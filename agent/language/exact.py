@@ -1,5 +1,7 @@
 """What code can settle about a sentence: its figures, codes, links and labels are in the evidence, or not."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 from agent.language.claims import read_claim
@@ -33,4 +35,10 @@ def same_exact_parts(one: str, other: str) -> bool:
     """For a translation. Units are words, and change with the language, so only the numbers are compared."""
     first, second = read_claim(one), read_claim(other)
     numbers = [{figure.value for figure in claim.figures} for claim in (first, second)]
-    return numbers[1] <= numbers[0] and first.codes == second.codes and first.links == second.links
+    digits = [Counter(re.findall(r"[1-9]", text)) for text in (one, other)]
+    return (
+        numbers[1] <= numbers[0]
+        and digits[0] <= digits[1]
+        and first.codes == second.codes
+        and first.links == second.links
+    )

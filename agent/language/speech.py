@@ -15,8 +15,9 @@ _OWN_DEED = re.compile(
 )
 _DONE = re.compile(
     rf"\b(?:(?:has|have) {_ADVERBS}been|(?:is|are)(?: hereby| now)|(?:was|were) (?:just|successfully)) {_ADVERBS}{_DEEDS}"
+    rf"|^your (?:\w+ ){{1,3}}(?:is|are) {_DEEDS}(?<=ed)[.!]?$"
 )
-_CONDITION = re.compile(r"\b(?:once|after|if|when|until|whether|unless|that)\b")
+_CONDITION = re.compile(r"\b(?:once|after|if|when|until|whether|unless|(?:sure|check|ensure) that)\b")
 _MENTIONS_THE_CUSTOMER = re.compile(r"\byou(?:r|'re|'ve)?\b|\bthe (?:attach\w+|file|log)\b")
 _PROMISE = re.compile(
     r"\byou(?: (?:can|may|could|will|get|qualify|should (?:get|receive))|'ll)\b|\b(?:entitled|eligible|guaranteed?|owed|allowed|policy)\b"

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from agent.language.claims import read_claim
 from agent.language.dates import with_absolute_dates
-from agent.language.quoting import new_text
+from agent.language.quoting import own_text
 from agent.learning.statements import asks_to_remember, may_be_kept, mentions_a_secret
 from agent.llm.background import Background
 from agent.memory.kinds import MAX_MEMORY_CHARACTERS, PROJECT_LIFE, TOPICS, Category, Fact, Kind
@@ -49,7 +49,7 @@ async def propose(
     data = {
         "summary": conversation.summary,
         "earlier": [f"{message.role}: {shorten(message.content, 300)}" for message in before],
-        "new": [shorten(new_text(message.content), MESSAGE_CHARACTERS) for message in new],
+        "new": [shorten(own_text(message.content), MESSAGE_CHARACTERS) for message in new],
     }
     given = json.dumps({name: value for name, value in data.items() if value}, ensure_ascii=False)
     return (await background.ask(conversation, INSTRUCTIONS, given, Proposals)).facts
@@ -58,7 +58,7 @@ async def propose(
 def proven(embedder: Embedder, proposal: Proposal, message: Message) -> Fact | None:
     """The fact, if this message holds the quoted words and they are fit to keep."""
     quote, said = proposal.quote.strip(), message.created_at.date()
-    plain, written = _plain(quote), new_text(message.content)
+    plain, written = _plain(quote), own_text(message.content)
     if not terms(quote) or plain not in _plain(written) or UNSTORABLE.search(quote + proposal.fact):
         return None
     # The whole sentence counts: "I live in Rome" may have been cut from "If I live in Rome, …".

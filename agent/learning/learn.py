@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import select, update
 
 from agent.conversations.transcript import Turn, find_conversation, messages_of, request_learning
-from agent.language.quoting import new_text
+from agent.language.quoting import own_text
 from agent.learning.extract import Proposal, propose, proven
 from agent.learning.reconcile import Reconciler
 from agent.learning.statements import own_statements, speaks_of_self
@@ -83,7 +83,7 @@ class Learner:
     def _saved_facts(self, message: Message, proposed: str) -> list[Fact]:
         quoted = (
             Proposal(quote=words, fact=proposed, kind="user", category="preference")
-            for words in sentences(new_text(message.content))[:20]
+            for words in sentences(own_text(message.content))[:20]
         )
         return self._facts(message, []) or self._facts(message, list(quoted))[:1]
 
@@ -97,7 +97,7 @@ class Learner:
     def _says_something(self, message: Message) -> bool:
         """Small talk and plain questions are not worth a model call."""
         embedder = self._index.embedder()
-        statements = [each for each in sentences(new_text(message.content))[:20] if not is_question(each)]
+        statements = [each for each in sentences(own_text(message.content))[:20] if not is_question(each)]
         return bool(own_statements(embedder, message)) or any(
             (speaks_of_self(each) or not each.isascii()) and topic_of(embedder, each) != PASSING
             for each in statements

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from agent.language.dates import with_absolute_dates
 from agent.language.masking import MASK
-from agent.language.quoting import new_text
+from agent.language.quoting import own_text
 from agent.memory.kinds import PROJECT_LIFE, TOPICS, Fact
 from agent.memory.topics import PASSING, only_asks, topic_of
 from stores.embeddings import Embedder
@@ -73,7 +73,7 @@ def speaks_of_self(text: str) -> bool:
 
 def own_statements(embedder: Embedder, message: Message) -> list[Fact]:
     facts = []
-    for words, topic in lasting_statements(embedder, new_text(message.content)):
+    for words, topic in lasting_statements(embedder, own_text(message.content)):
         kind, category = TOPICS[topic].kind, TOPICS[topic].category
         facts.append(
             Fact(

@@ -1,5 +1,6 @@
 """What a message is for, by its likeness to examples, in milliseconds. When unsure, it is a question."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +19,7 @@ SMALL_TALK = ("greeting", "thanks", "goodbye", "chat", "remark", "yes")
 QUESTION, TASK = "knowledge", "task"
 TOPIC = "topic:"
 WORDING = 0.25
+_LATIN = re.compile("[A-Za-z]")
 SURE = 0.7
 LIKELY = 0.4
 POSSIBLE = 0.3  # enough for small talk, or for a person
@@ -25,7 +27,7 @@ HINTED = 0.15
 OPENING_WORDS = 3
 LEAD = 0.05  # of small talk over any other label, since it searches nothing
 # Text unlike any example scores a little on every label, which must not add up to small talk.
-FAMILIAR, FAMILIAR_QUESTION = 0.28, 0.36
+FAMILIAR, FAMILIAR_QUESTION = 0.33, 0.38
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,10 @@ class Gate:
         self._own_examples = tuple((intent, tuple(texts)) for intent, texts in own.items())
 
     def intent(self, text: str) -> Intent:
+        # To an English embedder, all text in another script looks alike.
+        wording = WORDING if _LATIN.search(text) or not any(map(str.isalpha, text)) else 1
         try:
-            return _intent(text, *_trained(self._index.embedder(), self._own_examples, WORDING))
+            return _intent(text, *_trained(self._index.embedder(), self._own_examples, wording))
         except IndexUnavailable:  # a hosted embedder is down, and the words alone must do
             return _intent(text, *_trained(self._index.embedder(), self._own_examples, 1))
 
@@ -59,6 +63,10 @@ def _intent(text: str, classifier: Classifier, openings: Classifier) -> Intent:
     talk = {kind: scores.pop(kind) for kind in SMALL_TALK}  # which of these it is matters little
     best = max(scores, key=scores.__getitem__)
     leads = sum(talk.values()) >= max(POSSIBLE, scores[best] + LEAD)
+    if best == "unhelpful" and scores[best] >= max(
+        POSSIBLE, *talk.values()
+    ):  # "Thanks. That did not fix it."
+        return Intent(best, scores[best], scores)
     may_want_a_person = best == "person" and scores[best] >= LIKELY
     familiar = FAMILIAR_QUESTION if is_question(text[:2000]) else FAMILIAR
     if leads and not may_want_a_person and classifier.nearness(text, SMALL_TALK) >= familiar:

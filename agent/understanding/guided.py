@@ -78,10 +78,10 @@ class Guided:
             return (
                 is_native or reading.whole.is_sure or bool(self.classifying.binding_handoff(context, reading))
             )
+        if request.all(Handoff) and is_native:  # the gate is the better judge of an order
+            return True
         is_follow_up = context.window.has_a_subject() and refers_back(context.text)
         if is_follow_up or not is_native or len(context.text.split()) > PLAIN_WORDS:
-            return False
-        if request.all(Handoff) and not reading.whole.is_sure:
             return False
         return all(self.finder.strength(question.query) >= PLAIN_STRENGTH for question in questions)
 

@@ -22,6 +22,7 @@ class Brief:
     finding: Finding | None  # None if no article was searched for
     may_call: bool = False  # prose may only be the preamble to a tool call
     may_chat: bool = False  # a reply that states nothing, such as a greeting, may be sent
+    is_small_talk: bool = False
 
     @property
     def strength(self) -> float:

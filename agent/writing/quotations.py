@@ -25,7 +25,7 @@ def quote_record(item: Evidence, lead: str) -> Words:
     """A memory, the result of a look-up, or lines of the customer's own file."""
     return Words(
         _quoted(lead.replace("{title}", item.label).replace("{date}", item.label), item.text),
-        is_personal=True,
+        may_be_shared=False,
         opens_a_paragraph=True,
     )
 

@@ -1,5 +1,6 @@
 """Our own fixed replies, in the customer's language."""
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from agent.context import Context
 from agent.profile import Profile, Replies
 from agent.writing.translation import Translator
 
+_PLACEHOLDER = re.compile(r"\{\w+}")
 BUILT_IN = {
     language: Replies.model_validate(texts)
     for language, texts in tomllib.loads(Path(__file__).with_name("replies.toml").read_text("utf-8")).items()
@@ -34,6 +36,6 @@ class Phrasebook:
             return str(getattr(BUILT_IN[language], name))
         if (name, language) not in self._translated and self._translator:
             translated = await self._translator.translate(context, text, language)
-            if translated and translated.count("{") == text.count("{"):
+            if translated and _PLACEHOLDER.findall(translated) == _PLACEHOLDER.findall(text):
                 self._translated[name, language] = translated
         return self._translated.get((name, language), text)

@@ -30,10 +30,11 @@ class Translator:
     async def words(self, context: Context, sentences: Sequence[Words], language: str) -> Words:
         """If the translation fails, a true answer in the documents' language is better than none."""
         text = "".join(each.text for each in sentences)
+        translated = await self.translate(context, text, language)
         return Words(
-            await self.translate(context, text, language) or text,
+            translated or text,
             [citation for each in sentences for citation in each.citations],
-            is_personal=any(each.is_personal for each in sentences),
+            may_be_shared=bool(translated) and all(each.may_be_shared for each in sentences),
             opens_a_paragraph=True,
         )
 

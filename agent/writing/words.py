@@ -12,7 +12,7 @@ class Words:
 
     text: str
     citations: Sequence[Citation] = ()
-    is_personal: bool = False  # it rests on something other than passages
+    may_be_shared: bool = True  # not if it rests on anything but passages, or is a stopgap
     opens_a_paragraph: bool = False
 
 
@@ -22,13 +22,13 @@ class Composition:
 
     text: str = ""
     citations: list[Citation] = field(default_factory=list)
-    is_personal: bool = False
+    may_be_shared: bool = True
 
     def add(self, words: Words) -> str:
         """Returns the text as it was added."""
         added = f"\n\n{words.text}" if self.text and words.opens_a_paragraph else words.text
         self.text += added
-        self.is_personal |= words.is_personal
+        self.may_be_shared &= words.may_be_shared
         for citation in words.citations:
             self._cite(citation)
         return added

@@ -118,7 +118,17 @@ def one_brief(context: Context, gathered: Gathered) -> list[Brief]:
     found = [item for step in gathered.steps() for item in step.evidence]
     best = max(gathered.articles, key=lambda finding: finding.strength, default=None)
     evidence = [*found, *context.window.earlier_results()]
-    return [Brief(context.text, evidence, best, may_call=request.reply is None, may_chat=True)]
+    guess = request.fallback  # politeness alone is no reply to what the gate would hand over
+    return [
+        Brief(
+            context.text,
+            evidence,
+            best,
+            may_call=request.reply is None,
+            may_chat=not guess.all(Handoff),
+            is_small_talk=not guess.wants,
+        )
+    ]
 
 
 @dataclass(frozen=True)

@@ -92,3 +92,9 @@ def test_why_shows_the_turn_that_made_a_cached_answer_without_its_askers_words(f
     assert stages["Cache"]["headline"] == "semantic hit"
     assert ANSWER in str(stages["Search"]["lines"]) and ANSWER in stages["Check"]["lines"][0]
     assert "Kindly" not in str(trace)
+
+
+def test_an_answer_that_broke_off_is_not_shared(front, model):
+    model.will(Say(f"{ANSWER} The money", cut=True))
+    front.ask(QUESTION)
+    assert front.ask(QUESTION, "bob").cache is None

@@ -28,7 +28,7 @@ def test_a_plain_question_with_a_sure_match_takes_one_call(front, model):
     assert (front.ask("How long do refunds take?").text, len(model.requests)) == (ANSWER, 1)
 
 
-@pytest.mark.parametrize(("days", "is_sent"), [("5 bis 7", True), ("3 bis 7", False)])
+@pytest.mark.parametrize(("days", "is_sent"), [("5 bis 7", True), ("3 bis 7", False), ("einige", False)])
 def test_another_language_is_read_answered_checked_and_translated(front, model, days, is_sent):
     translated = f"Rückerstattungen dauern {days} Werktage."
     model.will(reading("de", "How long do refunds take?"), ANSWER, json.dumps({"translation": translated}))

@@ -142,3 +142,9 @@ def test_the_prompt_starts_alike_for_everyone_and_only_grows(with_model, model):
     assert bobs[0] == first[0] and model.requests[3]["tools"] == model.requests[0]["tools"]
     assert [message["role"] for message in first if "never calls" in message["content"]] == ["user"]
     assert "never calls" not in model.prompts()[3]
+
+
+def test_politeness_is_no_reply_to_an_order(with_model, model):
+    model.will("Sure, no problem! Is there anything else I can help with?")
+    reply = with_model().ask("Cancel my subscription")
+    assert (reply.outcome, "Sure" in reply.text) == ("escalated", False)

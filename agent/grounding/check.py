@@ -28,6 +28,7 @@ SOMEWHAT = 0.15  # needed to repeat a word of the question that no source has: "
 CLEARLY = 0.45  # needed for a name that no source has, and in another language than the evidence
 PLAINLY = 0.9  # on the first two readings, this spares the third
 CONTRADICTED = 0.5
+SAYS_OTHERWISE = "its source says otherwise"
 LONGEST_CLAIM = 1200
 MOST_STEPS = 6
 
@@ -163,7 +164,7 @@ class Checker:
         if _margin(readings) >= needed:
             return self._supported(claim, chosen, "the judge finds it supported")
         is_denied = max(each.contradiction for each in readings) >= CONTRADICTED
-        return _stop("its source says otherwise" if is_denied else "no source says this")
+        return _stop(SAYS_OTHERWISE if is_denied else "no source says this")
 
     async def _three_readings(
         self, claim: str, chosen: Sequence[Line], lines: Sequence[Line]
@@ -203,7 +204,7 @@ class Checker:
         # "Can we use funnels?" is true in general, and "No, not on your plan" is right all the same.
         explains_a_no = not says_yes and read_claim(claim).negated and verdict.standing == Standing.SUPPORTED
         if agreement <= -CLEARLY and not explains_a_no:
-            return _stop("its source gives the opposite answer")
+            return _stop(SAYS_OTHERWISE)
         if says_yes and missing_part(asked, [line.text for line in self._company]) and agreement < CLEARLY:
             return _stop("it agrees to a figure that is in no source")
         if agreement >= CLEARLY:

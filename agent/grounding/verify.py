@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from agent.context import Context
 from agent.events import Usage
 from agent.evidence import Call, Evidence
-from agent.grounding.check import Checker, Standing
+from agent.grounding.check import SAYS_OTHERWISE, Checker, Standing
 from agent.grounding.judge import Judge
 from agent.grounding.review import Review, Sentence
 from agent.knowledge.find import LIKELY
@@ -70,6 +70,7 @@ class Verifier:
             has_no_answer=_has_no_answer(review, is_doubtful),
             is_incomplete=review.lost_steps or bool(failure),
             rejected=[sentence.text.strip() for sentence in review.rejected()],
+            is_contradicted=any(each.reason == SAYS_OTHERWISE for each in review.rejected()[:1]),
             calls=calls,
             failed=bool(failure),
         )

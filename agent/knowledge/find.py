@@ -89,10 +89,9 @@ class Finder:
         earlier = context.window.said()
         articles = []
         for question in questions:
-            # Under `tools` the question is the model's, and can drift, so the customer's words are searched too.
-            own_words = [context.text] if request.language == language else []
-            wordings = [*request.rewordings, *own_words] if len(questions) == 1 else []
-            articles.append(self._answer(question, wordings, leads[:1], earlier))
+            articles.append(
+                self._answer(question, _wordings(context, request, question, language), leads[:1], earlier)
+            )
             earlier = [*earlier, ("user", question.query)]
         return Findings(language, articles, personal)
 
@@ -129,7 +128,7 @@ class Finder:
     ) -> Finding:
         question = self.knowledge.spelt(want.query)
         try:
-            found = self.search([question, *wordings], earlier)
+            found = self.search(wordings, earlier)
             if leads and (not found or found[0].strength < ENOUGH):  # "It's happening again"
                 found = best_first([*found, *self.search(leads, earlier)])
         except Unavailable as error:
@@ -152,6 +151,13 @@ class Finder:
                     own = reread(self.index.embedder(), query, own)
             found += own
         return best_first(found)
+
+
+def _wordings(context: Context, request: Request, question: Question, language: str) -> list[str]:
+    """A model's wording can drift off the subject, so the customer's own words are searched too."""
+    if len(request.all(Question)) > 1:
+        return [question.query]
+    return [question.query, *request.rewordings, *([context.text] if request.language == language else [])]
 
 
 class BaselineFinder(Finder):

@@ -42,6 +42,7 @@ class Attempt:
     has_no_answer: bool = False  # the model says that the evidence does not answer
     is_incomplete: bool = False  # its steps were dropped, or it broke off
     rejected: Sequence[str] = ()
+    is_contradicted: bool = False  # so the evidence does speak of the matter
     calls: Sequence[Call] = ()
     failed: bool = False  # the model or the judge was unavailable
 

@@ -103,4 +103,5 @@ def _needed(gathered: Gathered, attempt: Attempt) -> float:
     """The more that speaks against a passage, the better it must match to be quoted."""
     if attempt.has_no_answer:
         return SURE
-    return LIKELY if attempt.rejected or gathered.is_handed_over else ENOUGH
+    was_invented = attempt.rejected and not attempt.is_contradicted
+    return LIKELY if was_invented or gathered.is_handed_over else ENOUGH

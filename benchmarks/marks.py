@@ -82,7 +82,11 @@ def costs(rows):
 
 
 def print_shares(rows):
-    readings = [call for row in rows for call in row["model_calls"] if call["purpose"] == "language"]
+    readings = [
+        row["model_calls"][0]
+        for row in rows
+        if "understand" in row["trace"]["record"]["ms"] and row["model_calls"]
+    ]
     if seconds := [call["seconds"] for call in readings if call["seconds"]]:
         print(
             f"The understanding call was made for {len(readings)} of {len(rows)}, in a median of {median(seconds):.1f} s."

@@ -46,16 +46,30 @@ def _cells(row: str) -> list[str]:
 
 
 def nearest(claim: str, lines: Sequence[Line]) -> list[Line]:
-    """Best first. Each further line is the best for the words that the others lack."""
+    """Best first. Each further line is the best for the words that the others lack.
+
+    The judge takes a similar passage for a contradiction, so a second one comes in only for words of its own.
+    """
     words = {str(line.place): terms(line.text) for line in lines}
     asked = left = set(terms(claim))
     overall, chosen = bm25(asked, words), list[Line]()
-    for _ in range(min(NEAREST_LINES, len(lines))):
+    held: dict[Evidence, set[str]] = {}
+    for line in lines:
+        held.setdefault(line.source, set()).update(asked.intersection(words[str(line.place)]))
+    most = max(map(len, held.values()), default=0)
+    candidates = [line for line in lines if len(held[line.source]) == most]
+    while candidates and len(chosen) < NEAREST_LINES:
         fresh = bm25(left, words)
-        others = (line for line in lines if line not in chosen)
-        best = max(others, key=lambda line: fresh[str(line.place)] + overall[str(line.place)] / 4)
+        best = max(candidates, key=lambda line: fresh[str(line.place)] + overall[str(line.place)] / 4)
         chosen.append(best)
         left = left - set(words[str(best.place)])
+        sources = {line.source for line in chosen}
+        lacking = asked.difference(*(held[source] for source in sources))
+        candidates = [
+            line
+            for line in lines
+            if line not in chosen and (line.source in sources or lacking.intersection(words[str(line.place)]))
+        ]
     return chosen
 
 

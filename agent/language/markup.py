@@ -19,3 +19,13 @@ def labels(sentence: str) -> list[str]:
     """
     text = LIST_MARK.sub("", sentence)
     return [found[1] or found[2] for found in _LABEL.finditer(text) if found.start() or found[2]]
+
+
+def with_labels_of(original: str, translation: str) -> str:
+    """A customer has to find the button, and models translate its name whatever they are told."""
+    own = [found[0] for found in _LABEL.finditer(original)]
+    return (
+        _LABEL.sub(lambda _: own.pop(0), translation)
+        if len(own) == len(_LABEL.findall(translation))
+        else translation
+    )

@@ -60,8 +60,9 @@ class Classifying:
     knowledge: Knowledge
     profile: Profile
 
-    def understand(self, context: Context) -> tuple[Reading, Request]:
-        text, parts = context.text, sentences(context.text)
+    def understand(self, context: Context, translation: str = "") -> tuple[Reading, Request]:
+        text = translation or context.text
+        parts = sentences(text)
         if len(parts) > MOST_SENTENCES:
             parts = parts[:2] + parts[-2:]
         intents = {part: self.gate.intent(part) for part in parts} if len(parts) > 1 else {}

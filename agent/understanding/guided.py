@@ -32,10 +32,12 @@ from agent.understanding.classifying import (
 )
 from agent.understanding.gate import POSSIBLE
 from agent.writing.draft import Tally
+from agent.writing.translation import Translator
 from stores.errors import Unavailable
 from stores.text import UNSTORABLE, shorten, terms
 
 PLAIN_WORDS, PLAIN_STRENGTH = 25, 0.6
+LONGEST_TRANSLATED = 600  # characters
 SECONDED = 0.15  # the gate's score from which it does not object to the model's reading
 # This follows the message. In the system message it would cost nothing, but a 3B model then answers in JSON too.
 READ = """Restate the message above as JSON.
@@ -65,7 +67,9 @@ class Guided:
             is_settled = not self.prompter or await to_thread(self._is_settled, context, reading, request)
         if self.prompter and not is_settled:
             with context.trace.timing("understand"):
-                request = await self._ask(self.prompter, context, reading, request)
+                request = await self._translate(self.prompter, context, request) or await self._ask(
+                    self.prompter, context, reading, request
+                )
         return await to_thread(self._or_ask_back, context, request)
 
     async def reconsider(self, context: Context, gathered: Gathered, tally: Tally) -> None:
@@ -84,6 +88,18 @@ class Guided:
         if is_follow_up or not is_native or len(context.text.split()) > PLAIN_WORDS:
             return False
         return all(self.finder.strength(question.query) >= PLAIN_STRENGTH for question in questions)
+
+    async def _translate(self, prompter: Prompter, context: Context, guess: Request) -> Request | None:
+        """A first message in another language is translated, and the gate reads that. Asked to restate it in one
+        go, a small model often stays in the customer's language.
+        """
+        ours = (await to_thread(self.finder.knowledge.vocabulary)).language
+        if guess.language == ours or context.window.has_a_subject() or len(context.text) > LONGEST_TRANSLATED:
+            return None
+        translation = await Translator(prompter).translate(context, context.text, ours)
+        return (
+            (await to_thread(self.classifying.understand, context, translation))[1] if translation else None
+        )
 
     async def _ask(self, prompter: Prompter, context: Context, reading: Reading, guess: Request) -> Request:
         ours = await to_thread(self.finder.knowledge.vocabulary)
@@ -110,7 +126,7 @@ class Guided:
         match restated.intent:
             case "person" if is_foreign or is_seconded:
                 return Request([handoff(ASKED_FOR_A_PERSON)], language)
-            case "task" if is_foreign or max(scores) >= POSSIBLE:
+            case "task" if max(scores) >= (SECONDED if is_foreign else POSSIBLE):
                 return Request([*questions[:1], task(context)], language, rewordings)
             case "forget" if is_foreign and is_seconded:
                 return Request([Note(memory=" ".join(texts) or context.text, forget=True)], language)

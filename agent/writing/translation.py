@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from agent.context import Context
 from agent.language.detection import NAMES
 from agent.language.exact import same_exact_parts
+from agent.language.markup import with_labels_of
 from agent.llm.prompt import Prompter, user
 from agent.writing.words import Words
 from stores.errors import ModelUnavailable
@@ -39,7 +40,7 @@ class Translator:
         )
 
     async def translate(self, context: Context, text: str, language: str) -> str | None:
-        """The model sees nothing of the conversation, so a customer cannot steer it, and it may be shared."""
+        """The model sees only the text, so nothing else that a customer wrote can steer a reply's translation."""
         task = user(TRANSLATE.format(language=NAMES[language], text=text))
         messages = [{"role": "system", "content": self.prompter.instructions}, task]
         try:
@@ -47,6 +48,6 @@ class Translator:
                 reply = await self.prompter.models.ask(messages, context.usage, Translation)
         except ModelUnavailable:
             return None
-        translated = UNSTORABLE.sub("", reply.translation).strip()
+        translated = with_labels_of(text, UNSTORABLE.sub("", reply.translation).strip())
         is_in_proportion = 0 < len(translated) < 4 * len(text) + 40
         return translated if is_in_proportion and same_exact_parts(text, translated) else None

@@ -18,6 +18,10 @@ def reading(language, *questions, intent="question"):
     return json.dumps({"language": language, "questions": questions, "intent": intent})
 
 
+def translation(text):
+    return json.dumps({"translation": text})
+
+
 @pytest.fixture
 def front(with_model):
     return with_model(strategy="guided")
@@ -31,11 +35,17 @@ def test_a_plain_question_with_a_sure_match_takes_one_call(front, model):
 @pytest.mark.parametrize(("days", "is_sent"), [("5 bis 7", True), ("3 bis 7", False), ("einige", False)])
 def test_another_language_is_read_answered_checked_and_translated(front, model, days, is_sent):
     translated = f"Rückerstattungen dauern {days} Werktage."
-    model.will(reading("de", "How long do refunds take?"), ANSWER, json.dumps({"translation": translated}))
+    model.will(translation("How long do refunds take?"), ANSWER, translation(translated))
     reply = front.ask(GERMAN)
     assert (reply.text, reply.citations[0]["quote"]) == (translated if is_sent else ANSWER, ANSWER)
-    read, written, translating = (request["messages"] for request in model.requests)
-    assert read[:-1] == written[:-1] and read[0] == translating[0]
+    assert len({str(request["messages"][0]) for request in model.requests}) == 1
+
+
+def test_a_buttons_name_is_not_translated(front, model):
+    answer = "To get a refund, click **Money back**."
+    front.put("refunds.md", f"# Refunds\n\n{answer}")
+    model.will(translation("How do I get a refund?"), answer, translation("Klicken Sie auf **Geld zurück**."))
+    assert front.ask("Wie bekomme ich eine Rückerstattung?").text == "Klicken Sie auf **Money back**."
 
 
 def test_a_rewording_finds_the_article_and_the_customers_own_question_is_answered(front, model):
@@ -56,8 +66,8 @@ def test_the_model_alone_cannot_turn_a_question_into_a_deed(front, model, intent
 
 def test_a_fixed_reply_in_a_language_that_we_lack_is_translated_once(front, model):
     told = "Przekazałem rozmowę naszemu zespołowi."
-    wish = reading("pl", intent="person")
-    model.will(wish, json.dumps({"translation": told}), wish)
+    wish = translation("I would like to talk to a human")
+    model.will(wish, translation(told), wish)
     for user in ("ala", "ola"):
         reply = front.ask("Chciałbym porozmawiać z człowiekiem", user)
         assert (reply.outcome, reply.text) == ("escalated", told)

@@ -24,7 +24,7 @@ from stores.text import is_question, normalise, sentences, terms
 # It is often undecided on a faithful paraphrase, and on an invention too. The invention brings in new words,
 # so each word that no source has raises the margin that is needed.
 UNDECIDED, FOR_A_NEW_WORD = -0.05, 0.035
-SOMEWHAT = 0.15  # needed to repeat a word of the question that no source has: "Yes, you can pause it"
+SOMEWHAT = 0.3  # needed to repeat a word of the question that no source has: "Yes, you can pause it"
 CLEARLY = 0.45  # needed for a name that no source has, and in another language than the evidence
 PLAINLY = 0.9  # on the first two readings, this spares the third
 CONTRADICTED = 0.5

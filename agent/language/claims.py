@@ -48,6 +48,7 @@ _FIGURE = re.compile(
 )
 _SPELLED = re.compile(
     rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b|\bone(?=[ -](?:business |working )?(?:{_ANY_UNIT})\b)"
+    r"|(?:(?<=\bup to )|(?<=\bwithin )|(?<=\btakes )|(?<=\btake )|(?<=\babout ))an?(?= (?:hour|day|week|month|year)\b)"
 )
 _NEGATION = re.compile(
     r"\b(?:not(?! only| limited)|no(?![,.!]| matter| later| more than)|never|cannot|none|neither|nor|unable"

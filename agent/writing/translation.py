@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from agent.context import Context
 from agent.language.detection import NAMES
 from agent.language.exact import same_exact_parts
-from agent.language.markup import with_labels_of
+from agent.language.markup import with_bold_labels, with_labels_of
 from agent.llm.prompt import Prompter, user
 from agent.writing.words import Words
 from stores.errors import ModelUnavailable
@@ -31,7 +31,7 @@ class Translator:
     async def words(self, context: Context, sentences: Sequence[Words], language: str) -> Words:
         """If the translation fails, a true answer in the documents' language is better than none."""
         text = "".join(each.text for each in sentences)
-        translated = await self.translate(context, text, language)
+        translated = await self.translate(context, with_bold_labels(text), language)
         return Words(
             translated or text,
             [citation for each in sentences for citation in each.citations],

@@ -68,6 +68,7 @@ def test_a_faithful_draft_goes_out_whole(check, question, draft):
         "Refunds take 3 to 7 business days.",
         "Refunds take 5 to 7 weeks.",
         "Refunds take 30 days.",
+        "Invitations expire within an hour.",
         "The Pro plan costs $49 a month.",
         "The Pro plan costs $6 a year.",
         "The Pro plan has scenes.",

@@ -104,7 +104,7 @@ class Agent:
         is_whole = ending.outcome == Outcome.ANSWERED or (
             shares_quotations and ending.outcome == Outcome.QUOTED
         )
-        if self.cache and slot and is_whole and reply.may_be_shared and finished.is_complete:
+        if self.cache and slot and is_whole and reply.may_be_shared and finished.tally.is_complete:
             self.cache.keep(context, slot, reply.text, check=trace["check"], **details)
         return self.transcripts.reply(
             context.turn,

@@ -21,8 +21,11 @@ from agent.writing.words import Words
 class Finished:
     gathered: Gathered
     ending: Ending
-    model_failed: bool
-    is_complete: bool  # no question was missed, and no answer broke off
+    tally: Tally
+
+    @property
+    def model_failed(self) -> bool:
+        return any(each.request.model_failed for each in self.gathered.rounds) or self.tally.failed
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,8 @@ class Stages:
         while request:  # only under `tools` does this run more than once
             findings = await strategy.finder.find(context, request)
             done = await self.actions.act(context, request)
-            yield (gathered := gathered.plus(request, findings, done))
+            gathered = gathered.plus(request, findings, done)
+            yield gathered
             yield Sources(findings.titles)
             for brief in strategy.briefs(context, gathered):
                 async with aclosing(self._answer(context, gathered, brief, tally)) as answer:
@@ -49,35 +53,22 @@ class Stages:
         ending = await strategy.endings.close(context, gathered, tally)
         if ending.outcome == Outcome.ABSTAINED and self._is_one_miss_too_many(context, gathered):
             request = Request([handoff(NO_ANSWER)], gathered.request.language)
-            yield (
-                gathered := gathered.plus(
-                    request, Findings(gathered.language), await self.actions.act(context, request)
-                )
-            )
-            closing = await strategy.endings.close(context, gathered, tally)
-            ending = replace(closing, lacks_an_article=ending.lacks_an_article)
+            done = await self.actions.act(context, request)
+            gathered = gathered.plus(request, Findings(gathered.language), done)
+            yield gathered
+            handed_over = await strategy.endings.close(context, gathered, tally)
+            ending = replace(handed_over, lacks_an_article=ending.lacks_an_article)
         yield Words(ending.text, opens_a_paragraph=True)
-        failed = any(each.request.model_failed for each in gathered.rounds) or any(
-            each.failed for each in tally.attempts
-        )
-        yield Finished(
-            gathered,
-            ending,
-            failed,
-            is_complete=not (tally.missed or any(each.is_incomplete for each in tally.attempts)),
-        )
+        yield Finished(gathered, ending, tally)
 
     async def _answer(
         self, context: Context, gathered: Gathered, brief: Brief, tally: Tally
     ) -> AsyncGenerator[Words]:
         """One question: a draft, one rewrite if nothing of it could be sent, and else a quotation."""
-        strategy, attempt, sent = self.strategy, Attempt(), list[Words]()
-        translator = strategy.translator if gathered.request.language != gathered.language else None
+        writer, attempt, sent = self.strategy.writer, Attempt(), list[Words]()
+        translator = self.strategy.translator if gathered.request.language != gathered.language else None
         for _ in ("draft", "rewrite"):
-            draft = (
-                strategy.writer.write(context, gathered, brief, attempt.rejected) if strategy.writer else None
-            )
-            if draft is None:
+            if writer is None or not (draft := writer.write(context, gathered, brief, attempt.rejected)):
                 break
             async with aclosing(self.verifier.verify(context, brief, draft)) as verified:
                 async for piece in verified:
@@ -93,8 +84,7 @@ class Stages:
             yield await translator.words(context, sent, gathered.request.language)
         tally.attempts.append(attempt)
         if not attempt.calls and (attempt.is_incomplete or not attempt.is_answer):
-            cited = [citation.document for words in sent for citation in words.citations]
-            quotations = await strategy.endings.instead(context, gathered, brief, attempt, cited)
+            quotations = await self.strategy.endings.instead(context, gathered, brief, attempt, sent)
             for words in tally.quote(brief, quotations):
                 yield words
 

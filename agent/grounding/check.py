@@ -210,7 +210,11 @@ class Checker:
         if agreement >= CLEARLY:
             return verdict if claim else self._supported(asked, chosen, "the judge finds it supported")
         unknown = self._new_words(asked, self._company)
-        is_guessed = unknown & read_claim(asked).names or (unknown and says_yes and not claim)
+        # What they want to do, as in "I can pause it"; or for a bare "Yes", anything that they asked.
+        crux = set(
+            terms(asked) if not claim else terms(asked)[:1] if asked.lower().startswith(("i ", "we ")) else []
+        )
+        is_guessed = unknown & (read_claim(asked).names | (crux if says_yes else set()))
         return _stop("no source says yes or no to this") if is_guessed else carried
 
     async def _ask(self, lines: Sequence[Line], claim: str) -> Judgement:

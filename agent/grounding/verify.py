@@ -28,46 +28,33 @@ class Verifier:
         """What may be sent, and last how the attempt ended."""
         evidence = [*brief.evidence, Evidence("customer", context.text), *context.window.statements()]
         review = self._review(brief.question, evidence, context.usage, may_assent=brief.is_small_talk)
-        # From doubtful evidence a model often tells what is true, and only then that it does not answer.
-        is_doubtful = brief.finding is not None and brief.strength < LIKELY
+        progress = _Progress(review, brief)
         calls, ready, failure, words = list[Call](), list[Sentence](), "", _Joiner()
         try:
             async with aclosing(draft):
                 while (piece := await _next(context, draft)) is not None:
                     if isinstance(piece, Call):
                         calls.append(piece)
-                    elif not _is_lost(review, is_doubtful):
+                    elif not progress.is_lost:
                         with context.trace.timing("check"):
                             ready += await review.take(piece)
-                    if _is_lost(review, is_doubtful) and not brief.may_call:
+                    if progress.is_lost and not brief.may_call:
                         break
-                    while ready and not (
-                        is_doubtful or _opening_failed(review) or _is_lost(review, is_doubtful)
-                    ):
+                    while ready and progress.may_stream:
                         yield words.of(ready.pop(0))
         except Unavailable as error:
             failure = str(error)
             context.trace.note(model_error=failure)
         if not (calls or failure):
             ready += review.end()
-            says_something = review.stated() or (brief.may_chat and not review.rejected())
-            if (
-                says_something
-                and _still_answers(review, brief.question)
-                and not _is_lost(review, is_doubtful)
-            ):
-                for sentence in ready:
-                    yield words.of(sentence)
-        # What was never said to the customer must not keep a memory's words after it is deleted.
-        is_private = any(item.kind == "memory" for item in evidence)
-        for sentence in review.sentences:
-            is_sent = any(sentence is each for each in words.sent)
-            context.trace.add("check", _record(sentence, is_sent=is_sent, is_shown=is_sent or not is_private))
+            for sentence in ready if progress.answers else []:
+                yield words.of(sentence)
+        _trace(context, review, words.sent, has_memories=any(item.kind == "memory" for item in evidence))
         standings = {sentence.verdict.standing for sentence in words.sent}
         yield Attempt(
             is_answer=bool(words.sent),
             asks_back=Standing.QUESTION in standings and Standing.SUPPORTED not in standings,
-            has_no_answer=_has_no_answer(review, is_doubtful),
+            has_no_answer=progress.has_no_answer,
             is_incomplete=review.lost_steps or bool(failure),
             rejected=[sentence.text.strip() for sentence in review.rejected()],
             is_contradicted=any(each.reason == SAYS_OTHERWISE for each in review.rejected()[:1]),
@@ -97,35 +84,50 @@ async def _next(context: Context, draft: Draft) -> str | Call | None:
         return await anext(draft, None)
 
 
-def _standings(review: Review) -> list[Standing]:
-    telling = (Standing.SUPPORTED, Standing.UNSUPPORTED, Standing.ADMISSION)
-    return [each.verdict.standing for each in review.sentences if each.verdict.standing in telling]
+@dataclass(frozen=True)
+class _Progress:
+    """Whether the draft so far is an answer to the question, beyond being true."""
 
+    review: Review
+    brief: Brief
 
-def _opening_failed(review: Review) -> bool:
-    return _standings(review)[:1] == [Standing.UNSUPPORTED]
+    @property
+    def has_no_answer(self) -> bool:
+        """From doubtful evidence a model often tells what is true, and only then that it does not answer."""
+        return Standing.ADMISSION in self._standings()[: None if self._is_doubtful() else 1]
 
+    @property
+    def is_lost(self) -> bool:
+        """Nothing that may follow can save it."""
+        is_guessing = self._is_doubtful() and self._opening_failed()
+        return is_guessing or self.review.opened_with_lost_steps or self.has_no_answer
 
-def _still_answers(review: Review, question: str) -> bool:
-    """The first statement is the answer. Without it, the rest must say as much about the question."""
-    if not _opening_failed(review):
-        return True
-    rest = " ".join(each.text for each in review.stated())
-    return set(terms(question)) & set(terms(review.rejected()[0].text)) <= set(terms(rest))
+    @property
+    def may_stream(self) -> bool:
+        return not (self._is_doubtful() or self._opening_failed() or self.is_lost)
 
+    @property
+    def answers(self) -> bool:
+        """The first statement is the answer. Without it, the rest must say as much about the question."""
+        stated, rejected = self.review.stated(), self.review.rejected()
+        if self.is_lost or not stated:
+            return not self.is_lost and self.brief.may_chat and not rejected
+        lost = (
+            set(terms(self.brief.question)) & set(terms(rejected[0].text))
+            if self._opening_failed()
+            else set()
+        )
+        return lost <= set(terms(" ".join(each.text for each in stated)))
 
-def _has_no_answer(review: Review, is_doubtful: bool) -> bool:
-    """Whatever true thing stands beside "I could not find that" does not answer the question."""
-    return Standing.ADMISSION in _standings(review)[: None if is_doubtful else 1]
+    def _is_doubtful(self) -> bool:
+        return self.brief.finding is not None and self.brief.strength < LIKELY
 
+    def _opening_failed(self) -> bool:
+        return self._standings()[:1] == [Standing.UNSUPPORTED]
 
-def _is_lost(review: Review, is_doubtful: bool) -> bool:
-    """Whether nothing that may follow can save the draft."""
-    return (
-        (is_doubtful and _opening_failed(review))
-        or review.opened_with_lost_steps
-        or _has_no_answer(review, is_doubtful)
-    )
+    def _standings(self) -> list[Standing]:
+        telling = (Standing.SUPPORTED, Standing.UNSUPPORTED, Standing.ADMISSION)
+        return [each.verdict.standing for each in self.review.sentences if each.verdict.standing in telling]
 
 
 @dataclass
@@ -141,10 +143,10 @@ class _Joiner:
         return Words(text, sentence.verdict.citations, may_be_shared=not sentence.verdict.is_personal)
 
 
-def _record(sentence: Sentence, *, is_sent: bool, is_shown: bool) -> dict[str, object]:
-    return {
-        "sentence": sentence.text.strip() if is_shown else "(not kept: it may repeat a memory)",
-        "standing": sentence.verdict.standing,
-        "reason": sentence.reason,
-        "sent": is_sent,
-    }
+def _trace(context: Context, review: Review, sent: Sequence[Sentence], *, has_memories: bool) -> None:
+    """What was never said to the customer must not keep a memory's words after it is deleted."""
+    for sentence in review.sentences:
+        is_sent = any(sentence is each for each in sent)
+        text = sentence.text.strip() if is_sent or not has_memories else "(not kept: it may repeat a memory)"
+        entry = {"sentence": text, "standing": sentence.verdict.standing, "reason": sentence.reason}
+        context.trace.add("check", entry | {"sent": is_sent})

@@ -11,7 +11,7 @@ from agent.conversations.transcript import Said
 from agent.evidence import UNAVAILABLE, Step
 from agent.knowledge.attachments import read_attachments
 from agent.knowledge.search import Knowledge
-from agent.knowledge.sections import Match, as_evidence, best_first, matches, reread, within
+from agent.knowledge.sections import Match, as_evidence, best_first, doubted, matches, reread, within
 from agent.memory.recall import Recall, memory_evidence
 from agent.request import VAGUE, LookUp, Question, Recollection, Request
 from stores.errors import IndexUnavailable, Unavailable
@@ -150,7 +150,7 @@ class Finder:
                 with suppress(IndexUnavailable):
                     own = reread(self.index.embedder(), query, own)
             found += own
-        return best_first(found)
+        return doubted(best_first(found), vocabulary, wordings[0])
 
 
 def _wordings(context: Context, request: Request, question: Question, language: str) -> list[str]:

@@ -20,7 +20,7 @@ from stores.text import is_question, sentences, terms
 
 PASSAGE_WEIGHT, SENTENCE_WEIGHT = 0.2, 0.1  # of the question's words being in it, beside the cosine
 RANK_WEIGHT = 0.15
-UNKNOWN_NAME = 0.2  # off the strength, when the question is about something that no document names
+UNKNOWN_NAME = 0.2
 REREAD = 4  # matches whose sentences are embedded one by one
 MOST_SECTIONS = 3
 LARGEST_SHARE = 0.6  # of the budget, for one section while others wait
@@ -45,11 +45,14 @@ def matches(
 ) -> list[Match]:
     sections = _sections_of(database, passages)
     asked = {term: vocabulary.rarity(term) for term in terms(question)}
+    return [Match(each, sections.get(each.id, each.text), _strength(asked, each)) for each in passages]
+
+
+def doubted(found: Sequence[Match], vocabulary: Vocabulary, question: str) -> list[Match]:
+    """Weaker, if the question is about something that no document names."""
     names = {name for each in sentences(question) if is_question(each) for name in read_claim(each).names}
     doubt = UNKNOWN_NAME * any(name not in vocabulary for name in names)
-    return [
-        Match(each, sections.get(each.id, each.text), _strength(asked, each) - doubt) for each in passages
-    ]
+    return [replace(match, strength=match.strength - doubt) for match in found]
 
 
 def best_first(found: Sequence[Match]) -> list[Match]:

@@ -63,6 +63,15 @@ class Tally:
     def answered(self) -> bool:
         return any(attempt.is_answer for attempt in self.attempts)
 
+    @property
+    def failed(self) -> bool:
+        return any(attempt.failed for attempt in self.attempts)
+
+    @property
+    def is_complete(self) -> bool:
+        """No question was missed, and no answer broke off."""
+        return not (self.missed or any(attempt.is_incomplete for attempt in self.attempts))
+
     def quote(self, brief: Brief, quotations: Sequence[Words]) -> list[Words]:
         """Returns those that an earlier question has not been given already."""
         if not quotations and not self.attempts[-1].is_answer:

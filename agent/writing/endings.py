@@ -34,10 +34,10 @@ class Endings:
     phrasebook: Phrasebook
 
     async def instead(
-        self, context: Context, gathered: Gathered, brief: Brief, attempt: Attempt, cited: Sequence[str]
+        self, context: Context, gathered: Gathered, brief: Brief, attempt: Attempt, sent: Sequence[Words]
     ) -> list[Words]:
-        """Quotations for a draft that gave no whole answer. `cited` are the documents that it did cite."""
-        quotations = []
+        """Quotations for a draft that gave no whole answer. `sent` is what did go out of it."""
+        quotations, cited = [], {citation.document for words in sent for citation in words.citations}
         if not (attempt.is_answer or attempt.has_no_answer):
             tops = (step.evidence[0] for step in gathered.steps() if step.succeeded and step.evidence)
             for item in [item for item in tops if item.kind != "passage" and item in brief.evidence]:
@@ -51,7 +51,7 @@ class Endings:
             brief.finding
             and best
             and best.strength >= _needed(gathered, attempt)
-            and set(cited) <= {best.passage.document}
+            and cited <= {best.passage.document}
         ):
             lead, more = [await self._say(name, context, gathered) for name in ("quotation", "more")]
             words = MOST_WORDS if len(gathered.articles) == 1 and not cited else MOST_WORDS_BESIDE_MORE

@@ -1,3 +1,4 @@
+import re
 from contextlib import ExitStack
 from itertools import count
 
@@ -113,3 +114,22 @@ def front(start):
     running = start()
     running.put("refunds.md", REFUNDS)
     return running
+
+
+# The quick tier leaves out what starts a process, a cluster, a browser or PostgreSQL, and these files.
+SLOW_FIXTURES = {"spawn", "postgres", "qdrant_server"}
+SLOW_FILES = re.compile(
+    r"deploy/|test_(faults|backup|browser|cli|limits|operations|extraction|recovery|privacy|reindex|summary|doctor|models)\.py"
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        stores = getattr(item, "callspec", None) and item.callspec.params.get("stores")
+        if (
+            SLOW_FILES.search(item.nodeid)
+            or SLOW_FIXTURES & set(item.fixturenames)
+            or stores not in (None, "embedded")
+        ):
+            item.add_marker(pytest.mark.slow)

@@ -210,11 +210,9 @@ class Checker:
         if agreement >= CLEARLY:
             return verdict if claim else self._supported(asked, chosen, "the judge finds it supported")
         unknown = self._new_words(asked, self._company)
-        # What they want to do, as in "I can pause it"; or for a bare "Yes", anything that they asked.
-        crux = set(
-            terms(asked) if not claim else terms(asked)[:1] if asked.lower().startswith(("i ", "we ")) else []
-        )
-        is_guessed = unknown & (read_claim(asked).names | (crux if says_yes else set()))
+        # "Can I get it by text?" is not granted by a true sentence about e-mail.
+        grants_a_wish = says_yes and (not claim or asked.lower().startswith(("i ", "we ")))
+        is_guessed = unknown if grants_a_wish else unknown & read_claim(asked).names
         return _stop("no source says yes or no to this") if is_guessed else carried
 
     async def _ask(self, lines: Sequence[Line], claim: str) -> Judgement:

@@ -10,7 +10,7 @@ from agent.evidence import Call, Evidence
 from agent.grounding.check import SAYS_OTHERWISE, Checker, Standing
 from agent.grounding.judge import Judge
 from agent.grounding.review import Review, Sentence
-from agent.knowledge.find import LIKELY
+from agent.knowledge.find import ENOUGH, LIKELY, SURE
 from agent.writing.draft import Attempt, Brief, Draft
 from agent.writing.words import Words
 from stores.errors import Unavailable
@@ -94,17 +94,21 @@ class _Progress:
     @property
     def has_no_answer(self) -> bool:
         """From doubtful evidence a model often tells what is true, and only then that it does not answer."""
-        return Standing.ADMISSION in self._standings()[: None if self._is_doubtful() else 1]
+        return (
+            Standing.ADMISSION
+            in self._standings()[: None if self._is_weaker_than(SURE) or self._opening_failed() else 1]
+        )
 
     @property
     def is_lost(self) -> bool:
         """Nothing that may follow can save it."""
-        is_guessing = self._is_doubtful() and self._opening_failed()
+        is_guessing = self._is_weaker_than(LIKELY) and self._opening_failed()
+        is_guessing |= self._is_weaker_than(ENOUGH) and bool(self.review.rejected())
         return is_guessing or self.review.opened_with_lost_steps or self.has_no_answer
 
     @property
     def may_stream(self) -> bool:
-        return not (self._is_doubtful() or self._opening_failed() or self.is_lost)
+        return not (self._is_weaker_than(SURE) or self._opening_failed() or self.is_lost)
 
     @property
     def answers(self) -> bool:
@@ -119,8 +123,8 @@ class _Progress:
         )
         return lost <= set(terms(" ".join(each.text for each in stated)))
 
-    def _is_doubtful(self) -> bool:
-        return self.brief.finding is not None and self.brief.strength < LIKELY
+    def _is_weaker_than(self, strength: float) -> bool:
+        return self.brief.finding is not None and self.brief.strength < strength
 
     def _opening_failed(self) -> bool:
         return self._standings()[:1] == [Standing.UNSUPPORTED]

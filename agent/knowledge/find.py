@@ -25,8 +25,8 @@ log = logging.getLogger(__name__)
 # Strengths of the best match:
 DOUBTFUL = 0.33  # worth a model's reading
 ENOUGH = 0.52  # quoted when no model has read it
-LIKELY = 0.66  # quoted when the model's answer fails the check
-SURE = 0.76  # quoted even if the model finds no answer in it
+LIKELY = 0.66  # a draft may survive the failure of its first statement
+SURE = 0.76  # a draft is sent as it comes; and this is quoted even if the model finds no answer in it
 PASSAGES = 16
 MOST_SEARCHES = 4  # for one question
 TOPICS = 3

@@ -17,7 +17,7 @@ CANDIDATES = 40
 CODE_BONUS = 0.5
 SECOND_PASSAGE_BONUS = 0.25
 REPEAT_DISCOUNT = 0.5
-USUAL_COSINE = 0.35
+USUAL_COSINE = 0.42  # stands in while a hosted embedder is down
 _CODE = re.compile(r"\b[a-z]{1,10}[-_]?\d{3,}[a-z]?\b")
 
 

@@ -82,7 +82,8 @@ class Guided:
             return (
                 is_native or reading.whole.is_sure or bool(self.classifying.binding_handoff(context, reading))
             )
-        if request.all(Handoff) and is_native:  # the gate is the better judge of an order
+        # The gate is the better judge of an order, and a question about a file is searched with its lines.
+        if is_native and (request.all(Handoff) or context.window.attachments):
             return True
         is_follow_up = context.window.has_a_subject() and refers_back(context.text)
         if is_follow_up or not is_native or len(context.text.split()) > PLAIN_WORDS:

@@ -101,7 +101,6 @@ class Endings:
 
 def _needed(gathered: Gathered, attempt: Attempt) -> float:
     """The more that speaks against a passage, the better it must match to be quoted."""
-    if attempt.has_no_answer:
+    if attempt.has_no_answer or (attempt.rejected and not attempt.is_contradicted):
         return SURE
-    was_invented = attempt.rejected and not attempt.is_contradicted
-    return LIKELY if was_invented or gathered.is_handed_over else ENOUGH
+    return LIKELY if gathered.is_handed_over else ENOUGH

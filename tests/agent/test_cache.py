@@ -85,13 +85,13 @@ def test_an_answer_is_withdrawn_at_once_and_is_not_cached_again(front, by):
 
 
 def test_why_shows_the_turn_that_made_a_cached_answer_without_its_askers_words(front):
-    front.ask("Kindly tell me, how long do refunds take?")
+    front.ask("How long exactly do refunds take?")
     shared = front.ask("How long does a refund take?", "bob")
     trace = front.call("GET", f"/v1/messages/{shared.message_id}/trace")
     stages = {stage["name"]: stage for stage in trace["read"]}
     assert stages["Cache"]["headline"] == "semantic hit"
     assert ANSWER in str(stages["Search"]["lines"]) and ANSWER in stages["Check"]["lines"][0]
-    assert "Kindly" not in str(trace)
+    assert "exactly" not in str(trace)
 
 
 def test_an_answer_that_broke_off_is_not_shared(front, model):

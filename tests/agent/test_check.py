@@ -117,6 +117,10 @@ def test_nothing_was_carried_out(check, draft):
     [
         ("Do you accept cheques?", "Yes. We accept cards and PayPal."),
         ("Can I pause my subscription?", f"Yes. {TRUE}"),
+        (
+            "Can I get my refund by voucher?",
+            "Yes, refunds take 5 to 7 business days. Sale items cannot be returned.",
+        ),
         ("Do you accept Amex?", "Yes. We accept cards and PayPal."),
         ("Do you accept PayPal?", "No. We do not accept cheques."),
         ("Refunds take 90 days, right?", f"Yes. {TRUE}"),

@@ -34,7 +34,7 @@ def test_a_draft_that_fails_gets_one_rewrite_and_then_the_section_is_quoted(with
     model.will(FALSE, FALSE, FALSE, TRUE)
     assert front.ask(QUESTION).text == f"From “Refunds”:\n\n> {TRUE} {ALSO_TRUE}"
     assert front.ask(QUESTION, "bob").text == TRUE
-    assert FALSE in model.prompts()[3] and len(model.requests) == 4
+    assert "word for word" in model.prompts()[3] and len(model.requests) == 4
 
 
 def test_a_true_sentence_that_does_not_answer_is_a_decline(with_model, model):

@@ -52,9 +52,7 @@ def test_a_rewording_finds_the_article_and_the_customers_own_question_is_answere
     model.will(reading("en", "How long do refunds take?"), ANSWER)
     assert front.ask("when will the cash land again").text == ANSWER
     assert model.requests[0]["messages"][:-1] == model.requests[1]["messages"][:-1]
-    assert model.requests[1]["messages"][-1]["content"].endswith(
-        "when will the cash land again. What should I do?"
-    )
+    assert model.requests[1]["messages"][-1]["content"].endswith("when will the cash land again")
 
 
 @pytest.mark.parametrize("intent", ["task", "person", "forget"])
@@ -67,11 +65,13 @@ def test_the_model_alone_cannot_turn_a_question_into_a_deed(front, model, intent
 
 def test_a_fixed_reply_in_a_language_that_we_lack_is_translated_once(front, model):
     told = "Przekazałem rozmowę naszemu zespołowi."
-    wish = translation("I would like to talk to a human")
-    model.will(wish, translation(told), wish)
+    model.otherwise = lambda request: Say(
+        translation(told if "into Polish" in str(request) else "I want a human")
+    )
     for user in ("ala", "ola"):
         reply = front.ask("Chciałbym porozmawiać z człowiekiem", user)
         assert (reply.outcome, reply.text) == ("escalated", told)
+    assert sum("into Polish" in prompt for prompt in model.prompts()) == 1
 
 
 def test_a_reading_that_is_no_json_leaves_the_gates(front, model):

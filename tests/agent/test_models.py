@@ -21,10 +21,10 @@ def test_openai_gets_a_hashed_cache_key_and_reports_cached_tokens(with_model, mo
 
 
 def test_a_reply_that_the_check_cuts_short_is_counted_too(with_model, model):
-    model.will(f"Refunds take 2 hours. {ANSWER}")
+    model.will(f"I don't know. {ANSWER}")
     reply = with_model(strategy="guided").ask(QUESTION)
     assert reply.outcome == "quoted"
-    assert reply.usage.prompt_tokens > 100 and 5 < reply.usage.completion_tokens < 10
+    assert reply.usage.prompt_tokens > 100 and 3 < reply.usage.completion_tokens < 10
 
 
 def test_a_small_ollama_model_is_guided_and_never_truncated(with_model, model):

@@ -113,6 +113,6 @@ def test_only_card_numbers_are_masked(text, masked):
 def test_a_memory_that_led_a_search_is_not_left_in_its_trace(front):
     memory = front.remember("The refund for my zebra lamp takes too long", kind="project")
     reply = front.ask("It's happening again")
-    assert reply.tool_calls.count("search_knowledge_base") == 2
+    assert reply.citations[0]["document"] == "refunds.md"
     front.call("DELETE", f"/v1/customers/alice/memories/{memory['id']}")
     assert "zebra" not in str(front.call("GET", f"/v1/messages/{reply.message_id}/trace"))

@@ -128,6 +128,9 @@ class Checker:
         if lead_in and len(terms(claim)) < 4:
             claim = f"{without_markup(lead_in)} {claim}"
         verdict = await self._judged(claim, lines)
+        records = [line for line in self._all if line.source.kind in ("memory", "attachment")]
+        if verdict.standing == Standing.UNSUPPORTED and records and speech.only_describes_the_customer(claim):
+            verdict = await self._judged(claim, records)
         if (
             verdict.standing == Standing.UNSUPPORTED
             and 1 < len(steps := speech.steps_of(claim)) <= MOST_STEPS

@@ -16,7 +16,7 @@ from stores.text import is_question, terms
 
 EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 SMALL_TALK = ("greeting", "thanks", "goodbye", "chat", "remark", "yes")
-QUESTION, TASK = "knowledge", "task"
+QUESTION, TASK, FORGET = "knowledge", "task", "forget"
 TOPIC = "topic:"
 WORDING = 0.25
 _LATIN = re.compile("[A-Za-z]")
@@ -71,12 +71,19 @@ def _intent(text: str, classifier: Classifier, openings: Classifier) -> Intent:
     familiar = FAMILIAR_QUESTION if is_question(text[:2000]) else FAMILIAR
     if leads and not may_want_a_person and classifier.nearness(text, SMALL_TALK) >= familiar:
         return Intent(max(talk, key=talk.__getitem__), sum(talk.values()), scores)
+    # "Get me a person" can be followed by any subject, which then fills the embedding.
+    if scores[best] < SURE and scores["person"] >= HINTED / 2:
+        score = max(classifier.scores(_opening(text, count))["person"] for count in range(4, 8))
+        if score >= SURE:
+            return Intent("person", score, scores)
     # A whole sentence's embedding is about its subject. That it is an order shows in how it begins.
     if best in (QUESTION, TASK) and scores[TASK] >= HINTED:
         opening = openings.scores(_opening(text))[TASK]
         if (score := (scores[TASK] + opening) / 2) >= LIKELY:
             return Intent(TASK, score, scores)
         best = QUESTION
+    if scores[FORGET] >= HINTED / 2 and openings.scores(_opening(text))[FORGET] >= SURE:
+        return Intent(FORGET, scores[FORGET], scores)
     if best in ("memory", "both") and scores["memory"] + scores["both"] >= LIKELY:
         return Intent(best, scores["memory"] + scores["both"], scores)
     if scores[best] >= (POSSIBLE if best == "person" else LIKELY):
@@ -84,8 +91,8 @@ def _intent(text: str, classifier: Classifier, openings: Classifier) -> Intent:
     return Intent(QUESTION, scores[QUESTION], scores)
 
 
-def _opening(text: str) -> str:
-    return " ".join(text.lower().split(maxsplit=OPENING_WORDS)[:OPENING_WORDS])
+def _opening(text: str, count: int = OPENING_WORDS) -> str:
+    return " ".join(text.lower().split(maxsplit=count)[:count])
 
 
 @lru_cache(maxsize=4)
@@ -100,7 +107,7 @@ def _trained(
     }
     for intent, texts in own:
         examples.setdefault(intent, []).extend(texts)
-    openings = {name: sorted(set(map(_opening, examples[name]))) for name in (QUESTION, TASK)}
+    openings = {name: sorted(set(map(_opening, examples[name]))) for name in (QUESTION, TASK, FORGET)}
     return Classifier(embedder, examples, wording=wording), Classifier(
         embedder, openings, wording=max(wording, 0.5)
     )

@@ -64,7 +64,7 @@ class Endings:
 
         request, notes = gathered.request, {step.note for step in gathered.steps()}
         if gathered.is_handed_over:
-            away = self.profile.away_notice(now(), await say("away"))
+            away = self.profile.away_notice(now()) and self.profile.away_notice(now(), await say("away"))
             return Ending(Outcome.ESCALATED, f"{await say('handoff')} {away}".strip())
         if tally.answered or tally.quoted:
             said = [(await say("partly")).replace("{question}", shorten(each, 200)) for each in tally.missed]

@@ -61,6 +61,9 @@ EXPECTED = {
     ],
     (Handoff,): [
         "Get me a human",
+        "Get me a person about Biscuit",
+        "I want to talk to a person about my flickering desk lamp",
+        "Can I speak to a human about my invoice?",
         "could I speak with a human being",
         "I don't want excuses I want a person",
         "Quiero hablar con una persona",

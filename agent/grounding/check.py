@@ -25,7 +25,7 @@ from stores.text import is_question, normalise, sentences, terms
 # so each word that no source has raises the margin that is needed.
 UNDECIDED, FOR_A_NEW_WORD = -0.05, 0.035
 SOMEWHAT = 0.3  # needed to repeat a word of the question that no source has: "Yes, you can pause it"
-CLEARLY = 0.45  # needed for a name that no source has, and in another language than the evidence
+CLEARLY = 0.45  # for a new name, a borrowed figure, or another language than the evidence
 PLAINLY = 0.9  # on the first two readings, this spares the third
 CONTRADICTED = 0.5
 SAYS_OTHERWISE = "its source says otherwise"
@@ -186,7 +186,9 @@ class Checker:
             return CLEARLY
         new = self._new_words(claim, lines)
         needed = UNDECIDED + FOR_A_NEW_WORD * len(new - self._said)
-        if new & read_claim(claim).names:
+        # A figure that only some other line has may have been taken from the wrong place.
+        is_borrowed = missing_part(claim, [self._message, chosen[0].source.label, chosen[0].quote])
+        if is_borrowed or new & read_claim(claim).names:
             return max(needed, CLEARLY)
         return max(needed, SOMEWHAT) if new & self._asked else needed
 

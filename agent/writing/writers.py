@@ -43,9 +43,8 @@ def briefs_by_question(context: Context, gathered: Gathered) -> list[Brief]:
     personal = gathered.personal()
     if not gathered.articles:
         return [Brief(context.text, personal, None)] if personal else []
-    least = (
-        ENOUGH if personal else 0
-    )  # a doubtful article would only distract from the customer's own records
+    # A doubtful article would only distract from the customer's own records.
+    least = ENOUGH if personal else 0
     return [
         Brief(each.question, [*(each.step.evidence if each.strength >= least else []), *personal], each)
         for each in gathered.articles
@@ -57,9 +56,8 @@ class Answering:
     """Writes in the documents' language, from the evidence that it is handed."""
 
     prompter: Prompter
-    can_judge: (
-        bool  # whether doubtful evidence answers. If not, it only words what the search is fairly sure of
-    )
+    # Whether it can tell if doubtful evidence answers. If not, it only words what the search is fairly sure of.
+    can_judge: bool
 
     def write(
         self, context: Context, gathered: Gathered, brief: Brief, rejected: Sequence[str]
@@ -102,7 +100,7 @@ class Baseline:
     ) -> Draft | None:
         if rejected:
             return None
-        notes = "\n".join(["Notes:", *(as_note(item) for step in gathered.steps() for item in step.evidence)])
+        notes = "\n".join(["Notes:", *map(as_note, brief.evidence)])
         return in_sentences(
             self.prompter.stream(context, [user(self.prompter.question(context))], notes=notes)
         )

@@ -79,6 +79,7 @@ def control_plane(folder):
         )
         eventually(lambda: cluster.run("kubectl", "get", "--raw=/readyz", check=False).returncode == 0, 120)
         alone = "--kubeconfig=config --secure-port=0 --leader-elect=false"
-        start("kube-scheduler", alone)
+        # A pod whose claim is bound just as it is tried can miss the news, and would wait five minutes.
+        start("kube-scheduler", f"{alone} --pod-max-in-unschedulable-pods-duration=1s")
         start("kube-controller-manager", f"{alone} --controllers={CONTROLLERS}")
         yield cluster

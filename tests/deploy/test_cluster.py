@@ -50,7 +50,7 @@ def test_it_installs_is_placed_and_upgrades_with_no_warning(cluster, next_releas
         nodes = {pod["metadata"]["name"]: pod["spec"].get("nodeName") for pod in cluster.get("pods", name)}
         return len(nodes) == count and all(nodes.values()) and nodes
 
-    nodes = eventually(placed, 90)
+    nodes = eventually(placed, 180)
     assert nodes.pop("frontdesk-ollama-0", None) == node
     assert set(nodes.values()) == {"cpu"}
 

@@ -36,6 +36,7 @@ class Turn:
     position: int
     text: str
     handoff_reason: str | None = None  # if it is to go straight to a person
+    may_act: bool = True  # not in a rehearsal, a draft for an operator, or for a sender who is unproven
 
 
 class Transcripts:

@@ -1,16 +1,14 @@
-"""The queue and the conversations: a list, the transcript, and what is known of the customer."""
+"""The queue, and what operators do with a ticket."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Form, Response
 
-from agent.conversations.browse import PAGE, newest_conversations
-from agent.conversations.summary import what_was_tried
 from agent.conversations.transcript import WITH_PEOPLE
 from agent.handoff.queue import newest_tickets
-from agent.reports.trace import read_trace
 from services.api.attachments import as_download
-from services.console.access import Admin, AnyOperator, Typed, Visit
+from services.console.access import Admin, AnyOperator, Typed
+from services.console.opened import opened_conversation
 from stores.sql import EVERYONE
 
 router = APIRouter()
@@ -24,54 +22,7 @@ LONGEST_QUEUE = 1000
 def inbox(visit: AnyOperator, conversation_id: str = "", trace: str = "") -> Response:
     queue = newest_tickets(visit.desk.database, LONGEST_QUEUE, WITH_PEOPLE)[::-1]
     visit.audit("view inbox")
-    return visit.page("inbox", queue=queue, **_opened(visit, conversation_id, trace))
-
-
-@router.get("/conversations")
-@router.get("/conversations/{conversation_id}")
-def conversations(
-    visit: AnyOperator,
-    conversation_id: str = "",
-    trace: str = "last",
-    page: Annotated[int, Query(ge=0, lt=10**6)] = 0,
-) -> Response:
-    listed = newest_conversations(visit.desk.database, page)
-    visit.audit("view conversations")
-    opened = _opened(visit, conversation_id, trace)
-    return visit.page("conversations", listed=listed, page=page, has_more=len(listed) == PAGE, **opened)
-
-
-def _opened(visit: Visit, conversation_id: str, trace: str) -> dict[str, Any]:
-    if not conversation_id:
-        return {}
-    desk = visit.desk
-    conversation, messages, ticket = desk.transcripts.read(EVERYONE, conversation_id)
-    customer_id, replies = conversation.customer_id, [message.id for message in messages if message.outcome]
-    traced = "".join(replies[-1:]) if trace == "last" else trace if trace in replies else ""
-    visit.audit("view conversation", f"{customer_id}/{conversation.id}")
-    return {
-        "conversation": conversation,
-        "customer": desk.customers.get(customer_id),
-        "messages": messages,
-        "ticket": ticket,
-        "tried": what_was_tried(messages),
-        "attachments": desk.attachments.of(customer_id, conversation.id),
-        "memories": desk.recall.ranked(customer_id, None, 50),
-        "traced": traced,
-        "trace": traced and read_trace(desk.database, customer_id, traced),
-    }
-
-
-@router.post("/conversations/{conversation_id}/replies/{message_id}/withdraw")
-def withdraw(conversation_id: str, message_id: str, visit: AnyOperator) -> Response:
-    was_shared = visit.desk.cache.withdraw(EVERYONE, message_id)
-    visit.audit("withdraw answer", message_id)
-    notice = (
-        "Other customers no longer get this answer from the cache."
-        if was_shared
-        else "This answer is not in the cache."
-    )
-    return visit.done(f"/conversations/{conversation_id}", notice)
+    return visit.page("inbox", queue=queue, **opened_conversation(visit, conversation_id, trace))
 
 
 @router.post("/inbox/{conversation_id}/take-over")

@@ -4,7 +4,7 @@ import secrets
 from asyncio import to_thread
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from sqlalchemy import delete
@@ -50,7 +50,11 @@ class Rehearsal:
             history=history,
         )
         self._conversation_id = turn.conversation_id
-        [reply] = [event async for event in self._agent.answer(turn) if isinstance(event, Reply)]
+        [reply] = [
+            event
+            async for event in self._agent.answer(replace(turn, may_act=False))
+            if isinstance(event, Reply)
+        ]
         _, messages, _ = await to_thread(self._transcripts.read, self._customer_id, turn.conversation_id)
         found = [
             item["citation"] for steps in messages[-1].rounds for step in steps for item in step["evidence"]

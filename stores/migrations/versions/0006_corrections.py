@@ -1,0 +1,8 @@
+"""Corrections, proposals and saved questions."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""E-mail as a channel."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass

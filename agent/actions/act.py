@@ -5,7 +5,7 @@ import logging
 from asyncio import to_thread
 from dataclasses import dataclass
 
-from agent.actions.lookups import Lookups
+from agent.actions.lookups import NEEDS_SIGN_IN, Lookups
 from agent.context import Context
 from agent.evidence import UNAVAILABLE, Step
 from agent.handoff.tickets import Tickets
@@ -41,8 +41,12 @@ class Actions:
     async def _do(self, context: Context, want: LookUp | Note | Handoff) -> Step:
         turn = context.turn
         match want:
+            case LookUp() if not turn.may_look_up:
+                return Step(want.call(), note=NEEDS_SIGN_IN)
             case LookUp():
                 return await self.lookups.run(turn.customer_id, want)
+            case Note() if turn.is_draft:
+                return Step(want.call(), note=NOT_SAVED)
             case Note(forget=True):
                 done = await self.learner.forget(turn, want.memory)
                 return Step(want.call(), note=FORGOTTEN if done else NOT_FORGOTTEN, succeeded=done)
@@ -50,5 +54,6 @@ class Actions:
                 done = await self.learner.save(turn, want.memory)
                 return Step(want.call(), note=SAVED if done else NOT_SAVED, succeeded=done)
             case Handoff():
-                await to_thread(self.tickets.open, turn, want.reason, want.summary)
+                if not turn.is_draft:
+                    await to_thread(self.tickets.open, turn, want.reason, want.summary)
                 return Step(want.call(), note="A ticket was opened.", succeeded=True)

@@ -37,6 +37,8 @@ class Turn:
     text: str
     handoff_reason: str | None = None  # if it is to go straight to a person
     may_act: bool = True  # not in a rehearsal, a draft for an operator, or for a sender who is unproven
+    may_look_up: bool = True  # not for a sender who is unproven
+    is_draft: bool = False  # so it saves no memory and opens no ticket
 
 
 class Transcripts:

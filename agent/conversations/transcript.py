@@ -78,6 +78,8 @@ class Transcripts:
                 conversation.last_position += 1
                 conversation.learn_at = now() + self._learn_after
                 conversation.closed = False
+                if ticket := active_ticket(session, conversation.id):
+                    ticket.unread, ticket.waiting_since = True, ticket.waiting_since or message.created_at
                 if channel:
                     conversation.channel = channel
                     enqueue(

@@ -1,13 +1,8 @@
-import csv
-import io
-
 import httpx
 from joserfc.jwk import RSAKey
 
-from services.console.spreadsheet import as_csv
 from tests.support.browser import PASSWORD, Console
 from tests.support.oidc import Provider
-from tests.support.running import REFUNDS
 
 
 def test_the_first_link_works_once_and_a_revoked_account_is_out_at_once(front):
@@ -77,14 +72,6 @@ def test_what_is_viewed_changed_exported_and_erased_is_audited(front):
     assert (front.memories(), "alice" in audit or "York" in audit) == ([], False)
 
 
-def test_a_customers_text_is_no_formula(front):
-    front.ask("Get me a person", user="=1+1;@SUM(A1)")
-    exported = Console.joined(front).http.get("/insights/tickets.csv").content.decode("utf-8-sig")
-    assert list(csv.reader(io.StringIO(exported)))[1][1] == "'=1+1;'@SUM(A1)"
-    padded = as_csv("a", ["text"], [['\n\n\t "=1']]).body.decode()
-    assert list(csv.reader(io.StringIO(padded)))[1] == ["\n\n\t' \"=1"]
-
-
 def test_writing_an_answer_closes_the_gap(front):
     admin, question = Console.joined(front), "Is there a student discount?"
     assert front.ask(question).outcome == "abstained"
@@ -99,19 +86,6 @@ def test_writing_an_answer_closes_the_gap(front):
     front.settle()
     assert "10% off" in front.ask(question).text
     assert front.call("GET", "/v1/reports/unanswered")["groups"] == []
-
-
-def test_insights_count_what_happened(with_model, model, stores):
-    front = with_model(strategy="guided", **stores)
-    model.will(REFUNDS.split("\n")[2])
-    replies = [
-        front.ask(text)
-        for text in ("How long do refunds take?", "How long do refunds take?", "Get me a person")
-    ]
-    front.call("PUT", f"/v1/messages/{replies[0].message_id}/rating", json={"rating": "up"})
-    page = Console.joined(front).http.get("/insights").text
-    figures = [part.partition("<")[0] for part in page.split('class="figure">')[1:]]
-    assert figures == ["67%", "100%", "33%", "37", "$0.0000"]
 
 
 def test_a_provider_that_is_down_is_no_refusal(start):

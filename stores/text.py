@@ -18,6 +18,9 @@ CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL and UTF-8 refuse these
 _TOKEN = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+(?:[-_.][^\W_{CJK}]+)*)")
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Sorting a run of combining marks takes quadratic time, and no script has thirty in a row.
+_MARK = "(?:[^\\w\\s\0-\x7f]|[\uff9e\uff9f])"
+_HEAP_OF_MARKS = re.compile(f"({_MARK}{{30}}){_MARK}+")
 _LOOSE_NOT = re.compile(r"\b(ca|wo|do|does|did|is|are|was|were|has|have|could|should|would)n(?: ?['`] ?)?t\b")
 _JOINER = re.compile("[-_.]")
 _SENTENCE_END = re.compile(
@@ -31,13 +34,18 @@ _ASKING = re.compile(
     r"\W*(?:(?:hi|hello|hey|and|but|so|ok|okay|please|also)\W+)*(?:how|what|whats|why|which|who|where"
     r"|(?:when )?(?:can|could|would|will|should|may|is|are|am|does|did|do|has|have) (?:i|you|we|it|my|our|the|there|this|that))\b"
 )
-_stem = lru_cache(maxsize=50_000)(SnowballStemmer("english").stem_word)
+stem = lru_cache(maxsize=50_000)(SnowballStemmer("english").stem_word)
 
 
 def normalise(text: str) -> str:
     """Drop the differences that people do not mean: case, accents, width and the apostrophe of a contraction."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _ACCENT.sub("", text)))
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _HEAP_OF_MARKS.sub(r"\1", text)))
     return _LOOSE_NOT.sub(r"\1n't", unicodedata.normalize("NFC", plain).casefold().replace("’", "'"))
+
+
+def composed(text: str) -> str:
+    """As it reads, with each letter and its accents as one character of the ordinary width."""
+    return unicodedata.normalize("NFKC", _HEAP_OF_MARKS.sub(r"\1", text))
 
 
 def terms(text: str) -> list[str]:
@@ -48,7 +56,7 @@ def terms(text: str) -> list[str]:
             found += [unspaced[i : i + 2] for i in range(max(len(unspaced) - 1, 1))]
             continue
         parts = _JOINER.split(word)
-        found += [_stem(part) for part in parts if part not in STOPWORDS and len(part) <= 40]
+        found += [stem(part) for part in parts if part not in STOPWORDS and len(part) <= 40]
         if len(parts) > 1 and len(word) <= 60:
             found.append(word.replace("-", "").replace("_", ""))
     return found

@@ -4,7 +4,7 @@ import asyncio
 import time
 from asyncio import to_thread
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import asdict, dataclass
 from typing import Any, cast
 
@@ -14,6 +14,7 @@ from agent.conversations.window import load_window
 from agent.events import Awaited, Citation, Event, Outcome, Reply, Sources, Text, Usage
 from agent.gathered import Gathered
 from agent.knowledge.cache import AnswerCache, Hit, Slot
+from agent.llm.models import ToolsRefused
 from agent.turn import Finished, Stages
 from agent.writing.words import Composition, Words
 from stores.sql import Database
@@ -48,7 +49,14 @@ class Agent:
         yield as_reply(turn, stored)
 
     async def _reply(self, context: Context) -> AsyncGenerator[Sources | Text | Message]:
-        stages = await self.stages()
+        for _ in ("as configured", "without tools"):
+            with suppress(ToolsRefused):  # a turn's first call learns of it, before anything is said or done
+                async with aclosing(self._reply_by(await self.stages(), context)) as events:
+                    async for event in events:
+                        yield event
+                return
+
+    async def _reply_by(self, stages: Stages, context: Context) -> AsyncGenerator[Sources | Text | Message]:
         context.trace.note(strategy=stages.strategy.name)
         slot = None
         if self.cache and stages.strategy.shares_answers:

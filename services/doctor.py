@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 
 from agent.events import Usage
 from agent.evidence import Call
-from agent.llm.models import Models
+from agent.llm.models import Models, ToolsRefused
 from agent.understanding.tools import tool_schemas
 from services.wiring import Desk
 from stores.errors import ModelUnavailable, Unavailable
@@ -143,7 +143,7 @@ async def _tools(desk: Desk, models: Models) -> Finding:
         pieces = await _try(
             models, "Search the help articles for: refunds", tools=tool_schemas(desk.profile)[:1]
         )
-    except ModelUnavailable:
+    except (ModelUnavailable, ToolsRefused):
         pieces = []
     can = any(isinstance(piece, Call) and piece.arguments for piece in pieces)
     strategy = (await desk.strategies.choose(desk.settings.strategy)).name

@@ -37,7 +37,7 @@ def _model_name(value: str) -> str:
     if value.lower() == "none":
         return "none"
     if "/" not in value:
-        raise ValueError(f"give provider/name, such as {DEFAULT_MODEL} or openai/gpt-5-mini, or none")
+        raise ValueError(f"give provider/name, such as {DEFAULT_MODEL} or openai/gpt-5.4-mini, or none")
     # LiteLLM's plain ollama/ provider cannot call tools.
     return value.replace("ollama/", "ollama_chat/", 1) if value.startswith("ollama/") else value
 

@@ -45,6 +45,8 @@ class Strategies:
         )
         if name == "auto" or (name == "tools" and not models):
             name = "tools" if is_capable else "guided"
+        if name == "tools" and models and models.refuses_tools:
+            name = "guided"
         if (key := (name, is_capable, understands)) not in self._built:
             self._built[key] = self._build(*key)
         return self._built[key]

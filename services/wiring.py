@@ -27,7 +27,8 @@ from agent.learning.learn import Learner
 from agent.learning.reconcile import Reconciler
 from agent.learning.summariser import Summariser
 from agent.llm.background import Background
-from agent.llm.models import Models, Route
+from agent.llm.models import Models
+from agent.llm.routes import Route
 from agent.memory.recall import Recall
 from agent.memory.records import Memories
 from agent.memory.topics import topic_of

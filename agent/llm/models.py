@@ -6,7 +6,6 @@ import logging
 import math
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import httpx
@@ -14,28 +13,31 @@ from pydantic import BaseModel
 
 from agent.events import Usage
 from agent.evidence import Call
-from stores.errors import ModelUnavailable, SetupError
+from agent.llm.routes import ChatMessage, Route
+from agent.llm.streaming import CallAssembler, WithoutThoughts, keep_ollamas_thinking_tags
+from stores.errors import FrontdeskError, ModelUnavailable, SetupError
 from stores.text import UNSTORABLE
+
+__all__ = ["ChatMessage", "Models", "Shape", "ToolsRefused", "as_format", "read_shape"]
 
 log = logging.getLogger(__name__)
 
-ChatMessage = dict[str, Any]
-REPLY_TOKENS = 400
 CAPABLE_PARAMETERS = 6.5e9  # "7B" models start a little below seven billion
 UNDERSTANDING_PARAMETERS = 2.8e9  # a smaller model only words the answer
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-@dataclass(frozen=True)
-class Route:
-    model: str
-    api_base: str | None = None
-    api_key: str | None = field(default=None, repr=False)
+# What vLLM, llama.cpp and Ollama answer when they cannot call tools.
+NO_TOOLS = ("--enable-auto-tool-choice", "tools param requires", "does not support tools")
 
-    @property
-    def is_ollama(self) -> bool:
-        return self.model.startswith("ollama_chat/")
+
+class ToolsRefused(FrontdeskError):
+    """The first model's server cannot call tools, so the turn must begin again without them."""
+
+
+class CutShort(Exception):
+    """The reply ran into its limit of tokens, or into the provider's filter."""
 
 
 class Models:
@@ -46,13 +48,17 @@ class Models:
 
         litellm.disable_hf_tokenizer_download = True
         litellm.suppress_debug_info = True
+        keep_ollamas_thinking_tags()
         self.routes = routes
+        self.refuses_tools = False
         self.context_tokens = context_tokens
         self._litellm: Any = litellm
         self._timeout = timeout
-        self._threads = threads
         self._size: tuple[float, bool] | None = None if routes[0].is_ollama else (math.inf, True)
-        deployments = [{"model_name": route.model, "litellm_params": self._fixed(route)} for route in routes]
+        deployments = [
+            {"model_name": route.model, "litellm_params": route.fixed_options(context_tokens, threads)}
+            for route in routes
+        ]
         try:
             self._router = self._litellm.Router(deployments, num_retries=1, disable_cooldowns=True)
             for route in routes:
@@ -60,22 +66,8 @@ class Models:
         except self._litellm.BadRequestError as error:
             raise SetupError(
                 f"LiteLLM knows no provider for {error.model!r}; "
-                "set FRONTDESK_MODEL to a name such as ollama_chat/qwen3.5:4b or openai/gpt-5-mini."
+                "set FRONTDESK_MODEL to a name such as ollama_chat/qwen3.5:4b or openai/gpt-5.4-mini."
             ) from error
-
-    def _fixed(self, route: Route) -> dict[str, Any]:
-        address = {"model": route.model, "api_base": route.api_base, "api_key": route.api_key}
-        if not route.is_ollama:
-            return address
-        return address | {
-            "temperature": 0,
-            "max_tokens": REPLY_TOKENS,
-            "num_ctx": self.context_tokens,
-            "keep_alive": "1h",
-            "reasoning_effort": "none",
-            "extra_body": {"truncate": False},  # an error, where Ollama would cut the prompt silently
-            **({"num_thread": self._threads} if self._threads else {}),
-        }
 
     def count_tokens(self, text: str) -> int:
         """An upper estimate: open models' tokenizers are coarser than OpenAI's, and spell out digits."""
@@ -130,11 +122,7 @@ class Models:
     ) -> AsyncGenerator[str | Call]:
         """Text as it arrives, then any tool calls. The next route is tried only if nothing has arrived."""
         for route in self.routes:
-            request = {"model": route.model, "messages": messages, **options}
-            if cache_key and route.model.startswith("openai/"):
-                request["prompt_cache_key"] = cache_key
-            if route.is_ollama and request.pop("tool_choice", None) == "none":
-                del request["tools"]  # Ollama has no other way to forbid calls
+            request = route.request(messages, cache_key, options)
             began = False
             try:
                 async with aclosing(self._stream_route(request, usage)) as pieces:
@@ -143,6 +131,14 @@ class Models:
                         yield piece
                 return
             except Exception as error:  # providers fail in more ways than LiteLLM maps
+                if (
+                    route is self.routes[0]
+                    and "tools" in request
+                    and any(words in str(error) for words in NO_TOOLS)
+                ):
+                    log.warning("%s cannot call tools, so the strategy is guided.", route.model)
+                    self.refuses_tools = True
+                    raise ToolsRefused from error
                 # Their messages can repeat the prompt, so only the kind is kept.
                 cause = f"{route.model} failed: {type(error).__name__}"
                 log.warning(cause)
@@ -157,7 +153,7 @@ class Models:
                 **request, stream=True, stream_options={"include_usage": True}
             )
         usage.model_calls += 1
-        calls, written, counted = _CallAssembler(), "", None
+        calls, answer, written, counted, ending = CallAssembler(), WithoutThoughts(), "", None, None
         try:
             while True:
                 async with asyncio.timeout_at(deadline):
@@ -167,12 +163,15 @@ class Models:
                 counted = getattr(chunk, "usage", None) or counted
                 for choice in chunk.choices:
                     calls.add(choice.delta.tool_calls or [])
-                    if choice.delta.content:
-                        written += choice.delta.content
-                        yield UNSTORABLE.sub("", choice.delta.content)
+                    written += choice.delta.content or ""
+                    ending = choice.finish_reason or ending
+                    if text := answer.take(choice.delta.content or ""):
+                        yield UNSTORABLE.sub("", text)
         finally:
             self._count(request["model"], counted or self._estimate(request, written), usage)
             await chunks.aclose()  # stops the generation upstream
+        if ending in ("length", "content_filter"):
+            raise CutShort
         for call in calls.finished():
             yield call
 
@@ -209,32 +208,3 @@ def read_shape(reply: str, shape: type[Shape]) -> Shape:
         except (ValueError, RecursionError):
             continue
     raise ModelUnavailable(f"The model's reply was not the JSON asked for ({shape.__name__}).")
-
-
-class _CallAssembler:
-    """Joins streamed fragments. Providers reuse indexes and omit ids, so neither alone is trusted."""
-
-    def __init__(self) -> None:
-        self._calls: list[dict[str, Any]] = []
-
-    def add(self, fragments: list[Any]) -> None:
-        for fragment in fragments:
-            name, arguments = fragment.function.name, fragment.function.arguments or ""
-            by_id = [call for call in self._calls if fragment.id and call["id"] == fragment.id]
-            by_index = [call for call in self._calls if call["index"] == fragment.index]
-            call = next(reversed(by_id or by_index or self._calls), None)
-            if call is None or (name and (not by_id or _as_object(call["arguments"]) is not None)):
-                call = {"id": fragment.id, "index": fragment.index, "name": name or "", "arguments": ""}
-                self._calls.append(call)
-            call["arguments"] += arguments
-
-    def finished(self) -> list[Call]:
-        return [Call(call["name"], _as_object(call["arguments"])) for call in self._calls]
-
-
-def _as_object(text: str) -> dict[str, Any] | None:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None

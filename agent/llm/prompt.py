@@ -14,7 +14,8 @@ from typing import Any
 from agent.context import Context
 from agent.evidence import Call, Evidence, Step
 from agent.language.quoting import new_text
-from agent.llm.models import REPLY_TOKENS, ChatMessage, Models
+from agent.llm.models import Models
+from agent.llm.routes import REPLY_TOKENS, ChatMessage
 
 MESSAGE_OVERHEAD_TOKENS = 8
 OMISSION = "\n[… {count:,} characters left out …]\n"
@@ -127,7 +128,7 @@ def as_calls(rounds: Sequence[Sequence[Step]]) -> list[ChatMessage]:
         messages.append(assistant("") | {"tool_calls": [_call(step) for step in steps]})
         for step in steps:
             result = "\n\n".join(map(as_note, step.evidence)) or step.note or "Nothing was found."
-            messages.append({"role": "tool", "tool_call_id": step.call.id, "content": result})
+            messages.append({"role": "tool", "tool_call_id": _call_id(step), "content": result})
     return messages
 
 
@@ -135,7 +136,12 @@ def _call(step: Step) -> ChatMessage:
     # Providers refuse a history that holds a malformed call, so a broken one is replayed in valid form.
     name = step.call.name if step.call.name.isidentifier() else "unknown_tool"
     function = {"name": name[:64], "arguments": json.dumps(step.call.arguments or {})}
-    return {"id": step.call.id, "type": "function", "function": function}
+    return {"id": _call_id(step), "type": "function", "function": function}
+
+
+def _call_id(step: Step) -> str:
+    """Mistral's template takes only ids of nine letters and digits."""
+    return step.call.id.replace("_", "")[-9:]
 
 
 def as_note(item: Evidence) -> str:

@@ -51,7 +51,8 @@ def test_a_buttons_name_is_not_translated(front, model):
 def test_a_rewording_finds_the_article_and_the_customers_own_question_is_answered(front, model):
     model.will(reading("en", "How long do refunds take?"), ANSWER)
     assert front.ask("when will the cash land again").text == ANSWER
-    assert model.requests[0]["messages"][:-1] == model.requests[1]["messages"][:-1]
+    first, second = (prompt.partition("when will the cash land again")[0] for prompt in model.prompts())
+    assert first == second
     assert model.requests[1]["messages"][-1]["content"].endswith("when will the cash land again")
 
 

@@ -39,7 +39,7 @@ def test_60_resent_turns_are_trimmed_on_the_record(with_model, model):
         "frontdesk"
     ]
     prompt = model.requests[0]["messages"]
-    assert (prompt[0]["role"], prompt[-1]["content"]) == ("system", "The latest question")
+    assert prompt[0]["role"] == "system" and prompt[-1]["content"].endswith("The latest question")
     trace = front.desk.transcripts.read("*", reply["conversation_id"])[1][-1].trace["prompt"]
     assert trace["dropped_exchanges"] > 0 and trace["tokens"] < 4096
 

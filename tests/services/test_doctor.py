@@ -13,7 +13,7 @@ def findings(front):
 
 def test_a_healthy_installation(with_model, model):
     model.will("OK.", call("search_knowledge_base", query="refunds"))
-    found = findings(with_model(model="openai/gpt-5-mini"))
+    found = findings(with_model(model="openai/gpt-5.4-mini"))
     assert list(found) == ["settings", "database", "index", "jobs", "model", "context", "tools", "judge"]
     assert all(finding.startswith("ok") for finding in found.values()), found
 

@@ -6,6 +6,7 @@ import select
 import threading
 import time
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from tests.support.http import StandIn
 
@@ -20,6 +21,8 @@ class Say:
     until: threading.Event | None = None  # silent until this is set
     cut: bool = False  # the connection drops after the text
     cached: int = 0
+    ending: str = "stop"
+    error: str = "scripted failure"
 
 
 def call(name, **arguments):
@@ -48,9 +51,11 @@ class ScriptedModel(StandIn):
                 {"model_info": info, "capabilities": ["completion", "tools"], "template": "tools"}
             )
         self.requests.append(request)
+        if not _alternates(request.get("messages", [])):
+            return exchange.answer({"error": {"message": "Conversation roles must alternate."}}, 400)
         say = self.script.pop(0) if self.script else self.otherwise(request)
         if say.status != 200:
-            return exchange.answer({"error": {"message": "scripted failure"}}, say.status)
+            return exchange.answer({"error": {"message": say.error}}, say.status)
         due = time.monotonic() + say.delay
         while time.monotonic() < due or (say.until and not say.until.is_set()):
             if select.select([exchange.connection], [], [], 0.02)[0]:
@@ -94,7 +99,7 @@ class ScriptedModel(StandIn):
         ]
         for fragment in fragments:
             send(choices=[{"index": 0, "delta": {"tool_calls": [fragment]}}])
-        send(choices=[{"index": 0, "delta": {}, "finish_reason": "tool_calls" if fragments else "stop"}])
+        send(choices=[{"index": 0, "delta": {}, "finish_reason": "tool_calls" if fragments else say.ending}])
         send(choices=[], usage=usage)
         return exchange.wfile.write(b"data: [DONE]\n\n")
 
@@ -108,10 +113,19 @@ class ScriptedModel(StandIn):
             exchange.wfile.write(json.dumps(line | dict(extra)).encode() + b"\n")
 
         exchange.begin(content_type="application/x-ndjson")
-        send(content=say.text)
+        for word in re.findall(r"\s*\S+|\s+", say.text):
+            send(content=word)
         for name, given in say.calls:
             send(tool_calls=[{"function": {"name": name, "arguments": given}}])
-        send(True, {"done_reason": "stop", "prompt_eval_count": 100, "eval_count": 10})
+        send(True, {"done_reason": say.ending, "prompt_eval_count": 100, "eval_count": 10})
+
+
+def _alternates(messages):
+    """The rule of Mistral's template, which is the strictest."""
+    roles = [message["role"] for message in messages]
+    ids = [call["id"] for message in messages for call in message.get("tool_calls", []) if "id" in call]
+    refused = {("user", "user"), ("assistant", "assistant"), ("tool", "user")}
+    return refused.isdisjoint(pairwise(roles)) and all(re.fullmatch("[a-zA-Z0-9]{9}", each) for each in ids)
 
 
 def _text(arguments):

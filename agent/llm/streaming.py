@@ -1,0 +1,74 @@
+"""Making sense of a streamed reply's fragments."""
+
+import json
+import re
+from functools import cache
+from typing import Any
+
+from agent.evidence import Call
+
+_OPENINGS = ("<think>", "<thinking>")
+_THOUGHT = re.compile(r"\s*<think(?:ing)?>.*?</think(?:ing)?>", re.DOTALL)
+
+
+class WithoutThoughts:
+    """A server with no reasoning parser sends the model's thinking first, between tags."""
+
+    def __init__(self) -> None:
+        self._held = ""
+        self._is_answering = False
+
+    def take(self, piece: str) -> str:
+        if self._is_answering:
+            return piece
+        self._held += piece
+        if ">" in piece and (thought := _THOUGHT.match(self._held)):
+            self._held = self._held[thought.end() :]
+        start = self._held.lstrip()
+        self._is_answering = not any(tag.startswith(start[: len(tag)]) for tag in _OPENINGS)
+        return start if self._is_answering else ""
+
+
+@cache
+def keep_ollamas_thinking_tags() -> None:
+    """LiteLLM deletes these tags from Ollama's replies but leaves the thinking, so it is shown another spelling."""
+    from litellm.llms.ollama.chat.transformation import OllamaChatCompletionResponseIterator
+
+    reader: Any = OllamaChatCompletionResponseIterator
+    parse = reader.chunk_parser
+
+    def respelled(self: object, chunk: dict[str, Any]) -> Any:
+        if text := chunk.get("message", {}).get("content"):
+            chunk["message"]["content"] = re.sub("<(/?)think>", r"<\1thinking>", text)
+        return parse(self, chunk)
+
+    reader.chunk_parser = respelled
+
+
+class CallAssembler:
+    """Joins streamed fragments. Providers reuse indexes and omit ids, so neither alone is trusted."""
+
+    def __init__(self) -> None:
+        self._calls: list[dict[str, Any]] = []
+
+    def add(self, fragments: list[Any]) -> None:
+        for fragment in fragments:
+            name, arguments = fragment.function.name, fragment.function.arguments or ""
+            by_id = [call for call in self._calls if fragment.id and call["id"] == fragment.id]
+            by_index = [call for call in self._calls if call["index"] == fragment.index]
+            call = next(reversed(by_id or by_index or self._calls), None)
+            if call is None or (name and (not by_id or _as_object(call["arguments"]) is not None)):
+                call = {"id": fragment.id, "index": fragment.index, "name": name or "", "arguments": ""}
+                self._calls.append(call)
+            call["arguments"] += arguments
+
+    def finished(self) -> list[Call]:
+        return [Call(call["name"], _as_object(call["arguments"])) for call in self._calls]
+
+
+def _as_object(text: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

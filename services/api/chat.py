@@ -16,15 +16,17 @@ from agent.conversations.transcript import Turn
 from agent.events import Event, Reply, Sources, Text
 from agent.request import ASKED_FOR_A_PERSON
 from services.access.tokens import Identity
+from services.api import open_webui
 from services.api.auth import AnyCaller, Caller
 from services.api.errors import explain
 from services.api.shapes import Said, Str
 from services.api.streaming import relay
-from stores.errors import InvalidInput
+from stores.errors import InvalidInput, NotFound
 
 router = APIRouter(prefix="/v1", tags=["chat"])
 
 MODEL = "frontdesk"
+MODEL_CARD = {"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}
 MAX_MESSAGES = 1000
 
 
@@ -42,19 +44,30 @@ class ChatRequest(BaseModel):
     messages: list[Said] = Field(min_length=1, max_length=MAX_MESSAGES)
     stream: bool | None = False
     user: Str | None = Field(None, description="With the back-end key: the customer's id.")
+    safety_identifier: Str | None = Field(None, description="Stands in for `user` where that is missing.")
     metadata: Metadata | None = None
 
 
 @router.get("/models")
 async def list_models(_: AnyCaller) -> dict[str, Any]:
     """List the one model, `frontdesk`."""
-    return {"object": "list", "data": [{"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}]}
+    return {"object": "list", "data": [MODEL_CARD]}
+
+
+@router.get("/models/{model}")
+async def read_model(model: str, _: AnyCaller) -> dict[str, Any]:
+    """Describe that model."""
+    if model != MODEL:
+        raise NotFound(f"The only model is {MODEL}.")
+    return MODEL_CARD
 
 
 @router.post("/chat/completions")
 async def complete(body: ChatRequest, caller: AnyCaller, request: Request) -> Response:
     """Answer a customer's message, streamed or not."""
-    customer, limits = _customer(body, caller), request.app.state.limits
+    if open_webui.is_own_task(request, body.messages[-1].content):
+        return open_webui.empty_completion(MODEL, stream=bool(body.stream))
+    customer, limits = _customer(body, caller, request), request.app.state.limits
     if caller.customer is None:
         limits.spend(caller.desk.settings.backend_rate, "backend", customer.name)
     leave = limits.admit(customer, trusted=caller.customer is None)
@@ -76,12 +89,14 @@ async def complete(body: ChatRequest, caller: AnyCaller, request: Request) -> Re
     return JSONResponse({**head, "object": "chat.completion", "choices": [choice], **_extras(reply)})
 
 
-def _customer(body: ChatRequest, caller: Caller) -> Identity:
+def _customer(body: ChatRequest, caller: Caller, request: Request) -> Identity:
     if body.user is not None:
         return caller.acting_for(body.user)
-    if caller.customer is None:
-        raise InvalidInput("With the back-end key, `user` must name the customer.")
-    return caller.customer
+    if caller.customer:
+        return caller.customer
+    if name := body.safety_identifier or open_webui.user(request):
+        return caller.acting_for(name)
+    raise InvalidInput("With the back-end key, `user` or `safety_identifier` must name the customer.")
 
 
 def _receive(body: ChatRequest, caller: Caller, customer: Identity) -> Turn:

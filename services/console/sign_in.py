@@ -77,7 +77,7 @@ async def oidc_sign_in(request: Request, desk: TheDesk) -> Response:
                 request, f"{own_address(request)}/console/oidc"
             )
             return away
-        person = (await provider.authorize_access_token(request))["userinfo"]
+        person = await _person(provider, request)
     except (OAuthError, JoseError) as error:
         raise Unauthorized(f"Single sign-on was refused ({type(error).__name__}).") from error
     except Exception as error:  # Authlib picks its HTTP client, and so that client's errors
@@ -87,6 +87,16 @@ async def oidc_sign_in(request: Request, desk: TheDesk) -> Response:
     return await to_thread(
         lambda: _let_in(request, desk.operators.sign_in_as(person["email"], person["sub"]))
     )
+
+
+async def _person(provider: Any, request: Request) -> Any:
+    """A provider may leave the address out of the ID token, and give it only at /userinfo."""
+    token = await provider.authorize_access_token(request)
+    person = token["userinfo"]
+    if "email" in person or "userinfo_endpoint" not in provider.server_metadata:
+        return person
+    fuller = await provider.userinfo(token=token)
+    return fuller if fuller.get("sub") == person["sub"] else person
 
 
 def _let_in(request: Request, secret: str) -> Response:

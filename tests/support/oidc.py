@@ -14,6 +14,7 @@ from tests.support.http import StandIn
 class Provider(StandIn):
     def __init__(self, client_id, secret):
         self.person = {}
+        self.userinfo = {}
         self.signing_key = self._published_key = RSAKey.generate_key(2048)
         self._credential = f"Basic {b64encode(f'{client_id}:{secret}'.encode()).decode()}"
 
@@ -25,12 +26,16 @@ class Provider(StandIn):
                     "authorization_endpoint": "/authorize",
                     "token_endpoint": "/token",
                     "jwks_uri": "/keys",
+                    "userinfo_endpoint": "/userinfo",
                 }
                 exchange.answer(
                     {"issuer": self.url} | {name: self.url + path for name, path in paths.items()}
                 )
             case "/keys":
                 exchange.answer({"keys": [self._published_key.as_dict(private=False)]})
+            case "/userinfo":
+                is_ours = exchange.headers["Authorization"] == "Bearer the-access-token"
+                exchange.answer(self.userinfo, 200 if is_ours else 401)
             case "/authorize":
                 self._asked = dict(parse_qsl(address.query))
                 back = urlencode({"code": "the-code", "state": self._asked["state"]})
@@ -51,4 +56,6 @@ class Provider(StandIn):
         signed = jwt.encode(
             {"alg": "RS256"}, claims | {"iat": now, "exp": now + 60} | self.person, self.signing_key
         )
-        return exchange.answer({"access_token": "unused", "token_type": "Bearer", "id_token": signed})
+        return exchange.answer(
+            {"access_token": "the-access-token", "token_type": "Bearer", "id_token": signed}
+        )

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, exists, select
 
 from agent.conversations.transcript import (
+    WITH_PEOPLE,
     Said,
     append,
     clean_message,
@@ -14,7 +15,7 @@ from agent.conversations.transcript import (
     start_conversation,
 )
 from stores.sql import Database
-from stores.tables import Conversation, Customer, Memory, now
+from stores.tables import Conversation, Customer, Memory, Ticket, now
 
 BATCH = 500
 
@@ -44,12 +45,16 @@ class Archive:
     def expire(self) -> None:
         """Messages, traces, attachments and tickets go with their conversation. Memories stay."""
         cutoff = now() - self._keep
-        old = select(Conversation.id).where(Conversation.updated_at < cutoff).limit(BATCH)
+        is_with_people = exists().where(
+            Ticket.conversation_id == Conversation.id, Ticket.status.in_(WITH_PEOPLE)
+        )
+        is_over = Conversation.updated_at < cutoff, ~is_with_people
+        old = select(Conversation.id).where(*is_over).limit(BATCH)
         while True:
             with self._database.staff() as session:
                 if not (ids := session.scalars(old).all()):
                     break
-                session.execute(delete(Conversation).where(Conversation.id.in_(ids)))
+                session.execute(delete(Conversation).where(Conversation.id.in_(ids), *is_over))
         holds_nothing = [
             ~exists().where(table.customer_id == Customer.id) for table in (Conversation, Memory)
         ]

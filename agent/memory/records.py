@@ -9,8 +9,8 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from agent.language.masking import mask_cards
 from agent.memory.kinds import TOPICS, Category, Fact, Kind, Source
+from agent.memory.secrets import without_secrets
 from agent.memory.topics import topic_of
 from stores.errors import IndexUnavailable, NotFound
 from stores.index import Index
@@ -29,8 +29,8 @@ class Memories:
         self._index = index
 
     def add(self, customer_id: str, fact: Fact, *, correcting: str | None = None) -> Memory:
-        """Store it as given. Its topic lets a later statement supersede it."""
-        fact = replace(fact, text=mask_cards(fact.text))
+        """Store it as given, less any secret. Its topic lets a later statement supersede it."""
+        fact = replace(fact, text=without_secrets(fact.text))
         topic = fact.topic or topic_of(self._index.embedder(), fact.text)
         with self._database.locked_customer(customer_id) as session:
             wrong = _current(session, correcting) if correcting else None

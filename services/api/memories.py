@@ -44,7 +44,7 @@ class VersionView(MemoryView):
 
 @router.post("")
 def add_memory(customer: str, body: NewMemory, caller: AnyCaller) -> MemoryView:
-    """Store a memory as given. It is searchable on return."""
+    """Store a memory as given, with any secret withheld. It is searchable on return."""
     fact = Fact(
         body.text,
         body.kind,

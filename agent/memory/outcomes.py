@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agent.language.dates import with_absolute_dates
-from agent.memory.kinds import PROJECT_LIFE, Fact
+from agent.memory.kinds import OUTCOME, PROJECT_LIFE, Fact
 from agent.memory.recall import current_memories
 from agent.memory.records import end, insert
 from agent.memory.secrets import without_secrets
@@ -25,7 +25,7 @@ def remember_resolution(session: Session, ticket: Ticket, resolution: str) -> No
     issue = ticket.summary.partition("\n")[0].removeprefix("Issue: ")
     text = f"Resolved: {shorten(_fit_to_keep(issue, ticket.created_at), 200)}"
     if resolution.strip():
-        text += f" Outcome: {shorten(_fit_to_keep(resolution, now()), 300)}"
+        text += OUTCOME + shorten(_fit_to_keep(resolution, now()), 300)
     fact = Fact(text, "project", "issue", "staff", "resolved", expires_at=now() + PROJECT_LIFE)
     memory = insert(session, ticket.customer_id, fact)
     for matter in matters:

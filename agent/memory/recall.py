@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, or_, select
 from sqlalchemy.orm import Session
 
 from agent.evidence import Evidence
+from agent.memory.kinds import text_for_customer
 from agent.memory.records import Memories
 from stores.errors import IndexUnavailable
 from stores.index import Index
@@ -110,4 +111,4 @@ def memory_evidence(memory: Memory, today: date) -> Evidence:
     stated = memory.stated_at.date()
     days = (today - stated).days
     age = "today" if days < 1 else "yesterday" if days == 1 else f"{days} days ago"
-    return Evidence("memory", memory.text, f"{stated}, {age}", memory.id)
+    return Evidence("memory", text_for_customer(memory), f"{stated}, {age}", memory.id)

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from agent.memory.kinds import TOPICS, Category, Fact, Kind, Source
+from agent.memory.kinds import TOPICS, Category, Fact, Kind, Source, is_for_staff
 from agent.memory.secrets import without_secrets
 from agent.memory.topics import topic_of
 from stores.errors import IndexUnavailable, NotFound
@@ -43,9 +43,9 @@ class Memories:
     def correct(self, customer_id: str, memory_id: str, text: str, source: Source) -> Memory:
         with self._database.customer(customer_id) as session:
             wrong = _current(session, memory_id)
-        fact = Fact(
-            text, cast(Kind, wrong.kind), cast(Category, wrong.category), source, expires_at=wrong.expires_at
-        )
+        kind, category = cast(Kind, wrong.kind), cast(Category, wrong.category)
+        topic = wrong.topic if is_for_staff(wrong) else ""
+        fact = Fact(text, kind, category, source, topic, expires_at=wrong.expires_at)
         return self.add(customer_id, fact, correcting=memory_id)
 
     def delete(self, customer_id: str, memory_id: str) -> None:

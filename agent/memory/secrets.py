@@ -23,6 +23,7 @@ _GIVEN = re.compile(
     r" *+(?!(?:reset|not|\w+ed)\b)\W*\w|\bis (?:my|our|your|their|the) (?:\w+ )?" + _NAME
 )
 _STRONG = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[!#$%&*^=].|.*@[^.]*$|.*[^\W_]{20})")
+_CODE = re.compile(r"\d\w\w|\w\d\w|\w\w\d")
 _WORD = re.compile(r"\S+")
 LONGEST_WORD = 500  # characters that are looked at
 
@@ -39,7 +40,7 @@ def without_secrets(text: str) -> str:
         words = sentence.strip()
         plain = normalise(words)
         is_named = bool(_NAMED.search(plain))
-        has_value = any(map(str.isdigit, words)) or (follows_a_name and len(words.split()) == 1)
+        has_value = bool(_CODE.search(words)) or (follows_a_name and len(words.split()) == 1)
         if _GIVEN.search(plain) or ((is_named or follows_a_name) and has_value):
             kept.append(sentence.replace(words, WITHHELD))
         else:

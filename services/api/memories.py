@@ -1,14 +1,24 @@
 """What is remembered about a customer."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from agent.memory.kinds import MAX_MEMORY_CHARACTERS, USUAL_CATEGORY, Category, Fact, Kind, Source
+from agent.memory.kinds import (
+    MAX_MEMORY_CHARACTERS,
+    USUAL_CATEGORY,
+    Category,
+    Fact,
+    Kind,
+    Source,
+    is_for_staff,
+)
 from services.api.auth import AnyCaller
 from services.api.shapes import FromRow, Moment, Str
+from stores.tables import Memory
 
 router = APIRouter(prefix="/v1/customers/{customer}/memories", tags=["memories"])
 
@@ -64,21 +74,21 @@ def list_memories(
 ) -> dict[str, list[MemoryView]]:
     """List the current memories: the best for `q` first, or the newest first."""
     memories = caller.desk.recall.ranked(caller.customer_id(customer), q and q.strip(), limit)
-    return {"memories": [MemoryView.model_validate(memory) for memory in memories]}
+    return {"memories": [MemoryView.model_validate(memory) for memory in _shown(memories, caller)]}
 
 
 @router.get("/history")
 def read_all_history(customer: str, caller: AnyCaller) -> dict[str, list[VersionView]]:
     """List all that was believed, when, and from which message."""
     versions = caller.desk.memories.history(caller.customer_id(customer))
-    return {"history": [VersionView.model_validate(version) for version in versions]}
+    return {"history": [VersionView.model_validate(version) for version in _shown(versions, caller)]}
 
 
 @router.get("/{memory_id}/history")
 def read_history(customer: str, memory_id: str, caller: AnyCaller) -> dict[str, list[VersionView]]:
     """List one memory's versions, oldest first."""
     versions = caller.desk.memories.history(caller.customer_id(customer), memory_id)
-    return {"history": [VersionView.model_validate(version) for version in versions]}
+    return {"history": [VersionView.model_validate(version) for version in _shown(versions, caller)]}
 
 
 @router.patch("/{memory_id}")
@@ -95,3 +105,7 @@ def delete_memory(customer: str, memory_id: str, caller: AnyCaller) -> dict[str,
     """Destroy a memory and its earlier versions."""
     caller.desk.memories.delete(caller.customer_id(customer), memory_id)
     return {"id": memory_id, "status": "deleted"}
+
+
+def _shown(memories: Sequence[Memory], caller: AnyCaller) -> list[Memory]:
+    return [memory for memory in memories if not (caller.customer and is_for_staff(memory))]

@@ -13,8 +13,13 @@ SURE = 0.6
 
 def language_of(text: str) -> str | None:
     """None where that is not plain, as it seldom is for a word or two."""
+    language, chance = likeliest_language(text)
+    return language if chance >= SURE else None
+
+
+def likeliest_language(text: str) -> tuple[str, float]:
     language, chance = _identifier().classify(text[:1000].lower())
-    return str(language) if chance >= SURE else None
+    return str(language), float(chance)
 
 
 @cache

@@ -13,6 +13,7 @@ from agent.conversations.transcript import (
     messages_of,
 )
 from agent.evidence import Evidence, Step
+from agent.memory.kinds import text_for_customer
 from agent.memory.recall import current_memories, memory_evidence
 from stores.sql import Database
 from stores.tables import Attachment, Chunk, Memory, Message
@@ -93,7 +94,7 @@ def load_window(database: Database, turn: Turn) -> Window:
         ]
         was_left = any(each.id == turn.message_id and each.left_to_people for each in messages)
         with_people = was_left or active_ticket(session, conversation.id) is not None
-    texts = {id_: memory.text for id_, memory in memories.items()}
+    texts = {id_: text_for_customer(memory) for id_, memory in memories.items()}
     preface = [memories[id_] for id_ in conversation.preface if id_ in memories]
     # A rule given since the conversation began holds from the next message on.
     preface += [

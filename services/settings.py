@@ -8,10 +8,19 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, Field, IPvAnyNetwork, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    FilePath,
+    IPvAnyNetwork,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from agent.profile import Profile
+from services.channels.servers import checked_url
 from stores.errors import SetupError
 
 DEFAULT_MODEL = "ollama_chat/qwen3.5:4b"
@@ -21,6 +30,8 @@ COMPANIONS = {
     "webhook_url": ["webhook_secret"],
     "smtp_url": ["email_from"],
     "email_to": ["smtp_url"],
+    "imap_url": ["smtp_url"],
+    "mail_oauth_url": ["mail_oauth_client_id", "mail_oauth_client_secret"],
     "chatwoot_url": ["chatwoot_token", "chatwoot_secret"],
     "oidc_issuer": ["oidc_client_id", "oidc_client_secret"],
 }
@@ -51,6 +62,8 @@ def _rate(value: str) -> str:
 Rate = Annotated[str, AfterValidator(_rate)]
 Email = Annotated[str, Field(max_length=254, pattern=r"^[A-Za-z0-9_.+'-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$")]
 Address = Annotated[str, AfterValidator(_address)]
+SmtpUrl = Annotated[str, Field(pattern="^smtps?://[^/]"), AfterValidator(checked_url)]
+ImapUrl = Annotated[str, Field(pattern="^imaps?://[^/]"), AfterValidator(checked_url)]
 ModelName = Annotated[str, AfterValidator(_model_name)]
 
 
@@ -159,8 +172,26 @@ class Settings(BaseSettings):
 
     webhook_url: Address | None = Field(None, description="New tickets are posted here.")
     webhook_secret: str | None = Field(None, description="Signs those posts.")
-    smtp_url: str | None = Field(
-        None, pattern="^smtps?://[^/]", description="`smtp://user:password@host:587`, or `smtps://…`."
+    smtp_url: SmtpUrl | None = Field(None, description="`smtp://user:password@host:587`, or `smtps://…`.")
+    imap_url: ImapUrl | None = Field(
+        None,
+        description="The support mailbox: `imaps://user:password@host/INBOX`, or `imap://…` for STARTTLS.",
+    )
+    imap_poll_seconds: float = Field(10, gt=0, description="How often the mailbox is read.")
+    imap_trusted_server: str | None = Field(
+        None, description="The receiving server whose DMARC result is believed, such as `mx.google.com`."
+    )
+    mail_ca_file: FilePath | None = Field(
+        None, description="A PEM file of private certificate authorities, for the SMTP and IMAP servers."
+    )
+    mail_oauth_url: Address | None = Field(
+        None, description="An OAuth2 token endpoint, for a mail server whose address has no password."
+    )
+    mail_oauth_client_id: str | None = Field(None, description="Frontdesk's client id there.")
+    mail_oauth_client_secret: str | None = Field(None, description="Its secret.")
+    mail_oauth_scope: str | None = Field(None, description="The scope to ask for.")
+    mail_oauth_refresh_token: str | None = Field(
+        None, description="A refresh token. Unset means the client credentials grant."
     )
     email_from: Email | None = Field(None, description="The sender of Frontdesk's e-mail.")
     email_to: Email | None = Field(None, description="New tickets are e-mailed here.")

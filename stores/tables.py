@@ -98,7 +98,7 @@ class Conversation(Personal, Row):
     learned_position: Mapped[int] = mapped_column(default=0)
     learn_at: Mapped[datetime | None] = mapped_column(index=True)
     fingerprint: Mapped[str] = mapped_column(default="")  # recognises a resent history
-    channel: Mapped[str | None]  # its address in another inbox, such as Chatwoot
+    channel: Mapped[str | None] = mapped_column(index=True)  # its address in Chatwoot, or a mailto: one
     closed: Mapped[bool] = mapped_column(default=False)
     background_usage: Mapped[dict[str, Any]] = mapped_column(default=dict)  # learning and summarising
     updated_at: Mapped[datetime] = mapped_column(default=now, index=True)
@@ -212,6 +212,26 @@ class Attachment(Personal, Row):
     name: Mapped[str]
     content: Mapped[bytes] = mapped_column(deferred=True)
     text: Mapped[str] = mapped_column(deferred=True)  # empty for a picture
+
+
+class Mail(Personal, Row):
+    """The headers of an e-mail that a customer sent. Its id is the mail's digest."""
+
+    __tablename__ = "mails"
+
+    conversation_id: Mapped[str] = belongs_to("conversations")
+    address: Mapped[str] = mapped_column(index=True)
+    name: Mapped[str]
+    subject: Mapped[str]
+    header_id: Mapped[str | None]  # its Message-ID
+
+
+class SeenMail(Table):
+    """The digest of a mail that needs nothing more. It outlives an erasure, or the mail would be read again."""
+
+    __tablename__ = "seen_mails"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
 
 
 class CachedAnswer(Table):

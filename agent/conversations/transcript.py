@@ -22,6 +22,8 @@ TURN_LEASE = timedelta(seconds=12)
 VERBATIM = 10  # messages that are never folded
 LEARN, SUMMARISE, RELAY = "learn", "fold", "relay"  # kinds of job, by their stored names
 WITH_PEOPLE = ("open", "claimed")
+MAILTO = "mailto:"  # begins the channel of a conversation held by e-mail
+BY_MAIL = "mail:"  # begins the client_id of a message that came by e-mail
 
 Said = tuple[str, str]  # role and content
 
@@ -215,6 +217,12 @@ def reply_to(session: Session, turn: Turn | Message) -> Message | None:
 def active_ticket(session: Session, conversation_id: str) -> Ticket | None:
     active = select(Ticket).where(Ticket.conversation_id == conversation_id, Ticket.status.in_(WITH_PEOPLE))
     return session.scalar(active)
+
+
+def mail_address(conversation: Conversation) -> str | None:
+    """Where replies go, if the conversation is held by e-mail. Empty if the sender gave no usable address."""
+    channel = conversation.channel or ""
+    return channel.removeprefix(MAILTO) if channel.startswith(MAILTO) else None
 
 
 def _in_channel(session: Session, channel: str) -> Conversation | None:

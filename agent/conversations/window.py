@@ -6,6 +6,7 @@ from datetime import date
 from sqlalchemy import select
 
 from agent.conversations.transcript import (
+    BY_MAIL,
     Said,
     Turn,
     active_ticket,
@@ -37,6 +38,7 @@ class Window:
     attachments: list[tuple[str, str]]  # name and text
     with_people: bool
     stored_reply: Message | None  # the message was resent, and has been answered already
+    by_mail: bool = False  # a From address proves nothing, so the message gets no look-up or action
 
     def said(self) -> list[Said]:
         return [(entry.message.role, entry.message.content) for entry in self.earlier]
@@ -116,5 +118,8 @@ def load_window(database: Database, turn: Turn) -> Window:
         ],
         attachments=attachments,
         with_people=with_people,
+        by_mail=any(
+            each.id == turn.message_id and (each.client_id or "").startswith(BY_MAIL) for each in messages
+        ),
         stored_reply=next((message for message in messages if message.position == turn.position + 1), None),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, exists, func, select, update
 
 from kb_ingest.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
 from stores.errors import InvalidInput, NotFound, TooLarge
@@ -37,7 +37,9 @@ class Documents:
         link: str | None = None,
         suffix: str | None = None,
         source_id: str | None = None,
+        wordings: list[str] | None = None,
     ) -> Stored:
+        """With `wordings`, even none, it is a correction from then on."""
         _check(name, content)
         digest = hashlib.sha256(content).hexdigest()
         self._retire_old_link(name, link)
@@ -45,9 +47,14 @@ class Documents:
             name=name, link=link, content=b"", digest="", status="pending"
         )
         with self._database.no_customer() as session:
+            was_a_correction = exists().where(Document.name == name, Document.wordings.is_not(None))
+            if wordings is not None or session.scalar(select(was_a_correction)):
+                mark_knowledge_changed(session)  # it holds at once, and does not wait for its job
             session.execute(blank.on_conflict_do_nothing())
             document = session.scalars(select(Document).where(Document.name == name).with_for_update()).one()
             document.source_id = source_id
+            if wordings is not None:
+                document.wordings, document.updated_at = wordings, now()
             document.suffix = suffix or PurePosixPath(name).suffix.lower()
             if document.digest == digest and document.status == "ready":
                 return Stored("skipped", None)

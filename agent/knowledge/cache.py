@@ -13,6 +13,7 @@ from sqlalchemy import delete, exists, select, update
 from agent.context import Context
 from agent.evidence import SEARCH_KNOWLEDGE
 from agent.language.claims import read_claim
+from agent.profile import Profile
 from stores.embeddings import Embedder
 from stores.errors import IndexUnavailable, NotFound
 from stores.index import Index
@@ -72,7 +73,7 @@ class AnswerCache:
         self._maker = maker
         self._only_asks = only_asks
 
-    def look_up(self, context: Context, strategy: str) -> Hit | Slot | None:
+    def look_up(self, context: Context, strategy: str, profile: Profile) -> Hit | Slot | None:
         """None if this message may neither get a shared answer nor give one."""
         text, window = context.turn.text, context.window
         if context.turn.handoff_reason or len(text) > LONGEST_QUESTION:
@@ -80,7 +81,8 @@ class AnswerCache:
         if window.has_a_subject() or window.was_asked_back() or window.has_standing_rules:
             return None
         version = self._index.state().knowledge_version
-        keys = (json.dumps([self._maker, strategy, version, each]) for each in (_plain(text), meaning(text)))
+        made_by = [self._maker, strategy, repr(profile), version]
+        keys = (json.dumps([*made_by, each]) for each in (_plain(text), meaning(text)))
         exact_key, meaning_key = (hashlib.sha256(key.encode()).hexdigest() for key in keys)
         alike = select(CachedAnswer).where(CachedAnswer.meaning_key == meaning_key, ~CachedAnswer.withdrawn)
         with self._database.no_customer() as session:

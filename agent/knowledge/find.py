@@ -90,7 +90,7 @@ class Finder:
         articles = []
         for question in questions:
             articles.append(
-                self._answer(question, _wordings(context, request, question, language), leads[:1], earlier)
+                self._answer(question, wordings_of(context, request, question, language), leads[:1], earlier)
             )
             earlier = [*earlier, ("user", question.query)]
         return Findings(language, articles, personal)
@@ -153,7 +153,7 @@ class Finder:
         return doubted(best_first(found), vocabulary, wordings[0])
 
 
-def _wordings(context: Context, request: Request, question: Question, language: str) -> list[str]:
+def wordings_of(context: Context, request: Request, question: Question, language: str) -> list[str]:
     """A model's wording can drift off the subject, so the customer's own words are searched too."""
     if len(request.all(Question)) > 1:
         return [question.query]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 
+from agent.knowledge.corrections import Corrections
 from agent.knowledge.query import build_query
 from agent.knowledge.vocabulary import Vocabularies, Vocabulary
 from stores.index import Index
@@ -39,6 +40,7 @@ class Knowledge:
         self._database = database
         self._index = index
         self._vocabularies = Vocabularies(database)
+        self.corrections = Corrections(database, index)
 
     def vocabulary(self) -> Vocabulary:
         return self._vocabularies.at(self._index.state().knowledge_version)

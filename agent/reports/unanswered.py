@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select, update
 
+from agent.knowledge.corrections import Corrections
 from agent.reports.grouping import group
 from stores.index import Index
 from stores.sql import Database
@@ -23,9 +24,12 @@ class Gap:
 
 
 def gaps(database: Database, index: Index) -> list[Gap]:
+    """Without the questions that a correction answers, for as long as it does."""
     newest = select(Message.id, Message.content).where(Message.unanswered).order_by(Message.created_at.desc())
     with database.staff() as session:
         rows = session.execute(newest.limit(NEWEST)).all()
+    published = Corrections(database, index).published()
+    rows = [row for row in rows if not published.answering(row.content)]
     texts = [shorten(row.content, 300) for row in rows]
     return [
         Gap(

@@ -23,13 +23,17 @@ class Mark(StrEnum):
     ANSWERED = "answered"  # and there is nothing to compare it with
 
 
-def mark(question: Question, result: dict[str, Any], check: Check) -> Mark:
-    if result["outcome"] == "abstained":
+def without_an_answer(outcome: str, awaits: str | None) -> Mark | None:
+    if outcome == "abstained":
         return Mark.DECLINED
-    if result["outcome"] in ("escalated", "with_human"):
+    if outcome in ("escalated", "with_human"):
         return Mark.HANDED_OVER
-    if result.get("awaits") == "clarification":
-        return Mark.ASKED_BACK
+    return Mark.ASKED_BACK if awaits == "clarification" else None
+
+
+def mark(question: Question, result: dict[str, Any], check: Check) -> Mark:
+    if given := without_an_answer(result["outcome"], result.get("awaits")):
+        return given
     reply = result["answer"]
     if question.label != Label.ANSWER or len([word for word in reply.split() if word != ">"]) > MOST_WORDS:
         return Mark.WRONG

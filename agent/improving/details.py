@@ -1,0 +1,57 @@
+"""Taking a customer's details out of a text that is to become a general answer. An admin still reads it."""
+
+import re
+import tomllib
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from agent.language.classifier import Classifier
+from agent.language.masking import MASK
+from stores.embeddings import Embedder
+from stores.text import terms
+
+EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("details.toml").read_text("utf-8"))
+NAME, EMAIL, LINK, NUMBER = "[name]", "[e-mail]", "[link]", "[number]"
+PLACEHOLDER = re.compile(rf"(?:{'|'.join(map(re.escape, (NAME, EMAIL, LINK, NUMBER, MASK)))})(?!\()")
+_DETAIL = re.compile(
+    r"""(?P<link>\b(?:https?://|www\.)[^\s<>)\]]*[^\s<>)\].,;:!?])
+    | (?P<email>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)
+    | (?P<number>(?<!\w)[+(]?\d(?:[ ().-]{0,2}\d){6,20}(?!\w))
+    | (?P<word>\#?\w+(?:[-_./'’]\w+)*)""",
+    re.VERBOSE,
+)
+_FIGURE = re.compile(r"\d{1,3}(?:[./-]\d{1,3})?(?:-?[a-z]{1,6})?")  # 10, 2.4, 3-5, 30-day, 6pm: policy, not identity
+
+
+@dataclass(frozen=True)
+class Details:
+    embedder: Embedder
+    public: Container[str]  # the documents' terms
+    customer: str  # the id that the company knows them by
+
+    def masked(self, text: str) -> str:
+        return re.sub(rf"{re.escape(NAME)}(?: {re.escape(NAME)})+", NAME, _DETAIL.sub(self._mask, text))
+
+    def _mask(self, found: re.Match[str]) -> str:
+        text = found[0]
+        if found.lastgroup != "word":
+            is_ours = found.lastgroup != "number" and self._is_public(text)
+            return text if is_ours else {"link": LINK, "email": EMAIL, "number": NUMBER}[str(found.lastgroup)]
+        if text.casefold() == self.customer.casefold():
+            return NAME
+        if self._is_public(text):
+            return text
+        if any(map(str.isdigit, text)):
+            return text if _FIGURE.fullmatch(text) else NUMBER
+        is_a_name = text[0].isupper() and _trained(self.embedder).best(text)[0] == "personal"
+        return NAME if is_a_name else text
+
+    def _is_public(self, text: str) -> bool:
+        return all(term in self.public for term in terms(text))
+
+
+@lru_cache(maxsize=2)
+def _trained(embedder: Embedder) -> Classifier:
+    return Classifier(embedder, EXAMPLES)

@@ -1,0 +1,146 @@
+"""The parts of the profile that an admin can set in the console. They are kept in SQL, for every replica."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from sqlalchemy import delete, select
+
+from agent.profile import Profile, Replies
+from stores.errors import TooLarge
+from stores.sql import Database
+from stores.tables import SharedValue
+from stores.text import UNSTORABLE
+
+PREFIX = "steering:"
+TOPIC, REPLY = "always_to_a_person.", "replies."
+MOST_TOPICS = 30
+_PLACEHOLDER = re.compile(r"\{\w+}")
+
+Source = Literal["console", "profile", "default"]
+
+
+def _storable(text: str) -> str:
+    if UNSTORABLE.search(text):
+        raise ValueError("text may not hold NUL or half of a surrogate pair")
+    return text.replace("\r\n", "\n")
+
+
+Stripped = Annotated[str, StringConstraints(strip_whitespace=True), AfterValidator(_storable)]
+Line = Annotated[Stripped, Field(min_length=1, max_length=200)]
+Paragraph = Annotated[Stripped, Field(min_length=1, max_length=1000)]
+
+
+class Changes(BaseModel):
+    """What is left out stays as it is. Null gives a value back to the profile file."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    tone: Line | None = None
+    guidance: Annotated[Stripped, Field(max_length=1000)] | None = None
+    always_to_a_person: dict[Line, Annotated[list[Line], Field(max_length=20)] | None] = Field(
+        {}, description="Example messages, by topic. An empty list switches a topic off."
+    )
+    replies: dict[str, Paragraph | None] = {}
+
+    @field_validator("replies")
+    @classmethod
+    def _can_be_said(cls, replies: dict[str, str | None]) -> dict[str, str | None]:
+        for name, text in replies.items():
+            if name not in Replies.model_fields:
+                raise ValueError(f"the replies are {', '.join(Replies.model_fields)}")
+            filled_in = _PLACEHOLDER.findall(getattr(Replies(), name))
+            if unknown := [each for each in _PLACEHOLDER.findall(text or "") if each not in filled_in]:
+                raise ValueError(f"nothing would fill in {unknown[0]} in the reply {name}")
+        return replies
+
+    def by_key(self) -> dict[str, Any]:
+        return (
+            self.model_dump(include={"tone", "guidance"}, exclude_unset=True)
+            | {TOPIC + name: examples for name, examples in self.always_to_a_person.items()}
+            | {REPLY + name: text for name, text in self.replies.items()}
+        )
+
+
+@dataclass(frozen=True)
+class Setting:
+    value: str | list[str]
+    source: Source
+
+
+@dataclass(frozen=True)
+class Overview:
+    tone: Setting
+    guidance: Setting
+    always_to_a_person: dict[str, Setting]
+    replies: dict[str, Setting]
+
+
+class Steering:
+    def __init__(self, database: Database, from_file: Profile) -> None:
+        self._database = database
+        self._from_file = from_file
+        self._merged = lru_cache(maxsize=1)(self._merge)
+
+    def profile(self) -> Profile:
+        """The file's, under what admins have set. It is the same object until they change something."""
+        return self._merged(json.dumps(self._stored()))
+
+    def overview(self) -> Overview:
+        stored, file = self._stored(), self._from_file
+
+        def setting(key: str, section: BaseModel, name: str) -> Setting:
+            if key in stored:
+                return Setting(stored[key], "console")
+            return Setting(getattr(section, name), "profile" if name in section.model_fields_set else "default")
+
+        return Overview(
+            tone=setting("tone", file, "tone"),
+            guidance=setting("guidance", file, "guidance"),
+            always_to_a_person={name: Setting(each, "profile") for name, each in file.always_to_a_person.items()}
+            | {name: Setting(each, "console") for name, each in _under(TOPIC, stored).items()},
+            replies={name: setting(REPLY + name, file.replies, name) for name in Replies.model_fields},
+        )
+
+    def change(self, changes: Changes) -> dict[str, Any]:
+        """Returns the values that are different for it, by key."""
+        stored, wanted = self._stored(), changes.by_key()
+        for name, examples in changes.always_to_a_person.items():
+            if not examples and name not in self._from_file.always_to_a_person:
+                wanted[TOPIC + name] = None  # nothing is left to switch off
+        if sum(map(bool, _under(TOPIC, stored | wanted).values())) > MOST_TOPICS:
+            raise TooLarge(f"There may be {MOST_TOPICS} topics beside those of the profile file.")
+        different = {key: value for key, value in sorted(wanted.items()) if stored.get(key) != value}
+        with self._database.no_customer() as session:
+            for key, value in different.items():
+                row = {"name": PREFIX + key, "value": json.dumps(value)}
+                session.execute(
+                    delete(SharedValue).where(SharedValue.name == row["name"])
+                    if value is None
+                    else self._database.insert(SharedValue).values(row).on_conflict_do_update(index_elements=["name"], set_=row)
+                )
+        return different
+
+    def _stored(self) -> dict[str, Any]:
+        ours = select(SharedValue).where(SharedValue.name.startswith(PREFIX)).order_by(SharedValue.name)
+        with self._database.no_customer() as session:
+            return {row.name.removeprefix(PREFIX): json.loads(row.value) for row in session.scalars(ours)}
+
+    def _merge(self, stored_as_json: str) -> Profile:
+        stored, file = json.loads(stored_as_json), self._from_file
+        topics = file.always_to_a_person | _under(TOPIC, stored)
+        return file.model_copy(
+            update={
+                "tone": stored.get("tone", file.tone),
+                "guidance": stored.get("guidance", file.guidance),
+                "always_to_a_person": {name: examples for name, examples in topics.items() if examples},
+                "replies": file.replies.model_copy(update=_under(REPLY, stored)),
+            }
+        )
+
+
+def _under(prefix: str, values: dict[str, Any]) -> dict[str, Any]:
+    return {key.removeprefix(prefix): value for key, value in values.items() if key.startswith(prefix)}

@@ -55,7 +55,9 @@ class CorrectionsFirst(Finder):
         found, published = super().search(wordings, earlier), self.knowledge.corrections.published()
         return [each for each in found if not _misleads(published, each, wordings[0])]
 
-    async def _correction_for(self, wordings: Sequence[str], found: Finding, usage: Usage) -> Correction | None:
+    async def _correction_for(
+        self, wordings: Sequence[str], found: Finding, usage: Usage
+    ) -> Correction | None:
         for candidate in await to_thread(self._candidates, wordings, found):
             if candidate.likeness >= SAME or await self._is_implied(candidate, usage):
                 return candidate.correction
@@ -78,7 +80,15 @@ class CorrectionsFirst(Finder):
 
 def _as_finding(want: Question, correction: Correction) -> Corrected:
     passage = Passage(
-        correction.id, correction.document, correction.question, "", None, correction.link, correction.answer, 1, 1
+        correction.id,
+        correction.document,
+        correction.question,
+        "",
+        None,
+        correction.link,
+        correction.answer,
+        1,
+        1,
     )
     step = Step(want.call(), [as_evidence(passage, passage.text)], succeeded=True)
     return Corrected(want.query, step, Match(passage, passage.text, STRENGTH))
@@ -91,7 +101,7 @@ def _misleads(published: Published, match: Match, question: str) -> bool:
         return False
     return not correction.is_indexed or bool(
         telling_words(published.embedder, correction.question, question)
-        and telling_words(published.embedder, question, _all_words(correction))
+        and telling_words(published.embedder, question, correction.text)
     )
 
 
@@ -101,13 +111,9 @@ def _is_narrower(published: Published, candidate: Candidate, best: Match | None)
         return False
     if best.passage.document in published.by_document:
         return False
-    added = telling_words(published.embedder, candidate.asked, _all_words(candidate.correction))
+    added = telling_words(published.embedder, candidate.asked, candidate.correction.text)
     is_all_there = not telling_words(published.embedder, candidate.written, candidate.asked)
     return is_all_there and not set(terms(best.passage.text)).isdisjoint(terms(" ".join(added)))
-
-
-def _all_words(correction: Correction) -> str:
-    return " ".join([*correction.questions, correction.answer])
 
 
 def _is_english(text: str) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agent.language.classifier import Classifier
 from agent.language.masking import MASK
+from agent.memory.secrets import without_secrets
 from stores.embeddings import Embedder
 from stores.text import terms
 
@@ -22,7 +23,9 @@ _DETAIL = re.compile(
     | (?P<word>\#?\w+(?:[-_./'’]\w+)*)""",
     re.VERBOSE,
 )
-_FIGURE = re.compile(r"\d{1,3}(?:[./-]\d{1,3})?(?:-?[a-z]{1,6})?")  # 10, 2.4, 3-5, 30-day, 6pm: policy, not identity
+_FIGURE = re.compile(
+    r"\d{1,3}(?:[./-]\d{1,3})?(?:-?[a-z]{1,6})?"
+)  # 10, 2.4, 3-5, 30-day, 6pm: policy, not identity
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,9 @@ class Details:
     customer: str  # the id that the company knows them by
 
     def masked(self, text: str) -> str:
-        return re.sub(rf"{re.escape(NAME)}(?: {re.escape(NAME)})+", NAME, _DETAIL.sub(self._mask, text))
+        return re.sub(
+            rf"{re.escape(NAME)}(?: {re.escape(NAME)})+", NAME, _DETAIL.sub(self._mask, without_secrets(text))
+        )
 
     def _mask(self, found: re.Match[str]) -> str:
         text = found[0]

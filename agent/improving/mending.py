@@ -54,7 +54,9 @@ class Mending:
         wanted = plain(question)
         return next((each for each in self.all() if plain(each.question) == wanted), None)
 
-    def _store(self, name: str, link: str | None, question: str, answer: str, wordings: Sequence[str]) -> Correction:
+    def _store(
+        self, name: str, link: str | None, question: str, answer: str, wordings: Sequence[str]
+    ) -> Correction:
         question, *others = (" ".join(text.split()) for text in [question, *wordings])
         answer = answer.replace("\r\n", "\n").strip()
         distinct = {plain(text): text for text in others if plain(text) not in ("", plain(question))}

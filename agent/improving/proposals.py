@@ -1,4 +1,4 @@
-"""Answers that a person gave and the documents lack, waiting for an admin. They go with their ticket."""
+"""Answers that a person gave and the documents lack, waiting for an admin. They go with their conversation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,9 @@ class Proposals:
 
     def newest(self) -> list[Proposal]:
         with self.database.staff() as session:
-            return list(session.scalars(select(Proposal).order_by(Proposal.created_at.desc()).limit(MOST_LISTED)))
+            return list(
+                session.scalars(select(Proposal).order_by(Proposal.created_at.desc()).limit(MOST_LISTED))
+            )
 
     def count(self) -> int:
         with self.database.staff() as session:
@@ -34,7 +36,9 @@ class Proposals:
                 return proposal
         raise NotFound("No such proposal. A colleague may have dealt with it.")
 
-    def approve(self, proposal_id: str, question: str, answer: str, wordings: Sequence[str] = ()) -> Correction:
+    def approve(
+        self, proposal_id: str, question: str, answer: str, wordings: Sequence[str] = ()
+    ) -> Correction:
         """Publishes the text that the admin has read, and perhaps edited."""
         self.get(proposal_id)
         if left := PLACEHOLDER.search(f"{question} {answer}"):

@@ -72,14 +72,21 @@ class Proposer:
             name = session.get_one(Customer, customer_id).name
             conversation = find_conversation(session, ticket.conversation_id)
             earlier = (Ticket.conversation_id == conversation.id, Ticket.ended_at <= ticket.created_at)
-            since = session.scalar(select(func.max(Ticket.ended_at)).where(*earlier, Ticket.status == "resolved"))
+            since = session.scalar(
+                select(func.max(Ticket.ended_at)).where(*earlier, Ticket.status == "resolved")
+            )
             messages = [
                 each
                 for each in messages_of(session, conversation.id)
-                if not (since and each.created_at < since) and not (ticket.ended_at and each.created_at > ticket.ended_at)
+                if not (since and each.created_at < since)
+                and not (ticket.ended_at and each.created_at > ticket.ended_at)
             ]
         asked = [each for each in messages if each.role == "user"][-MOST_MESSAGES:]
-        replies = [each.content for each in messages if each.role == "operator" and each.created_at >= ticket.created_at]
+        replies = [
+            each.content
+            for each in messages
+            if each.role == "operator" and each.created_at >= ticket.created_at
+        ]
         if not (asked and replies):
             return None
         details = Details(self.index.embedder(), self.knowledge.vocabulary(), name)
@@ -101,7 +108,9 @@ class Proposer:
         if len(terms(bare)) < FEWEST_TERMS:
             return False
         for passage in self.knowledge.search(bare):
-            has_the_words = set(terms(bare)) <= set(terms(f"{passage.title} {passage.section} {passage.text}"))
+            has_the_words = set(terms(bare)) <= set(
+                terms(f"{passage.title} {passage.section} {passage.text}")
+            )
             nearest = max(embedder.embed(sentences(passage.text)[:30]) @ embedder.embed_one(bare))
             if (has_the_words or nearest >= SAID_ALREADY) and not missing_part(bare, [passage.text]):
                 return False
@@ -136,7 +145,8 @@ class Proposer:
 def _reworded(exchange: Exchange, entry: Entry) -> Exchange:
     """The model's wording, unless it has a figure, code or link that the person never gave."""
     question, answer = (
-        exchange.details.masked(UNSTORABLE.sub("", text)[:MOST_CHARACTERS].strip()) for text in (entry.question, entry.answer)
+        exchange.details.masked(UNSTORABLE.sub("", text)[:MOST_CHARACTERS].strip())
+        for text in (entry.question, entry.answer)
     )
     if not (terms(question) and terms(answer)) or missing_part(answer, [exchange.answer]):
         return exchange

@@ -86,7 +86,7 @@ class Steering:
         self._merged = lru_cache(maxsize=1)(self._merge)
 
     def profile(self) -> Profile:
-        """The file's, under what admins have set. It is the same object until they change something."""
+        """The file's, under what admins have set."""
         return self._merged(json.dumps(self._stored()))
 
     def overview(self) -> Overview:
@@ -95,12 +95,16 @@ class Steering:
         def setting(key: str, section: BaseModel, name: str) -> Setting:
             if key in stored:
                 return Setting(stored[key], "console")
-            return Setting(getattr(section, name), "profile" if name in section.model_fields_set else "default")
+            return Setting(
+                getattr(section, name), "profile" if name in section.model_fields_set else "default"
+            )
 
         return Overview(
             tone=setting("tone", file, "tone"),
             guidance=setting("guidance", file, "guidance"),
-            always_to_a_person={name: Setting(each, "profile") for name, each in file.always_to_a_person.items()}
+            always_to_a_person={
+                name: Setting(each, "profile") for name, each in file.always_to_a_person.items()
+            }
             | {name: Setting(each, "console") for name, each in _under(TOPIC, stored).items()},
             replies={name: setting(REPLY + name, file.replies, name) for name in Replies.model_fields},
         )
@@ -120,7 +124,9 @@ class Steering:
                 session.execute(
                     delete(SharedValue).where(SharedValue.name == row["name"])
                     if value is None
-                    else self._database.insert(SharedValue).values(row).on_conflict_do_update(index_elements=["name"], set_=row)
+                    else self._database.insert(SharedValue)
+                    .values(row)
+                    .on_conflict_do_update(index_elements=["name"], set_=row)
                 )
         return different
 

@@ -41,6 +41,10 @@ class Correction:
     def questions(self) -> list[str]:
         return [self.question, *self.wordings]
 
+    @property
+    def text(self) -> str:
+        return "\n".join([*self.questions, self.answer])
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -57,7 +61,9 @@ def as_markdown(question: str, answer: str) -> bytes:
 class Published:
     """The corrections as they stood at one moment, the newest first."""
 
-    def __init__(self, corrections: list[Correction], embedder: Embedder, vectors: dict[str, Vectors]) -> None:
+    def __init__(
+        self, corrections: list[Correction], embedder: Embedder, vectors: dict[str, Vectors]
+    ) -> None:
         self.all = corrections
         self.by_document = {each.document: each for each in corrections}
         self.embedder = embedder
@@ -141,4 +147,6 @@ def _as_correction(document: Document) -> Correction | None:
 def _askings(message: str) -> list[str]:
     """The message, and its question if that stands amid other sentences."""
     questions = [each for each in sentences(message)[-20:] if is_question(each)]
-    return [each for each in [message, *(questions if len(questions) == 1 else [])] if len(each) <= MAX_QUESTION]
+    return [
+        each for each in [message, *(questions if len(questions) == 1 else [])] if len(each) <= MAX_QUESTION
+    ]

@@ -34,7 +34,9 @@ def plain(question: str) -> str:
 
 def compare(embedder: Embedder, asked: str, written: str) -> Likeness:
     cosine = float(embedder.embed_one(plain(asked)) @ embedder.embed_one(plain(written)))
-    lost, added = (max(_gaps(embedder, *pair).values(), default=0) for pair in ((written, asked), (asked, written)))
+    lost, added = (
+        max(_gaps(embedder, *pair).values(), default=0) for pair in ((written, asked), (asked, written))
+    )
     return Likeness(cosine, lost, added)
 
 
@@ -46,7 +48,9 @@ def telling_words(embedder: Embedder, question: str, other: str) -> list[str]:
 def has_exact_parts_of(asked: str, written: str) -> bool:
     """To a model, ERR-4012 and ERR-4013 are all but the same."""
     theirs, ours = read_claim(asked), read_claim(written)
-    return ours.codes <= theirs.codes and all(any(map(each.agrees_with, theirs.figures)) for each in ours.figures)
+    return ours.codes <= theirs.codes and all(
+        any(map(each.agrees_with, theirs.figures)) for each in ours.figures
+    )
 
 
 def _gaps(embedder: Embedder, question: str, other: str) -> dict[str, float]:

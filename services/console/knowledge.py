@@ -1,6 +1,5 @@
-"""Documents, sources, a search tester, and the questions that still need an article."""
+"""Documents, sources and a search tester."""
 
-import secrets
 from math import ceil
 from typing import Annotated
 from urllib.parse import urlencode
@@ -9,14 +8,13 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 
 from agent.knowledge.find import ENOUGH
 from agent.knowledge.sections import matches
-from agent.reports.unanswered import dismiss, gaps
+from agent.reports.unanswered import dismiss
 from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.parsers import FORMATS
 from kb_ingest.preview import as_html
 from kb_ingest.sources.sync import DAILY, SourceKind
 from services.console.access import Admin, AnyOperator, Typed
 from stores.errors import InvalidInput
-from stores.text import terms
 
 router = APIRouter(prefix="/knowledge")
 
@@ -41,7 +39,7 @@ def knowledge(visit: AnyOperator, q: Words = "", named: Words = "", page: PageNu
             each.strength >= ENOUGH
             for each in matches(desk.database, desk.knowledge.vocabulary(), q, passages)
         ),
-        gaps=gaps(desk.database, desk.index)[:20],
+        corrected=desk.knowledge.corrections.published().answering(q),
         named=named,
         documents=documents,
         total=total,
@@ -124,12 +122,11 @@ def remove_source(source_id: str, visit: Admin) -> Response:
 def write_answer(
     visit: Admin, question: Typed, messages: Typed, action: Typed, answer: Typed = ""
 ) -> Response:
-    name = ""
-    if action == "publish":
-        if not answer.strip():
-            raise InvalidInput("Write the answer first.")
-        name = f"answers/{'-'.join(terms(question)[:6])}-{secrets.token_hex(3)}.md"
-        visit.desk.documents.put(name, f"# {' '.join(question.split())}\n\n{answer}".encode())
-    dismiss(visit.desk.database, messages.split())
-    visit.audit("write answer" if name else "dismiss question", name)
-    return visit.done("/knowledge", f"Published as {name}." if name else "Dismissed.")
+    """No page posts here, but scripts that were written against this form do."""
+    if action != "publish":
+        dismiss(visit.desk.database, messages.split())
+        visit.audit("dismiss question")
+        return visit.done("/knowledge", "Dismissed.")
+    name = visit.desk.mending.publish(question, answer).document
+    visit.audit("write answer", name)
+    return visit.done("/knowledge", f"Published as {name}.")

@@ -97,14 +97,18 @@ def _record(desk: Desk, row: SavedQuestion, result: Result) -> None:
     correction = next((each for each in desk.mending.all() if each.id == row.document_id), None)
     ours = update(SavedQuestion).filter_by(document_id=row.document_id, question=row.question)
     with desk.database.no_customer() as session:
-        session.execute(ours.values(is_due=False, asked_at=now(), mark=_mark(correction, result), reply=result.answer))
+        session.execute(
+            ours.values(is_due=False, asked_at=now(), mark=_mark(correction, result), reply=result.answer)
+        )
 
 
 def _mark(correction: Correction | None, result: Result) -> Mark:
     """Right if the reply is the correction, word for word or in the customer's language."""
     is_right = correction and (
         correction.answer in result.answer
-        or (result.outcome in (Outcome.ANSWERED, Outcome.QUOTED) and result.retrieved == [correction.document])
+        or (
+            result.outcome in (Outcome.ANSWERED, Outcome.QUOTED) and result.retrieved == [correction.document]
+        )
     )
     return without_an_answer(result.outcome, result.awaits) or (Mark.RIGHT if is_right else Mark.WRONG)
 
@@ -112,7 +116,9 @@ def _mark(correction: Correction | None, result: Result) -> Mark:
 def _as_asked(correction_id: str, question: str, row: SavedQuestion | None) -> Asked:
     if row is None or row.is_due:
         return Asked(correction_id, question)
-    return Asked(correction_id, question, row.mark, row.reply, _change(row), row.mark_before, row.reply_before)
+    return Asked(
+        correction_id, question, row.mark, row.reply, _change(row), row.mark_before, row.reply_before
+    )
 
 
 def _change(row: SavedQuestion) -> Change | None:

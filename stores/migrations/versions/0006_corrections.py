@@ -13,7 +13,9 @@ PUBLISHED_ANSWER = re.compile(r"answers/[^/]*-[0-9a-f]{6}\.md")  # as the consol
 
 def upgrade() -> None:
     op.add_column("documents", sa.Column("wordings", sa.JSON()))
-    documents = sa.table("documents", sa.column("name"), sa.column("source_id"), sa.column("wordings", sa.JSON()))
+    documents = sa.table(
+        "documents", sa.column("name"), sa.column("source_id"), sa.column("wordings", sa.JSON())
+    )
     uploaded = op.get_bind().scalars(sa.select(documents.c.name).where(documents.c.source_id.is_(None))).all()
     for name in filter(PUBLISHED_ANSWER.fullmatch, uploaded):
         op.execute(documents.update().where(documents.c.name == name).values(wordings=[]))
@@ -53,4 +55,6 @@ def upgrade() -> None:
 
 
 def _belongs_to(table: str, owner: str) -> sa.ForeignKeyConstraint:
-    return sa.ForeignKeyConstraint([f"{owner}_id"], [f"{owner}s.id"], name=f"fk_{table}_{owner}_id", ondelete="CASCADE")
+    return sa.ForeignKeyConstraint(
+        [f"{owner}_id"], [f"{owner}s.id"], name=f"fk_{table}_{owner}_id", ondelete="CASCADE"
+    )

@@ -94,6 +94,7 @@ class Profile(Section):
     title: str = "Support"
     colour: str = Field("#0f6b5c", pattern="^#[0-9a-fA-F]{6}$")
     tone: str = "friendly and brief"
+    guidance: str = ""  # a few rules for the model, such as "Never discuss competitors."
     suggestions: list[str] = []
     replies: Replies = Replies()
     translations: dict[Annotated[str, Field(pattern="^[a-z]{2}$")], Replies] = {}  # by language

@@ -61,7 +61,8 @@ class Agent:
         slot = None
         if self.cache and stages.strategy.shares_answers:
             with context.trace.timing("cache"):
-                slot = await to_thread(self.cache.look_up, context, stages.strategy.name)
+                profile = stages.strategy.endings.profile
+                slot = await to_thread(self.cache.look_up, context, stages.strategy.name, profile)
         if isinstance(slot, Hit):
             context.trace.mark("first_word")
             yield Text(slot.answer.text)

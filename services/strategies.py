@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from agent.knowledge.find import BaselineFinder, Finder
+from agent.grounding.judge import Judge
+from agent.improving.correcting import CorrectionsFirst, KnowingCorrections
+from agent.knowledge.find import BaselineFinder
 from agent.knowledge.search import Knowledge
 from agent.llm.models import Models
 from agent.llm.prompt import Prompter
@@ -33,6 +35,7 @@ class Strategies:
     classifying: Classifying
     profile: Profile
     models: Models | None
+    judge: Judge
 
     def __post_init__(self) -> None:
         self._built: dict[tuple[str, bool, bool], Strategy] = {}
@@ -53,7 +56,8 @@ class Strategies:
 
     def _build(self, name: str, is_capable: bool, understands: bool) -> Strategy:
         parts = self.database, self.index, self.knowledge, self.recall
-        finder = Finder(*parts, PLENTY if is_capable else SOME if understands else LITTLE)
+        characters = PLENTY if is_capable else SOME if understands else LITTLE
+        finder = CorrectionsFirst(*parts, characters, self.judge if self.models else None)
         prompter = self._prompter(writers.HOW_TO_ANSWER)
         reader = prompter if understands else None
         translator = Translator(reader) if reader else None
@@ -75,16 +79,16 @@ class Strategies:
                 shares_answers=False,
             )
         if name == "tools" and (caller := self._prompter(writers.HOW_TO_USE_TOOLS, with_tools=True)):
-            by_tools = ByTools(self.classifying, caller)
+            by_tools = KnowingCorrections(ByTools(self.classifying, caller), self.knowledge.corrections)
             return Strategy(
                 name, by_tools, finder, writers.one_brief, writers.WithTools(caller), None, endings
             )
         writer = writers.Answering(prompter, can_judge=understands) if prompter else None
-        return Strategy(
-            name, Guided(self.classifying, finder, reader), finder, by_question, writer, translator, endings
-        )
+        guided = KnowingCorrections(Guided(self.classifying, finder, reader), self.knowledge.corrections)
+        return Strategy(name, guided, finder, by_question, writer, translator, endings)
 
     def _prompter(self, instructions: str, *, with_tools: bool = False) -> Prompter | None:
         role = writers.ROLE.format(company=self.profile.company, tone=self.profile.tone)
         tools = tool_schemas(self.profile) if with_tools else None
-        return Prompter(self.models, f"{role} {instructions}", tools) if self.models else None
+        system = f"{role} {instructions} {self.profile.guidance}".rstrip()
+        return Prompter(self.models, system, tools) if self.models else None

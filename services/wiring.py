@@ -2,10 +2,11 @@
 
 import logging
 import os
+from asyncio import to_thread
 from contextlib import suppress
 from datetime import timedelta
 from functools import cache, partial
-from threading import BoundedSemaphore
+from threading import BoundedSemaphore, Lock
 
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -21,6 +22,10 @@ from agent.grounding.judge import ChatJudge, EntailmentJudge, Judge
 from agent.grounding.verify import Verifier
 from agent.handoff.pause import Pause
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK, Tickets
+from agent.improving.mending import Mending
+from agent.improving.proposals import Proposals
+from agent.improving.proposing import Proposer
+from agent.improving.steering import Steering
 from agent.knowledge.cache import AnswerCache
 from agent.knowledge.search import Knowledge
 from agent.learning.learn import Learner
@@ -32,6 +37,7 @@ from agent.llm.routes import Route
 from agent.memory.recall import Recall
 from agent.memory.records import Memories
 from agent.memory.topics import topic_of
+from agent.profile import Profile
 from agent.replying import Agent
 from agent.strategy import StrategyName
 from agent.turn import Stages
@@ -88,12 +94,14 @@ class Desk:
         idle = timedelta(seconds=0 if settings.strategy == "simple" else settings.learn_after_seconds)
         self.transcripts = Transcripts(database, learn_after=idle)
         self.knowledge = Knowledge(database, index)
-        self.gate = Gate(index, profile)
+        self.mending = Mending(self.knowledge.corrections, self.documents)
+        self.proposals = Proposals(database, self.mending)
         self.memories = Memories(database, index)
         self.recall = Recall(database, index, self.memories)
         background = Background(database, models, settings.background_patience_seconds) if models else None
         self.learner = Learner(database, index, Reconciler(database, index, self.memories), background)
         self.summariser = Summariser(database, background)
+        self.proposer = Proposer(database, index, self.knowledge, background)
         self.archive = Archive(database, timedelta(days=settings.transcript_days))
         self.privacy = Privacy(database, index)
         notices = {
@@ -111,13 +119,27 @@ class Desk:
         self.lookups = Lookups(self.customers, profile.lookups, settings.lookup_token)
         self.judge = _judge(settings)
         self.verifier = Verifier(self.judge, index, profile.company.partition(",")[0])
-        self.classifying = Classifying(self.gate, index, self.knowledge, profile)
-        self.strategies = Strategies(
-            database, index, self.knowledge, self.recall, self.classifying, profile, models
-        )
-        maker = repr([settings.model, settings.check_model, INSTRUCTIONS, profile])
-        self.cache = AnswerCache(database, index, maker, self.classifying.only_asks)
+        self.steering, self._steering_lock = Steering(database, profile), Lock()
+        self._follow(self.steering.profile())
+        maker = repr([settings.model, settings.check_model, INSTRUCTIONS])
+        self.cache = AnswerCache(database, index, maker, lambda text: self.classifying.only_asks(text))
         self.agent = self.make_agent(settings.strategy, self.transcripts, self.tickets, self.cache)
+
+    def _follow(self, profile: Profile) -> None:
+        """Build the parts that depend on what an admin can steer."""
+        self.gate = Gate(self.index, profile)
+        self.classifying = Classifying(self.gate, self.index, self.knowledge, profile)
+        parts = self.database, self.index, self.knowledge, self.recall, self.classifying
+        self.strategies = Strategies(*parts, profile, self.models, self.judge)
+
+    def _steered_strategies(self) -> Strategies:
+        """As they are after the latest change, on whichever replica it was made."""
+        profile = self.steering.profile()
+        with self._steering_lock:
+            if profile != self.strategies.profile:
+                self._follow(profile)
+                self.gate.intent("Hello")  # it is trained once, and not by every waiting turn
+            return self.strategies
 
     def make_agent(
         self, strategy: StrategyName, transcripts: Transcripts, tickets: Tickets, cache: AnswerCache | None
@@ -125,7 +147,7 @@ class Desk:
         actions = Actions(self.lookups, self.learner, tickets)
 
         async def stages() -> Stages:
-            chosen = await self.strategies.choose(strategy)
+            chosen = await (await to_thread(self._steered_strategies)).choose(strategy)
             return Stages(chosen, actions, self.verifier, self.settings.escalate_at_once)
 
         return Agent(self.database, transcripts, cache, stages)

@@ -326,6 +326,7 @@ class Document(Row):
     )  # what a reader sees in it and we could not read
     read_version: Mapped[int] = mapped_column(default=0, server_default="0")  # of the code that last read it
     unfinished_readings: Mapped[int] = mapped_column(default=0, server_default="0")
+    wordings: Mapped[list[Any] | None]  # other ways to ask its question; None unless it is a correction
     updated_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -364,6 +365,33 @@ class Chunk(Table):
     section: Mapped[str]
     page: Mapped[int | None]
     text: Mapped[str]
+
+
+class Proposal(Personal, Row):
+    """A general answer made from a resolved ticket. It is deleted when an admin approves or dismisses it."""
+
+    __tablename__ = "proposals"
+
+    conversation_id: Mapped[str] = belongs_to("conversations")
+    ticket_id: Mapped[str] = mapped_column(unique=True)
+    question: Mapped[str]
+    answer: Mapped[str]
+    by_model: Mapped[bool]  # if not, it is the operator's reply with details masked
+
+
+class SavedQuestion(Table):
+    """How one wording of a correction fared in the last run, and in the run before."""
+
+    __tablename__ = "saved_questions"
+
+    document_id: Mapped[str] = mapped_column(ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True)
+    question: Mapped[str] = mapped_column(primary_key=True)
+    is_due: Mapped[bool] = mapped_column(default=True)
+    asked_at: Mapped[datetime | None]
+    mark: Mapped[str | None]
+    reply: Mapped[str | None]
+    mark_before: Mapped[str | None]
+    reply_before: Mapped[str | None]
 
 
 class IndexState(Table):

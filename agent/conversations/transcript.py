@@ -20,7 +20,7 @@ from stores.tables import Conversation, Message, Ticket, now
 MAX_MESSAGE_CHARACTERS = 32_000
 TURN_LEASE = timedelta(seconds=12)
 VERBATIM = 10  # messages that are never folded
-LEARN, SUMMARISE, RELAY = "learn", "fold", "relay"  # kinds of job, by their stored names
+LEARN, SUMMARISE, RELAY, PROPOSE = "learn", "fold", "relay", "propose"  # kinds of job, by their stored names
 WITH_PEOPLE = ("open", "claimed")
 MAILTO = "mailto:"  # begins the channel of a conversation held by e-mail
 BY_MAIL = "mail:"  # begins the client_id of a message that came by e-mail

@@ -6,7 +6,18 @@ from starlette.middleware.sessions import SessionMiddleware
 
 from services.access.operators import LIFETIMES, SESSION
 from services.api.errors import EXPECTED, explain
-from services.console import conversations, customers, inbox, insights, knowledge, sign_in, team
+from services.console import (
+    conversations,
+    corrections,
+    customers,
+    improve,
+    inbox,
+    insights,
+    knowledge,
+    sign_in,
+    steering,
+    team,
+)
 from services.console.access import NotSignedIn, check_csrf, render
 
 
@@ -14,7 +25,18 @@ def mount_console(app: FastAPI) -> None:
     console = FastAPI(openapi_url=None, dependencies=[Depends(check_csrf)])
     console.state, desk = app.state, app.state.desk
     console.state.oidc = sign_in.oidc_client(desk.settings)
-    for module in (sign_in, inbox, conversations, customers, knowledge, insights, team):
+    for module in (
+        sign_in,
+        inbox,
+        conversations,
+        customers,
+        knowledge,
+        improve,
+        corrections,
+        insights,
+        steering,
+        team,
+    ):
         console.include_router(module.router)
     for kind in EXPECTED:
         console.add_exception_handler(kind, _error_page)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from agent.conversations.transcript import LEARN, RELAY, SUMMARISE
+from agent.conversations.transcript import LEARN, PROPOSE, RELAY, SUMMARISE
 from agent.customers.privacy import SCRUB
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
 from agent.memory.records import INDEX_MEMORIES
@@ -10,6 +10,7 @@ from services.channels.channel import relay_reply
 from services.channels.chatwoot import Chatwoot
 from services.channels.mail import mail_customer, mail_team
 from services.channels.webhook import post_ticket
+from services.evaluation.saved import ASK_SAVED, ask_saved_questions
 from services.jobs.runner import Chores, Handlers, Runner
 from services.telemetry.metrics import measure_backlog
 from services.wiring import Desk
@@ -21,6 +22,8 @@ def worker_runner(desk: Desk) -> Runner:
         SUMMARISE: desk.summariser.summarise_old_messages,
         INDEX_MEMORIES: desk.memories.index,
         SCRUB: desk.privacy.scrub,
+        PROPOSE: desk.proposer.propose,
+        ASK_SAVED: partial(ask_saved_questions, desk),
         WEBHOOK: partial(post_ticket, desk),
         EMAIL_TEAM: partial(mail_team, desk),
         EMAIL_CUSTOMER: partial(mail_customer, desk),

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from services.cli.output import json_option, show, show_json
+from services.cli.saved_questions import run_saved_questions
 
 METRICS = (
     "retrieval",
@@ -30,7 +31,7 @@ def _thresholds(_: object, __: object, given: tuple[str, ...]) -> dict[str, floa
 
 
 @click.command("eval")
-@click.argument("questions", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("questions", type=click.Path(exists=True, dir_okay=False, path_type=Path), required=False)
 @click.option(
     "--strategy",
     "strategies",
@@ -53,7 +54,7 @@ def _thresholds(_: object, __: object, given: tuple[str, ...]) -> dict[str, floa
 )
 @json_option
 def evaluate(
-    questions: Path,
+    questions: Path | None,
     strategies: tuple[str, ...],
     html: Path | None,
     floors: dict[str, float],
@@ -63,6 +64,9 @@ def evaluate(
     """Ask the running server the QUESTIONS of a CSV or JSONL file, and score its answers.
 
     Columns: question, and any of answer, must_contain, documents, answerable and label.
+
+    Without a file, it asks the corrections' saved questions, shows what has changed since the last run, and fails
+    if any is not answered as corrected.
 
     Example: frontdesk eval questions.csv --min correctness=0.8 --html report.html
     """
@@ -75,6 +79,11 @@ def evaluate(
     from services.evaluation.report import Report
     from services.evaluation.scores import Row
 
+    if questions is None:
+        if html or floors or ceilings or strategies != ("auto",):
+            raise click.UsageError("--strategy, --html, --min and --max need a file of QUESTIONS.")
+        run_saved_questions(as_json=as_json)
+        return
     if html and not html.parent.is_dir():
         raise click.BadParameter(f"there is no folder {html.parent}", param_hint="--html")
     asked, remote = read_questions(questions), Remote()

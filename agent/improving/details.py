@@ -15,7 +15,9 @@ from stores.text import terms
 
 EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("details.toml").read_text("utf-8"))
 NAME, EMAIL, LINK, NUMBER = "[name]", "[e-mail]", "[link]", "[number]"
-PLACEHOLDER = re.compile(rf"(?:{'|'.join(map(re.escape, (NAME, EMAIL, LINK, NUMBER, MASK, WITHHELD)))})(?!\()")
+PLACEHOLDER = re.compile(
+    rf"(?:{'|'.join(map(re.escape, (NAME, EMAIL, LINK, NUMBER, MASK, WITHHELD)))})(?!\()"
+)
 _DETAIL = re.compile(
     r"""(?P<link>\b(?:https?://|www\.)[^\s<>)\]]*[^\s<>)\].,;:!?])
     | (?P<email>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)

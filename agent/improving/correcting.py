@@ -16,11 +16,12 @@ from agent.knowledge.find import LIKELY, Finder, Finding, Findings, wordings_of
 from agent.knowledge.likeness import plain, telling_words
 from agent.knowledge.search import Passage
 from agent.knowledge.sections import Match, as_evidence
+from agent.language.claims import read_claim
 from agent.language.detection import ENGLISH, language_of
 from agent.request import DISPUTE, TASK, UPSET, Handoff, Question, Request
 from agent.strategy import Understanding
 from agent.writing.draft import Tally
-from stores.errors import Unavailable
+from stores.errors import IndexUnavailable, Unavailable
 from stores.text import terms
 
 ENTAILED = 0.7  # the judge's support, for the customer's question implying the written one
@@ -40,7 +41,9 @@ class CorrectionsFirst(Finder):
         findings, articles = await super().find(context, request), list[Finding]()
         for want, finding in zip(request.all(Question), findings.articles, strict=True):
             wordings = wordings_of(context, request, want, findings.language)
-            correction = await self._correction_for(wordings, finding, context.usage)
+            correction = await self._correction_for(
+                [*wordings, finding.question], context.usage
+            )  # without typos
             corrected = correction and _as_finding(want, correction)
             if not (corrected and any(each.best == corrected.best for each in articles)):  # asked twice
                 articles.append(corrected or finding)
@@ -51,24 +54,39 @@ class CorrectionsFirst(Finder):
         return STRENGTH if is_corrected else super().strength(question)
 
     def search(self, wordings: Sequence[str], earlier: Sequence[Said] = ()) -> list[Match]:
-        """A correction is a document too, but it is kept from the questions that only resemble its own."""
+        """A correction is a document too, so its answer can serve for other questions."""
         found, published = super().search(wordings, earlier), self.knowledge.corrections.published()
-        return [each for each in found if not _misleads(published, each, wordings[0])]
+        corrections = filter(None, (published.by_document.get(each.passage.document) for each in found))
+        with suppress(IndexUnavailable):
+            misleading = {
+                each.document for each in corrections if _misleads(published, each, wordings[0], found)
+            }
+            return [each for each in found if each.passage.document not in misleading]
+        return [each for each in found if each.passage.document not in published.by_document]
 
-    async def _correction_for(
-        self, wordings: Sequence[str], found: Finding, usage: Usage
-    ) -> Correction | None:
-        for candidate in await to_thread(self._candidates, wordings, found):
+    async def _correction_for(self, wordings: Sequence[str], usage: Usage) -> Correction | None:
+        for candidate in await to_thread(self._candidates, wordings):
             if candidate.likeness >= SAME or await self._is_implied(candidate, usage):
                 return candidate.correction
         return None
 
-    def _candidates(self, wordings: Sequence[str], found: Finding) -> list[Candidate]:
+    def _candidates(self, wordings: Sequence[str]) -> list[Candidate]:
         published = self.knowledge.corrections.published()
-        if not published.all:
-            return []
-        candidates = published.candidates([*wordings, found.question])  # the last has its typos mended
-        return [each for each in candidates if not _is_narrower(published, each, found.best)]
+        return [each for each in published.candidates(wordings) if not self._is_narrower(published, each)]
+
+    def _is_narrower(self, published: Published, candidate: Candidate) -> bool:
+        """Whether the customer adds a word, such as "express", that only a document speaks of."""
+        if candidate.likeness != OWN_WORDING:
+            with suppress(Unavailable):
+                added, lost = _differences(
+                    published, candidate.correction, candidate.written, candidate.asked
+                )
+                return (
+                    bool(added)
+                    and not lost
+                    and _documents_cover(published, added, self.search([candidate.asked]))
+                )
+        return False
 
     async def _is_implied(self, candidate: Candidate, usage: Usage) -> bool:
         pair = candidate.asked, candidate.written
@@ -94,26 +112,30 @@ def _as_finding(want: Question, correction: Correction) -> Corrected:
     return Corrected(want.query, step, Match(passage, passage.text, STRENGTH))
 
 
-def _misleads(published: Published, match: Match, question: str) -> bool:
-    """Whether this is a correction's old text, or its question has one telling word swapped for another."""
-    correction = published.by_document.get(match.passage.document)
-    if correction is None:
-        return False
-    return not correction.is_indexed or bool(
-        telling_words(published.embedder, correction.question, question)
-        and telling_words(published.embedder, question, correction.text)
+def _misleads(published: Published, correction: Correction, asked: str, found: Sequence[Match]) -> bool:
+    """Whether a search would find its old text, or find it for a question that only resembles its own."""
+    has_another_code = read_claim(correction.question).codes and (
+        read_claim(asked).codes - read_claim(correction.text).codes
     )
+    if has_another_code or not correction.is_indexed:
+        return True
+    added, lost = _differences(published, correction, correction.question, asked)
+    return bool(added) and (bool(lost) or _documents_cover(published, added, found))
 
 
-def _is_narrower(published: Published, candidate: Candidate, best: Match | None) -> bool:
-    """Whether the customer adds a word, such as "express", that a document speaks of and the correction does not."""
-    if candidate.likeness == OWN_WORDING or not best or best.strength < LIKELY:
+def _differences(
+    published: Published, correction: Correction, written: str, asked: str
+) -> tuple[list[str], list[str]]:
+    """The telling words that the customer adds to the correction, and those of its question that they leave out."""
+    embedder = published.embedder
+    return telling_words(embedder, asked, correction.text), telling_words(embedder, written, asked)
+
+
+def _documents_cover(published: Published, words: list[str], found: Sequence[Match]) -> bool:
+    best = next((each for each in found if each.passage.document not in published.by_document), None)
+    if best is None or best.strength < LIKELY:
         return False
-    if best.passage.document in published.by_document:
-        return False
-    added = telling_words(published.embedder, candidate.asked, candidate.correction.text)
-    is_all_there = not telling_words(published.embedder, candidate.written, candidate.asked)
-    return is_all_there and not set(terms(best.passage.text)).isdisjoint(terms(" ".join(added)))
+    return not set(terms(best.passage.text)).isdisjoint(terms(" ".join(words)))
 
 
 def _is_english(text: str) -> bool:

@@ -27,10 +27,13 @@ def resident_megabytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
 
 
-def held_by_qdrant(folder):
-    """Local mode keeps every vector in memory. Run this in a fresh process."""
+def held_by_qdrant(folder, dimensions):
+    """What a search of the chunks brings into memory. Run this in a fresh process."""
     before = resident_megabytes()
     qdrant = Qdrant(folder)
+    with qdrant.client() as client:
+        for name in qdrant.collections("knowledge_"):
+            client.query_points(name, [1.0] * dimensions, None, 1)
     held = resident_megabytes() - before
     qdrant.close()
     return held
@@ -70,7 +73,10 @@ def one_round(desk, files):
 def memory(desk):
     with tempfile.TemporaryDirectory() as scratch, multiprocessing.get_context("spawn").Pool(1) as pool:
         copy = shutil.copytree(desk.settings.home / "qdrant", Path(scratch, "qdrant"))
-        return [round(resident_megabytes()), round(pool.apply(held_by_qdrant, [copy]))]
+        return [
+            round(resident_megabytes()),
+            round(pool.apply(held_by_qdrant, [copy, desk.index.embedder().dimensions])),
+        ]
 
 
 def main():

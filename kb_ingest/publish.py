@@ -94,7 +94,7 @@ class Publisher:
                 return  # replaced or deleted meanwhile, and that change has a job of its own
             _delete_reading(session, document.id)
             session.add_all([*reading.sections, *reading.chunks.values(), *reading.links])
-        if not is_new:  # in local mode this scans every point, and each later version has a job of its own
+        if not is_new:  # it has no older points, and each later version has a job of its own
             generation.knowledge.prune(document.id, keep=list(reading.chunks))
 
     def reread_outdated(self) -> None:

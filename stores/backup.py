@@ -19,7 +19,9 @@ from sqlalchemy import Table as Reflected
 from sqlalchemy.exc import IntegrityError
 
 from stores.errors import Conflict, InvalidInput, NotFound
+from stores.recovery import leave_index_to_fill, replaced_generations
 from stores.sql import Database, upgrade
+from stores.sweep import FULL_TEXT_TABLES
 from stores.tables import Customer, Document, Erasure, Operator, Table
 
 FORMAT = "frontdesk-backup-1"
@@ -43,17 +45,20 @@ def write_backup(database: Database, file: BinaryIO) -> Counter[str]:
 
 
 def restore_backup(
-    database: Database, file: BinaryIO, *, replace: bool, erased: Collection[str]
+    database: Database, file: BinaryIO, *, replace: bool, erased: Collection[str], embedding_model: str | None
 ) -> Counter[str]:
-    """All or nothing. Customers in `erased`, and those whom this database has erased, stay erased."""
+    """All or nothing. Customers in `erased`, and those whom this database has erased, stay erased.
+
+    `finish_restore` does the rest. An `embedding_model` takes the place of the backup's.
+    """
     with database.schema_lock() as connection:
         if not replace and any(
             connection.scalar(select(each.id).limit(1)) for each in (Customer, Document, Operator)
         ):
             raise Conflict("This database holds data. Pass --replace to overwrite it.")
         erased = {*erased, *connection.scalars(select(Erasure.id))}
-        Table.metadata.drop_all(connection)
-        connection.exec_driver_sql("DROP TABLE alembic_version")
+        replaced = replaced_generations(connection)
+        _drop_everything(connection)
         try:
             counts = _load(connection, file)
         except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, IntegrityError) as error:
@@ -62,11 +67,19 @@ def restore_backup(
         for customer_id in erased:
             connection.execute(delete(Customer).where(Customer.id == customer_id))
             connection.execute(database.insert(Erasure).values(id=customer_id).on_conflict_do_nothing())
+        leave_index_to_fill(connection, replaced, embedding_model)
         if database.is_postgres:
             connection.exec_driver_sql(
                 "SELECT setval(pg_get_serial_sequence('jobs', 'id'), max(id)) FROM jobs"
             )
     return counts
+
+
+def _drop_everything(connection: Connection) -> None:
+    Table.metadata.drop_all(connection)
+    full_text = connection.exec_driver_sql(FULL_TEXT_TABLES) if connection.dialect.name == "sqlite" else []
+    for name in ["alembic_version", *(row.name for row in full_text)]:
+        connection.exec_driver_sql(f'DROP TABLE "{name}"')
 
 
 def _load(connection: Connection, file: BinaryIO) -> Counter[str]:

@@ -10,6 +10,7 @@ FrontdeskError
 ├── TooMany
 └── Unavailable
     ├── IndexUnavailable
+    │   └── IndexLost
     └── ModelUnavailable
 """
 
@@ -56,6 +57,13 @@ class Unavailable(FrontdeskError):
 
 class IndexUnavailable(Unavailable):
     """Qdrant, or a hosted embedding model, did not answer."""
+
+
+class IndexLost(IndexUnavailable):
+    """Qdrant answered, and does not have the collection that SQL names."""
+
+    def __init__(self) -> None:
+        super().__init__("Qdrant does not have the index's collections; run `frontdesk reindex`.")
 
 
 class ModelUnavailable(Unavailable):

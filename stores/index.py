@@ -62,12 +62,19 @@ class Index:
             MemoryIndex(self._qdrant, f"memories_{name}", embedder),
         )
 
+    def lacks(self, *, chunks: int, memories: int) -> bool:
+        """Whether the live collections hold fewer points than this."""
+        name = self.live().name
+        return (
+            self._qdrant.count(f"knowledge_{name}") < chunks
+            or self._qdrant.count(f"memories_{name}") < memories
+        )
+
     def forget_customer(self, customer_id: str) -> None:
         """From every generation, since a rebuild may be under way."""
         for collection in self._qdrant.collections("memories_"):
             with self._qdrant.client() as client:
                 client.delete(collection, owned_by("user_id", customer_id))
-            self._qdrant.scrub(collection)
 
     def drop(self, name: str) -> None:
         for collection in (f"knowledge_{name}", f"memories_{name}"):

@@ -1,16 +1,17 @@
-"""The Qdrant client: a server, or local mode in this process."""
+"""Qdrant: a server through qdrant-client, or Qdrant Edge in this process. Callers cannot tell which."""
 
-import sqlite3
-import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 
 from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException
 
-from stores.errors import IndexUnavailable
+from stores.edge.client import EdgeClient
+from stores.errors import IndexLost, IndexUnavailable
+
+Client = QdrantClient | EdgeClient
 
 
 class Qdrant:
@@ -18,22 +19,16 @@ class Qdrant:
         self, where: Path | str, *, api_key: str | None = None, shards: int = 1, replicas: int = 1
     ) -> None:
         self._shards, self._replicas = shards, replicas
-        self._folder = where if isinstance(where, Path) else None
-        # Local mode is not thread-safe.
-        self._lock = threading.RLock() if self._folder else nullcontext()
-        self._client = (
-            QdrantClient(path=str(where))
-            if self._folder
-            else QdrantClient(url=str(where), api_key=api_key, timeout=10, check_compatibility=False)
-        )
+        self._client: Client = EdgeClient(where) if isinstance(where, Path) else _server(where, api_key)
 
     @contextmanager
-    def client(self) -> Iterator[QdrantClient]:
+    def client(self) -> Iterator[Client]:
         try:
-            with self._lock:
-                yield self._client
-        except (ApiException, QdrantException, sqlite3.Error) as error:  # the last is local mode's disk
+            yield self._client
+        except (ApiException, QdrantException) as error:
             cause = getattr(error, "status_code", None) or type(getattr(error, "source", error)).__name__
+            if cause == 404:
+                raise IndexLost from error
             raise IndexUnavailable(f"Qdrant did not answer ({cause}).") from error
 
     def create(
@@ -55,9 +50,8 @@ class Qdrant:
             except ApiException:
                 if not client.collection_exists(name):  # or else another process was quicker
                     raise
-            if not self._folder:  # local mode has no indexes, and warns
-                schema = models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=tenants)
-                client.create_payload_index(name, owner, schema)
+            schema = models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=tenants)
+            client.create_payload_index(name, owner, schema)
 
     def collections(self, prefix: str) -> list[str]:
         with self.client() as client:
@@ -73,18 +67,14 @@ class Qdrant:
         with self.client() as client:
             client.delete_collection(name)
 
-    def scrub(self, name: str) -> None:
-        """Local mode keeps a collection in SQLite, whose free pages may still hold deleted points."""
-        if self._folder:
-            with (
-                self.client(),
-                closing(sqlite3.connect(self._folder / "collection" / name / "storage.sqlite")) as file,
-            ):
-                file.execute("VACUUM")
-
     def close(self) -> None:
         with self.client() as client:
             client.close()
+
+
+def _server(url: str, api_key: str | None) -> QdrantClient:
+    usual_port = 443 if url.lower().startswith("https:") else 6333  # for a URL that names none
+    return QdrantClient(url=url, port=usual_port, api_key=api_key, timeout=10, check_compatibility=False)
 
 
 def owned_by(owner: str, value: str) -> models.Filter:

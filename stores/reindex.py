@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 from stores.errors import InvalidInput, NotFound, SetupError
 from stores.index import Generation, Index
 from stores.jobs import enqueue
+from stores.progress import with_progress
 from stores.sql import Database
 from stores.tables import Chunk, IndexState, Memory, now
 
@@ -57,6 +58,12 @@ def reindex(database: Database, index: Index, *, old: str, new: str, embedding_m
         index.drop(name)
 
 
+def fill(database: Database, generation: Generation) -> None:
+    """Give a generation that is already live all that SQL holds."""
+    _copy_chunks(database, generation, {})
+    _copy_memories(database, generation)
+
+
 def _copy_chunks(
     database: Database, generation: Generation, copied: dict[str, set[str]]
 ) -> dict[str, set[str]]:
@@ -65,7 +72,8 @@ def _copy_chunks(
     with database.no_customer() as session:
         for document_id, chunk_id in session.execute(select(Chunk.document_id, Chunk.id)):
             live.setdefault(document_id, set()).add(chunk_id)
-    for document_id in live.keys() | copied.keys():
+    documents = live.keys() | copied.keys()
+    for document_id in with_progress(documents, len(documents), "Documents indexed"):
         if live.get(document_id) != copied.get(document_id):
             with database.no_customer() as session:
                 chunks = session.scalars(select(Chunk).where(Chunk.document_id == document_id)).all()
@@ -82,7 +90,7 @@ def _copy_memories(database: Database, generation: Generation, changed_since: da
         wanted = wanted.where((Memory.created_at >= changed_since) | (Memory.ended_at >= changed_since))
     with database.staff() as session:
         customers = session.scalars(wanted.with_only_columns(Memory.customer_id).distinct()).all()
-    for customer_id in customers:
+    for customer_id in with_progress(customers, len(customers), "Customers indexed"):
         try:
             with database.locked_customer(customer_id) as session:
                 for memory in session.scalars(wanted).all():

@@ -1,6 +1,8 @@
 """Transactions that see one customer, every customer, or none."""
 
 import sqlite3
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -15,6 +17,7 @@ from sqlalchemy import Connection, create_engine, event, make_url, text, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import LoaderCriteriaOption, ORMExecuteState, Session, sessionmaker, with_loader_criteria
 
+from stores import sweep
 from stores.errors import NotFound, SetupError, Unavailable
 from stores.tables import Customer, Personal, Table, now
 
@@ -101,12 +104,14 @@ class Database:
             return self.is_postgres and bool(session.scalar(role))
 
     def scrub(self) -> None:
-        """Rewrite SQLite's files, so that no byte of a deleted row is left. PostgreSQL vacuums itself."""
+        """Leave no byte of a deleted row in SQLite's files. PostgreSQL vacuums itself."""
         if not self.is_postgres:
-            with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-                connection.exec_driver_sql("VACUUM")
-                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                    raise Unavailable("The database was too busy to be compacted.")
+            program = [sys.executable, "-I", "-S", sweep.__file__]
+            arguments = [str(self.engine.url.database), str(SQLITE_WAIT_SECONDS)]
+            done = subprocess.run([*program, *arguments], capture_output=True, text=True)
+            if done.returncode:
+                cause = done.stderr.strip().rpartition("\n")[2]
+                raise Unavailable(f"Deleted bytes are not yet cleared from the database. {cause}")
 
     def ping(self) -> None:
         with self.no_customer() as session:

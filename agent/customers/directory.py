@@ -1,13 +1,17 @@
 """The company's id for a customer, and the opaque one that everything else uses."""
 
+import re
+
 from sqlalchemy import select
 
-from stores.errors import InvalidInput, NotFound
+from stores.errors import Conflict, InvalidInput, NotFound
 from stores.sql import Database
 from stores.tables import Customer
 from stores.text import has_control_character
 
 MAX_NAME = 200
+GIVEN_BY_US = ("visitor-", "chatwoot-")  # how the names of people who have not signed in begin
+WIDGET_VISITOR = re.compile(r"visitor-[0-9a-f]{24}")
 
 
 def check_name(name: str) -> str:
@@ -28,6 +32,19 @@ class Customers:
             if customer := session.get(Customer, customer_id):
                 return customer
         raise NotFound("No such customer.")
+
+    def is_visitor(self, name: str) -> bool:
+        """Whom a bare name means. A token says so itself; the back end has only the name that we reported."""
+        if not name.startswith(GIVEN_BY_US):
+            return False
+        with self._database.staff() as session:
+            kinds = session.scalars(select(Customer.anonymous).where(Customer.name == name)).all()
+        if len(kinds) > 1:
+            raise Conflict(
+                "A visitor and a signed-in customer both have this name. "
+                "Use the token of the one you mean, or erase one of them in the console."
+            )
+        return kinds[0] if kinds else bool(WIDGET_VISITOR.fullmatch(name))
 
     def find(self, name: str, *, anonymous: bool = False) -> str:
         named = select(Customer.id).where(Customer.name == check_name(name), Customer.anonymous == anonymous)

@@ -1,16 +1,13 @@
-"""Everything that is held about a customer: exporting it, and erasing it."""
+"""Erasing everything that is held about a customer."""
 
 import logging
-from base64 import b64encode
-from typing import Any
 
-from sqlalchemy import delete, inspect, select
+from sqlalchemy import delete, func, select
 
-from stores.errors import NotFound
 from stores.index import Index
 from stores.jobs import enqueue
 from stores.sql import Database
-from stores.tables import Customer, Erasure, Personal
+from stores.tables import Customer, Erasure
 
 log = logging.getLogger(__name__)
 
@@ -21,21 +18,7 @@ class Privacy:
     def __init__(self, database: Database, index: Index) -> None:
         self._database = database
         self._index = index
-
-    def export(self, customer_id: str) -> dict[str, Any]:
-        """Every row of every table of customer data, so that a new table cannot be forgotten."""
-        with self._database.customer(customer_id) as session:
-            customer = session.get(Customer, customer_id)
-            if customer is None:
-                raise NotFound("No such customer.")
-            tables: list[Any] = Personal.__subclasses__()
-            held = {
-                table.__tablename__: [
-                    _columns(row) for row in session.scalars(select(table).order_by(table.created_at))
-                ]
-                for table in tables
-            }
-            return {"customer": _columns(customer), **held}
+        self._erasures_scrubbed = 0
 
     def erase(self, customer_id: str) -> int | None:
         """The rows go at once, and no job can write for this id again. Returns the job that clears the rest."""
@@ -49,16 +32,12 @@ class Privacy:
 
     def scrub(self, customer_id: str) -> None:
         self._index.forget_customer(customer_id)
-        self._database.scrub()
+        with self._database.no_customer() as session:
+            erasures = session.scalars(select(func.count(Erasure.id))).one()
+        if erasures != self._erasures_scrubbed:  # one pass serves all the erasures that came before it
+            self._database.scrub()
+            self._erasures_scrubbed = erasures
 
     def erased(self) -> list[str]:
         with self._database.no_customer() as session:
             return list(session.scalars(select(Erasure.id).order_by(Erasure.created_at)))
-
-
-def _columns(row: Any) -> dict[str, Any]:
-    values = {column.key: getattr(row, column.key) for column in inspect(type(row)).column_attrs}
-    return {
-        name: b64encode(value).decode() if isinstance(value, bytes) else value
-        for name, value in values.items()
-    }

@@ -42,11 +42,12 @@ class Caller:
 
     def customer_id(self, name: str, *, add: bool = False) -> str:
         """The internal id of the named customer. An unknown one has no rows to see."""
-        identity = self.acting_for(name)
+        identity, customers = self.acting_for(name), self.desk.customers
+        anonymous = identity.anonymous if self.customer else customers.is_visitor(name)
         if add:
-            return self.desk.customers.find_or_add(identity.name, anonymous=identity.anonymous)
+            return customers.find_or_add(name, anonymous=anonymous)
         try:
-            return self.desk.customers.find(identity.name, anonymous=identity.anonymous)
+            return customers.find(name, anonymous=anonymous)
         except NotFound:
             return NOBODY
 

@@ -4,11 +4,14 @@ from asyncio import to_thread
 from typing import Any, Literal
 
 from fastapi import APIRouter, Depends
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
+from agent.customers.export import export
 from services.api.auth import AnyCaller, TheDesk, backend_only
 from services.api.shapes import Moment, Str
 from services.jobs.waiting import wait_for_job
+from services.wiring import Desk
 from stores.tables import now
 
 router = APIRouter(prefix="/v1", tags=["customers"])
@@ -38,10 +41,16 @@ async def import_conversation(
     return {"conversation_id": conversation_id}
 
 
-@router.get("/customers/{customer}/export")
-def export_customer(customer: str, caller: AnyCaller) -> dict[str, Any]:
+@router.get("/customers/{customer}/export", response_model=dict[str, Any])
+def export_customer(customer: str, caller: AnyCaller) -> StreamingResponse:
     """Export all that is held about a customer."""
-    return caller.desk.privacy.export(caller.customer_id(customer))
+    return export_response(caller.desk, caller.customer_id(customer), for_staff=not caller.customer)
+
+
+def export_response(desk: Desk, customer_id: str, *, for_staff: bool = True) -> StreamingResponse:
+    pieces = export(desk.database, desk.customers.get(customer_id), for_staff=for_staff)
+    headers = {"Content-Disposition": "attachment; filename=customer.json"}
+    return StreamingResponse(pieces, media_type="application/json", headers=headers)
 
 
 @router.delete("/customers/{customer}")

@@ -1,9 +1,13 @@
 """`frontdesk backup` and `frontdesk restore`. Both open the stores themselves."""
 
 import json
+import os
+import secrets
+import shutil
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -12,6 +16,8 @@ import click
 
 from services.cli.output import json_option, show, show_json
 from stores.errors import FrontdeskError, SetupError, Unavailable
+
+PARTIAL = ".frontdesk-partial-"
 
 
 @click.command()
@@ -32,18 +38,36 @@ def backup(path: Path, keep: int | None, as_json: bool) -> None:
         return
     target = path / f"frontdesk-{datetime.now(UTC):%Y%m%d-%H%M%S}.jsonl.gz" if path.is_dir() else path
     try:
-        # Under its real name only once it is whole.
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
-            partial = Path(scratch, "backup")
-            partial.touch(0o600)
-            with partial.open("wb") as file:
-                counts = write_backup(database, file)
-            partial.replace(target)
+        with _whole_or_nothing(target) as file:
+            counts = write_backup(database, file)
     except OSError as error:
         raise SetupError(f"Cannot write {target} ({error.strerror}).") from error
     for old in sorted(path.glob("frontdesk-????????-??????.jsonl.gz"))[:-keep] if keep else []:
         old.unlink()
     _report(f"Wrote {target}", counts, as_json)
+
+
+@contextmanager
+def _whole_or_nothing(target: Path) -> Iterator[BinaryIO]:
+    """The file has no name while it is written, so a kill leaves no copy of the data.
+
+    Only a kill during the last, quick step leaves one, and the next backup to that folder removes it.
+    """
+    for leftover in target.parent.glob(f"{PARTIAL}*"):
+        leftover.unlink(missing_ok=True)
+    partial = target.with_name(PARTIAL + secrets.token_hex(4))
+    with tempfile.TemporaryFile(dir=target.parent) as nameless:
+        yield nameless
+        nameless.seek(0)
+        try:
+            partial.touch(0o600)
+            with partial.open("wb") as file:
+                shutil.copyfileobj(nameless, file)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 @click.command()
@@ -57,20 +81,22 @@ def restore(file: BinaryIO, replace: bool, erased: BinaryIO | None, as_json: boo
     from services.provision.offline import opened_desk
     from services.settings import load_settings
     from stores.backup import restore_backup
-    from stores.reindex import reindex_now
+    from stores.recovery import finish_restore
+    from stores.tables import IndexState
 
     settings, erasures = load_settings(), _read_erasures(erased) if erased else []
     with claim_home(settings), opened_desk(settings) as desk:
-        replaced = desk.index.state().generation
-        desk.index.live()  # a Qdrant that does not answer stops this before anything is changed
-        counts = restore_backup(desk.database, file, replace=replace, erased=erasures)
-        desk.database.scrub()
-        show("Rebuilding the index…", aside=True)
+        # A Qdrant that does not answer, or a model that does not load, stops this before anything is changed.
+        desk.qdrant.collections("")
+        if model := settings.embedding_model:
+            desk.index.embedder(IndexState(embedding_model=model)).embed(["dimensions"])
+        counts = restore_backup(desk.database, file, replace=replace, erased=erasures, embedding_model=model)
         try:
-            desk.index.drop(replaced)
-            reindex_now(desk.database, desk.index, settings.embedding_model)
+            finish_restore(desk.database, desk.index)
         except FrontdeskError as error:
-            raise Unavailable(f"The data is restored, but run `frontdesk reindex`: {error}") from error
+            raise Unavailable(
+                f"The data is restored, and the API's next start will index it. {error}"
+            ) from error
     _report("Restored", counts, as_json)
 
 

@@ -2,7 +2,11 @@ import gzip
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from services.cli import main
+from stores import backup, recovery
+from tests.support.disk import files_with
 from tests.support.running import REFUNDS, frontdesk
 
 
@@ -60,9 +64,7 @@ def test_erasures_since_a_backup_are_applied_again(front, backed_up, start, tmp_
     assert "--replace" in frontdesk("restore", backed_up, home=tmp_path / "home").stderr
     for home, flags in {"home": ["--replace"], "other": ["--erased", erased]}.items():
         assert frontdesk("restore", backed_up, *flags, home=tmp_path / home).returncode == 0
-        assert not any(
-            b"Biscuit" in path.read_bytes() for path in (tmp_path / home).rglob("*") if path.is_file()
-        )
+        assert not files_with(tmp_path / home, b"Biscuit")
         assert start(home=tmp_path / home).memories() == ["I moved to York"]
 
 
@@ -76,6 +78,45 @@ def test_a_broken_backup_changes_nothing(front, backed_up, start, tmp_path):
             in frontdesk("restore", backed_up, "--replace", home=tmp_path / "home").stderr
         )
     assert everything(start()) == before
+
+
+def command(tmp_path, *arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), env={"FRONTDESK_HOME": str(tmp_path / "home")})
+
+
+def test_a_backup_has_no_name_until_it_is_whole_and_clears_what_a_killed_one_left(
+    front, tmp_path, monkeypatch
+):
+    (folder := tmp_path / "backups").mkdir()
+    (folder / ".frontdesk-partial-0123abcd").write_text("Biscuit")
+    write, seen = backup.write_backup, []
+    monkeypatch.setattr(
+        backup, "write_backup", lambda *args: [write(*args), seen.extend(folder.iterdir())][0]
+    )
+    assert command(tmp_path, "backup", folder / "all.gz").exit_code == 0
+    assert (seen, [path.name for path in folder.iterdir()]) == ([], ["all.gz"])
+
+
+def test_a_restore_that_is_cut_off_is_finished_before_the_next_start_is_ready(
+    front, start, tmp_path, monkeypatch
+):
+    def stop_dead(*_):
+        raise KeyboardInterrupt
+
+    memory, found = front.remember("I live in York"), front.search("refunds")
+    front.settle()
+    command(tmp_path, "backup", tmp_path / "backup.gz")
+    with front.desk.database.schema_lock() as connection:
+        connection.exec_driver_sql("CREATE VIRTUAL TABLE older_words USING fts5(word)")
+        connection.exec_driver_sql("INSERT INTO older_words VALUES ('biscuit')")
+    front.stop()
+    with monkeypatch.context() as patch:
+        patch.setattr(recovery, "finish_restore", stop_dead)
+        assert "Aborted" in command(tmp_path, "restore", tmp_path / "backup.gz", "--replace").output
+
+    restored = start(services=["api"])
+    assert (restored.search("refunds"), restored.point_ids("memories")) == (found, {memory["id"]})
+    assert len(restored.desk.qdrant.collections("")) == 2 and not files_with(tmp_path / "home", b"biscuit")
 
 
 def test_only_the_newest_backups_are_kept(front, tmp_path):

@@ -64,8 +64,8 @@ def test_the_old_index_serves_until_the_new_model_has_everything(start, stores, 
     assert front.search("returns")[0]["text"] == "Returns: 14 days"
     assert not front.desk.qdrant.collections(f"knowledge_{old}")
     with front.desk.qdrant.client() as client:
-        assert client.get_collection(f"knowledge_{new}").config.params.vectors.size == DIMENSIONS
         assert [client.count(f"{kind}_{new}").count for kind in ("knowledge", "memories")] == [2, 1]
+    assert front.desk.index.embedder().dimensions == DIMENSIONS
     front.put("gifts.md", "Gift cards never expire.")
     assert front.search("gift cards")[0]["document"] == "gifts.md"
 

@@ -27,5 +27,6 @@ def test_it_opens_whole(archive, source, start, tmp_path):
         assert rows and all(row.items() <= now[row["id"]].items() for row in rows), table
     assert front.memories(q="Which town is my home?")[0] == "I moved to York"
     assert "5 to 7 business days" in front.ask("When is a refund paid?", "bob").text
+    assert len(front.point_ids("memories")) == len(front.memories()) and front.point_ids("knowledge")
     assert len(front.call("GET", "/v1/erasures")["erasures"]) == 1
     assert "alice" in Console(front.url).post("/sign-in", name="root", password=PASSWORD).text

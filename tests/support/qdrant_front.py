@@ -1,11 +1,13 @@
-"""Qdrant's REST API in front of qdrant-client's local mode, so that several processes can share it."""
+"""Qdrant's REST API in front of its real engine, Qdrant Edge, so that several processes can share it."""
 
+import tempfile
 import threading
+from pathlib import Path
 
-from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
-from qdrant_client import QdrantClient, models
+from qdrant_client import models
 
+from stores.edge.client import EdgeClient
 from tests.support.http import StandIn
 
 DONE = {"operation_id": 0, "status": "completed"}
@@ -13,11 +15,17 @@ DONE = {"operation_id": 0, "status": "completed"}
 
 class QdrantFront(StandIn):
     def __init__(self, api_key=None):
-        self.client = QdrantClient(":memory:")
+        self._folder = tempfile.TemporaryDirectory()
+        self.client = EdgeClient(Path(self._folder.name))
         self.api_key = api_key
         self.calls = []
         self.refuse = lambda method, path: False
         self._lock = threading.Lock()
+
+    def __exit__(self, *_):
+        self.stop()
+        self.client.close()
+        self._folder.cleanup()
 
     def handle(self, exchange):
         path = exchange.path.partition("?")[0]
@@ -33,29 +41,36 @@ class QdrantFront(StandIn):
             if (exchange.command, action) == ("PUT", "") and self.client.collection_exists(name):
                 return exchange.answer({"status": {"error": "Already exists"}}, 409)
             result = self._perform(exchange.command, name, action, exchange.json())
-        return exchange.answer({"result": to_jsonable_python(result), "status": "ok", "time": 0})
+        return exchange.answer(
+            {"result": to_jsonable_python(DONE if result is None else result), "status": "ok", "time": 0}
+        )
 
     def _perform(self, method, name, action, body):
         client = self.client
         match method, action:
-            case "GET", "":
-                return client.get_collection(name) if name else client.get_collections()
+            case "GET", "" if not name:
+                return client.get_collections()
             case "GET", "exists":
                 return {"exists": client.collection_exists(name)}
             case "PUT", "":
                 asked = models.CreateCollection(**body)
-                return client.create_collection(name, asked.vectors, asked.sparse_vectors)
+                client.create_collection(name, asked.vectors, asked.sparse_vectors)
+                return True
             case "DELETE", "":
-                return client.delete_collection(name)
+                existed = client.collection_exists(name)
+                client.delete_collection(name)
+                return existed
             case "PUT", "index":
-                models.CreateFieldIndex(**body)
-                return DONE
+                asked = models.CreateFieldIndex(**body)
+                return client.create_payload_index(name, asked.field_name, asked.field_schema)
             case "PUT", "points":
                 return client.upsert(name, models.PointsList(**body).points)
             case "POST", "points":
-                return client.retrieve(name, body["ids"], body["with_payload"], body["with_vector"])
+                return client.retrieve(name, body["ids"], body["with_payload"])
+            case "POST", "points/delete" if "filter" in body:
+                return client.delete(name, models.FilterSelector(**body).filter)
             case "POST", "points/delete":
-                return client.delete(name, TypeAdapter(models.PointsSelector).validate_python(body))
+                return client.delete(name, models.PointIdsList(**body))
             case "POST", "points/scroll":
                 return {"points": client.scroll(name, limit=body["limit"])[0]}
             case "POST", "points/count":

@@ -11,6 +11,7 @@ from agent.evidence import SEARCH_MEMORY
 from agent.language.masking import mask_cards
 from agent.memory.kinds import Fact
 from stores.tables import Conversation, Table, now
+from tests.support.disk import files_with
 from tests.support.model import call
 from tests.support.running import bearer, token
 
@@ -53,11 +54,13 @@ def test_erasing_250_facts_leaves_nothing_and_touches_no_one_else(start, stores,
         front.desk.memories.add(customer, Fact(f"Zanzibar fact {number}", "user", "plan", topic="personal"))
     exported = front.call("GET", "/v1/customers/Quillfeather/export")
     assert [len(exported[name]) for name in ("memories", "conversations", "messages")] == [251, 1, 4]
+    vector = front.desk.index.embedder().embed_one("Zanzibar fact 7").tobytes()
+    assert stores or files_with(tmp_path, vector)
 
     front.call("DELETE", "/v1/customers/Quillfeather?wait=true", headers=bearer(token("Quillfeather")))
-    files = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     for word in ("Zanzibar", "Quillfeather"):
-        assert word not in every_row(front.desk) and word.encode() not in files
+        assert word not in every_row(front.desk) and not files_with(tmp_path, word.encode())
+    assert not files_with(tmp_path, vector)
     assert (front.point_ids("memories"), front.memories("bob")) == ({kept}, ["I live in York"])
 
 
@@ -81,12 +84,12 @@ def test_an_expired_memory_is_destroyed_when_read(front):
 
 def test_transcripts_expire_and_memories_stay(start, stores):
     front = start(transcript_days=30, **stores)
-    old, recent = front.tell("I live in Leeds", "Get me a person"), front.ask("Hi")
+    old, recent = front.tell("I live in Leeds", "How long do zebra refunds take?"), front.ask("Hi")
     with front.desk.database.staff() as session:
         aged = update(Conversation).where(Conversation.id == old.conversation_id)
         session.execute(aged.values(updated_at=now() - timedelta(days=31)))
     front.desk.archive.expire()
-    assert "Get me a person" not in every_row(front.desk)
+    assert "zebra" not in every_row(front.desk)
     assert (front.memories(), len(front.transcript(recent))) == (["I live in Leeds"], 2)
 
 

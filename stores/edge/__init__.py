@@ -1,0 +1,1 @@
+"""Qdrant Edge, Qdrant's engine in this process, behind the qdrant-client calls that we and Mem0 make."""

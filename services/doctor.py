@@ -17,7 +17,7 @@ from stores.errors import ModelUnavailable, Unavailable
 from stores.tables import Chunk, Memory
 
 SHORTEST_KEY = 32
-EMBEDDED_CHUNKS, EMBEDDED_MEMORIES = 10_000, 15_000  # either takes the process to about 1 GB
+EMBEDDED_CHUNKS = EMBEDDED_MEMORIES = 100_000  # the size that benchmarks/scale.py measures
 STALLED_SECONDS = 600
 KNOWN_PASSAGE = "Returns are free within 30 days. Sale items cannot be returned. Exports need the Pro plan."
 KNOWN_CASES = {  # whether each should be sent
@@ -67,12 +67,11 @@ def _index(desk: Desk) -> Finding:
             select(func.count()).where(Memory.status == "current", Memory.indexed)
         ).one()
     try:
-        generation = desk.index.live().name
-        points = [desk.qdrant.count(f"{kind}_{generation}") for kind in ("knowledge", "memories")]
+        is_short = desk.index.lacks(chunks=chunks, memories=memories)
     except Unavailable as error:
         return Finding("index", "failed", f"{error} Check FRONTDESK_QDRANT_URL and FRONTDESK_QDRANT_API_KEY.")
     size = f"{chunks:,} chunks and {memories:,} memories"
-    if points[0] < chunks or points[1] < memories:
+    if is_short:
         return Finding("index", "failed", f"Qdrant lacks some of the {size}; run `frontdesk reindex`.")
     if not desk.settings.qdrant_url and (chunks > EMBEDDED_CHUNKS or memories > EMBEDDED_MEMORIES):
         fix = "It is time for a Qdrant server: set FRONTDESK_QDRANT_URL and run `frontdesk reindex`."

@@ -13,6 +13,7 @@ from services.jobs.ingest import ingest_runner
 from services.jobs.runner import DRAIN_SECONDS
 from services.jobs.worker import worker_runner
 from services.wiring import Desk
+from stores.recovery import check_index
 
 RUNNERS = {"worker": worker_runner, "ingest": ingest_runner}
 
@@ -55,6 +56,7 @@ class Server:
     async def _prepare(self, on_ready: Callable[[], object]) -> None:
         try:
             if "api" in self._services:
+                await asyncio.to_thread(check_index, self._desk.database, self._desk.index)
                 await asyncio.to_thread(self._desk.warm_up)
             if self._demo:
                 await load_demo(self._desk, wait="ingest" in self._services)

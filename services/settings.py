@@ -138,7 +138,9 @@ class Settings(BaseSettings):
     database_url: str | None = Field(
         None, description="A `postgresql://` address. Unset means SQLite in `HOME`."
     )
-    qdrant_url: Address | None = Field(None, description="A Qdrant server. Unset means local mode in `HOME`.")
+    qdrant_url: Address | None = Field(
+        None, description="A Qdrant server. Unset means Qdrant Edge in `HOME`."
+    )
     qdrant_api_key: str | None = Field(None, description="That server's key.")
 
     qdrant_shards: int = Field(1, ge=1, description="Shards of a new collection. `reindex` applies a change.")

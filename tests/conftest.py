@@ -34,7 +34,7 @@ def qdrant_server():
         pytest.skip("a Qdrant server needs Docker")
     from testcontainers.qdrant import QdrantContainer
 
-    with QdrantContainer("qdrant/qdrant:v1.19.0") as container:
+    with QdrantContainer("qdrant/qdrant:v1.20.2") as container:
         yield f"http://{container.rest_host_address}"
 
 

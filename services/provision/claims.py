@@ -25,7 +25,7 @@ def claim_port(host: str, port: int) -> socket.socket:
 
 @contextmanager
 def claim_home(settings: Settings) -> Iterator[None]:
-    """Qdrant's local mode belongs to one process."""
+    """The embedded index belongs to one process."""
     if settings.qdrant_url:
         yield
         return

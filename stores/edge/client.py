@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from qdrant_client import models
+from qdrant_client.http import models
 
 from stores.edge.collection import Collection, build, remove, tidy
 from stores.edge.translation import from_hits, from_record, to_filter, to_point, to_query

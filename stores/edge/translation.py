@@ -3,7 +3,7 @@
 from typing import Any
 
 import qdrant_edge as edge
-from qdrant_client import models
+from qdrant_client.http import models
 
 
 def to_point(point: models.PointStruct) -> edge.Point:

@@ -14,7 +14,7 @@ from datetime import datetime
 from typing import Any, BinaryIO
 
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import Connection, DateTime, LargeBinary, MetaData, delete, select
+from sqlalchemy import Column, Connection, DateTime, LargeBinary, MetaData, delete, select
 from sqlalchemy import Table as Reflected
 from sqlalchemy.exc import IntegrityError
 
@@ -37,7 +37,9 @@ def write_backup(database: Database, file: BinaryIO) -> Counter[str]:
         with gzip.open(file, "wt", 6, "utf-8") as lines:
             print(json.dumps({"format": FORMAT, "revision": revision}), file=lines)
             for name, table in _tables(connection).items():
-                for row in connection.execute(select(table).execution_options(yield_per=20)).mappings():
+                if not (columns := _original_columns(table)):
+                    continue
+                for row in connection.execute(select(*columns).execution_options(yield_per=20)).mappings():
                     print(json.dumps([name, dict(row)], default=_encode), file=lines)
                     counts[name] += 1
             print(json.dumps({"rows": counts}), file=lines)
@@ -118,6 +120,13 @@ def _tables(connection: Connection) -> dict[str, Reflected]:
     found = MetaData()
     found.reflect(connection, only=lambda name, _: name in Table.metadata.tables)
     return {table.name: table for table in found.sorted_tables}
+
+
+def _original_columns(table: Reflected) -> list[Column[Any]]:
+    """What is marked as derived is left out, and worked out again after a restore."""
+    ours = Table.metadata.tables[table.name]
+    derived = {column.name for column in ours.columns if column.info.get("derived")}
+    return [] if ours.info.get("derived") else [each for each in table.columns if each.name not in derived]
 
 
 def _encode(value: bytes | datetime) -> str:

@@ -20,6 +20,7 @@ FULL_TEXT_TABLES = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUA
 HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}  # of a b-tree page, by its first byte
 MOST_PAGES = 2 << 24  # past this, the link that starts an overflow page could be taken for such a byte
 PAGES_AT_ONCE = 1000
+MOST_STRUCTURE_BYTES = 1000  # of a full-text index's list of levels, at two bytes a level
 LOCK_SECONDS, PAUSE_SECONDS = 0.1, 0.3  # how long writers wait for us, and then we for them
 
 
@@ -56,9 +57,13 @@ def _merge_full_text(database: sqlite3.Connection, table: str) -> None:
         before = database.total_changes
         database.execute(step, [size])
         if database.total_changes - before < 2:
-            return
+            break
         size = PAGES_AT_ONCE
         time.sleep(LOCK_SECONDS)
+    # SQLite 3.40 adds an empty level at each merge, and at 2,000 levels it calls the index corrupt.
+    [structure] = database.execute(f'SELECT block FROM "{table}_data" WHERE id = 10').fetchone()
+    if len(structure) > MOST_STRUCTURE_BYTES:
+        database.execute(f'INSERT INTO "{table}" ("{table}") VALUES (\'rebuild\')')
 
 
 @contextmanager

@@ -24,7 +24,7 @@ def export(database: Database, customer: Customer, *, for_staff: bool) -> Iterat
     yield from _object(customer, for_staff)
     tables: list[Any] = Personal.__subclasses__()
     for table in tables:
-        if not (for_staff or _is_shared(table.__table__)):
+        if not _is_exported(table.__table__, for_staff):
             continue
         yield b",%s:[" % to_json(table.__tablename__)
         for place, row in enumerate(_rows(database, customer.id, table)):
@@ -50,13 +50,14 @@ def _rows(database: Database, customer_id: str, table: Any) -> Iterator[Any]:
         yield from rows
 
 
-def _is_shared(table_or_column: Any) -> bool:
-    return not table_or_column.info.get("staff_only")
+def _is_exported(table_or_column: Any, for_staff: bool) -> bool:
+    marks = table_or_column.info
+    return not marks.get("derived") and (for_staff or not marks.get("staff_only"))
 
 
 def _object(row: Any, for_staff: bool) -> Iterator[bytes]:
     columns = inspect(type(row)).columns.items()
-    values = {name: getattr(row, name) for name, column in columns if for_staff or _is_shared(column)}
+    values = {name: getattr(row, name) for name, column in columns if _is_exported(column, for_staff)}
     files = {name: values.pop(name) for name in list(values) if isinstance(values[name], bytes)}
     head = to_json(values, inf_nan_mode="null")
     if not files:

@@ -27,7 +27,10 @@ def memory(text, customer_id="alice"):
 
 
 def test_stock_mem0_still_needs_each_override(embedder):
-    for refused in ({"embedder": {"provider": PROVIDER}}, {"vector_store": {"config": {"client": object()}}}):
+    for refused in (
+        {"embedder": {"provider": PROVIDER, "config": {}}},
+        {"vector_store": {"config": {"client": object()}}},
+    ):
         with pytest.raises(ValidationError):
             MemoryConfig(**refused)
     client = QdrantClient(":memory:")

@@ -1,9 +1,11 @@
 import random
+import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
-from stores import sql
+from stores import sql, sweep
 from stores.errors import Unavailable
 from stores.sql import Database
 from tests.support.disk import files_with
@@ -53,6 +55,16 @@ def test_no_byte_is_left_and_no_other_row_changes(database, tmp_path):
     assert run(database, "PRAGMA integrity_check") == [("ok",)]
     run(database, "UPDATE said SET who = who + 2")  # writes every page from this connection's cache
     assert not files_with(tmp_path, b"gone") and not files_with(tmp_path, b"anzibar")
+
+
+def test_a_full_text_index_survives_thousands_of_erasures(monkeypatch):
+    monkeypatch.setattr(sweep, "time", SimpleNamespace(sleep=lambda _: None))
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    database.executescript(SCHEMA + "INSERT INTO search VALUES ('york');")
+    for _ in range(3500):
+        database.executescript("INSERT INTO search VALUES ('gone'); DELETE FROM search WHERE words = 'gone'")
+        sweep._merge_full_text(database, "search")
+    assert database.execute("SELECT * FROM search('york OR gone')").fetchall() == [("york",)]
 
 
 def test_it_gives_way_to_a_backup_and_finishes_after_it(database, tmp_path, monkeypatch):

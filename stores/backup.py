@@ -79,9 +79,10 @@ def restore_backup(
 
 def _drop_everything(connection: Connection) -> None:
     Table.metadata.drop_all(connection)
-    full_text = connection.exec_driver_sql(FULL_TEXT_TABLES) if connection.dialect.name == "sqlite" else []
-    for name in ["alembic_version", *(row.name for row in full_text)]:
-        connection.exec_driver_sql(f'DROP TABLE "{name}"')
+    connection.exec_driver_sql("DROP TABLE alembic_version")
+    if connection.dialect.name == "sqlite":
+        for name in connection.exec_driver_sql(FULL_TEXT_TABLES).scalars().all():
+            connection.exec_driver_sql(f'DROP TABLE "{name}"')
 
 
 def _load(connection: Connection, file: BinaryIO) -> Counter[str]:

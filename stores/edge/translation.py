@@ -17,7 +17,7 @@ def to_query(request: models.QueryRequest) -> edge.QueryRequest:
     return edge.QueryRequest(
         limit=request.limit or 10,
         query=edge.Query.Nearest(_to_vector(vector), using=request.using),
-        filter=request.filter and to_filter(request.filter),
+        filter=to_filter(request.filter) if request.filter else None,
         with_payload=bool(request.with_payload),
     )
 

@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from agent.labels import Labels
+
 Intent = Literal[
     "greeting",
     "thanks",
@@ -98,6 +100,7 @@ class Profile(Section):
     suggestions: list[str] = []
     replies: Replies = Replies()
     translations: dict[Annotated[str, Field(pattern="^[a-z]{2}$")], Replies] = {}  # by language
+    labels: dict[Annotated[str, Field(pattern="^[a-z]{2}$")], Labels] = {}  # the widget's, by language
     examples: dict[Intent, list[str]] = {}  # for the gate, beside its own
     always_to_a_person: dict[str, Examples] = {}  # by topic
     lookups: list[Lookup] = []

@@ -96,6 +96,7 @@ class Conversation(Personal, Row):
     last_position: Mapped[int] = mapped_column(default=0)
     folded_position: Mapped[int] = mapped_column(default=0)
     learned_position: Mapped[int] = mapped_column(default=0)
+    read_position: Mapped[int] = mapped_column(default=0, server_default="0")  # by the customer
     learn_at: Mapped[datetime | None] = mapped_column(index=True)
     fingerprint: Mapped[str] = mapped_column(default="")  # recognises a resent history
     channel: Mapped[str | None] = mapped_column(index=True)  # its address in Chatwoot, or a mailto: one

@@ -21,6 +21,7 @@ from services.api.auth import AnyCaller, Caller
 from services.api.errors import explain
 from services.api.shapes import Said, Str
 from services.api.streaming import relay
+from services.web.markdown import as_html
 from stores.errors import InvalidInput, NotFound
 
 router = APIRouter(prefix="/v1", tags=["chat"])
@@ -36,6 +37,7 @@ class Metadata(BaseModel):
         None, min_length=1, max_length=200, description="Your id for this message. Resending it is safe."
     )
     handoff: bool = Field(False, description="Sends it straight to a person.")
+    with_html: bool = Field(False, description="Streams the reply so far as `progress.html` too.")
 
 
 class ChatRequest(BaseModel):
@@ -77,7 +79,7 @@ async def complete(body: ChatRequest, caller: AnyCaller, request: Request) -> Re
     events = relay(caller.desk.agent.answer(turn))
     head = {"id": f"chatcmpl-{turn.message_id}", "created": int(time.time()), "model": MODEL}
     if body.stream:
-        chunks = _chunks(events, head, turn)
+        chunks = _chunks(events, head, turn, with_html=bool(body.metadata and body.metadata.with_html))
         return StreamingResponse(chunks, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
     replying, leaving = asyncio.create_task(_last(events)), asyncio.ensure_future(request.receive())
     await asyncio.wait([replying, leaving], return_when=asyncio.FIRST_COMPLETED)
@@ -125,8 +127,10 @@ async def _last(events: AsyncGenerator[Event | None]) -> Reply:
 
 
 async def _chunks(
-    events: AsyncGenerator[Event | None], head: dict[str, Any], turn: Turn
+    events: AsyncGenerator[Event | None], head: dict[str, Any], turn: Turn, *, with_html: bool
 ) -> AsyncGenerator[str]:
+    written = ""
+
     def chunk(delta: dict[str, str], finish_reason: str | None = None, **extras: Any) -> str:
         choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
         return f"data: {json.dumps({**head, 'object': 'chat.completion.chunk', 'choices': [choice], **extras})}\n\n"
@@ -140,6 +144,10 @@ async def _chunks(
                         yield ": still working\n\n"
                     case Sources(titles) if titles:
                         yield chunk({}, progress={"sources": titles})
+                    case Text(text) if with_html:
+                        written += text
+                        html = await asyncio.to_thread(as_html, written)
+                        yield chunk({"content": text}, progress={"html": html})
                     case Text(text):
                         yield chunk({"content": text})
                     case Reply():

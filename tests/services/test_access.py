@@ -14,13 +14,14 @@ from tests.support.running import API_KEY, REFUNDS, SIGNING_KEY, bearer, token
 OPEN = {"/healthz", "/readyz", "/metrics", "/v1/visitors", "/v1/widget"}
 SIGNED = {"/v1/chatwoot"}
 FOR_THEIR_CUSTOMER = re.compile(
-    r"/v1/(chat/completions|attachments.*|conversations/.*|messages/.*/rating|customers/\{customer\}(/memories.*|/export|/conversations/new)?)"
+    r"/v1/(chat/completions|attachments.*|conversations/.*|messages/.*/rating|customers/\{customer\}(/memories.*|/export|/conversations/(new|recent))?)"
 )
 FOR_ADMINS = re.compile(r"/team.*|/knowledge/.+|/pause|/insights/.+|/customers/.*/(export|erase)")
 BODY = {
     "messages": [{"role": "user", "content": "Hello"}],
     "text": "A note",
     "rating": "up",
+    "position": 1,
     "email": "alice@shop.example",
     "user": "alice",
 }

@@ -11,6 +11,7 @@ from agent.language.masking import mask_cards
 from stores.errors import InvalidInput, NotFound, TooLarge, Unreadable
 from stores.sql import Database
 from stores.tables import Attachment
+from stores.text import has_control_character
 
 MAX_ATTACHMENT_BYTES = 5 * 2**20
 MOST_ATTACHMENTS = 10
@@ -28,7 +29,7 @@ class Attachments:
     def add(self, scope: str, conversation_id: str, name: str, content: bytes) -> tuple[Attachment, str]:
         """Also returns why the assistant cannot read it, if so. People still can."""
         suffix = PurePosixPath(name).suffix.lower()
-        if suffix not in SUFFIXES or not name.isprintable() or not content:
+        if suffix not in SUFFIXES or has_control_character(name) or not content:
             raise InvalidInput(
                 f"Attach a file of one of these types, and not an empty one: {', '.join(SUFFIXES)}."
             )

@@ -7,13 +7,16 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
+from agent.conversations.overview import Overview, count_unread, mark_read, recent_conversations
 from agent.events import Citation
 from agent.reports.trace import Trace, read_trace
 from services.api.auth import AnyCaller, TheDesk, backend_only
 from services.api.shapes import FromRow
 from services.jobs.waiting import wait_for_job
+from services.web.markdown import as_html
+from services.wiring import Desk
 from stores.sql import EVERYONE
-from stores.tables import now
+from stores.tables import Message, Ticket, now
 
 router = APIRouter(prefix="/v1", tags=["conversations"])
 
@@ -31,6 +34,17 @@ class MessageView(FromRow):
     created_at: datetime
 
 
+class Rendered(BaseModel):
+    content: str
+    quotes: list[str] = Field(description="One for each citation.")
+
+
+class ShownMessage(MessageView):
+    html: Rendered | None = Field(
+        None, description="Of a reply, when `html` is asked for. It is safe to show."
+    )
+
+
 class AttachmentView(FromRow):
     id: str
     name: str
@@ -41,18 +55,33 @@ class Waiting(BaseModel):
     status: str
     email: str | None
     away: str = Field(description="When to expect a reply, outside office hours.")
+    opens_at: datetime | None = Field(description="The same, as a time.")
+    may_withdraw: bool = Field(description="Whether the assistant would take the conversation back.")
 
 
 class ConversationView(BaseModel):
     id: str
     closed: bool
     ticket: Waiting | None = Field(description="Set while the conversation is with people.")
-    messages: list[MessageView]
+    unread: int
+    messages: list[ShownMessage]
     attachments: list[AttachmentView]
 
 
 class Rating(BaseModel):
     rating: Literal["up", "down"] | None
+
+
+class Read(BaseModel):
+    position: int = Field(ge=0, lt=2**31, description="Of the last message that the customer has seen.")
+
+
+@router.get("/customers/{customer}/conversations/recent")
+def list_own_conversations(
+    customer: str, caller: AnyCaller, limit: Annotated[int, Query(ge=1, le=1000)] = 50
+) -> dict[str, list[Overview]]:
+    """List a customer's conversations, with their unread replies: those with people first, then the newest."""
+    return {"conversations": recent_conversations(caller.desk.database, caller.customer_id(customer), limit)}
 
 
 @router.post("/customers/{customer}/conversations/new")
@@ -63,21 +92,50 @@ def start_conversation(customer: str, caller: AnyCaller) -> dict[str, str]:
 
 @router.get("/conversations/{conversation_id}")
 def read_conversation(
-    conversation_id: str, caller: AnyCaller, after: Annotated[int, Query(ge=0, lt=2**31)] = 0
+    conversation_id: str,
+    caller: AnyCaller,
+    after: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    html: bool = False,
 ) -> ConversationView:
-    """Read a conversation, or only its messages `after` a position."""
+    """Read a conversation, or only its messages `after` a position. `html` also renders the replies."""
     desk, scope = caller.desk, caller.scope()
     conversation, messages, ticket = desk.transcripts.read(scope, conversation_id, after)
     return ConversationView(
         id=conversation.id,
         closed=conversation.closed,
-        ticket=ticket
-        and Waiting(status=ticket.status, email=ticket.email, away=desk.profile.away_notice(now())),
-        messages=[MessageView.model_validate(message) for message in messages],
+        ticket=ticket and _waiting(ticket, desk),
+        unread=count_unread(desk.database, scope, conversation.id),
+        messages=[_shown(message, html=html) for message in messages],
         attachments=[
             AttachmentView.model_validate(each) for each in desk.attachments.of(scope, conversation.id)
         ],
     )
+
+
+def _waiting(ticket: Ticket, desk: Desk) -> Waiting:
+    profile = desk.steering.profile()
+    opens_at = profile.office_hours.next_opening(now()) if profile.office_hours else None
+    return Waiting(
+        status=ticket.status,
+        email=ticket.email,
+        away=profile.away_notice(now()),
+        opens_at=opens_at,
+        may_withdraw=ticket.status == "open" and not desk.pause.reason(),
+    )
+
+
+def _shown(message: Message, *, html: bool) -> ShownMessage:
+    shown = ShownMessage.model_validate(message)
+    if html and message.role != "user":
+        quotes = [as_html(citation.quote) for citation in shown.citations]
+        shown.html = Rendered(content=as_html(message.content), quotes=quotes)
+    return shown
+
+
+@router.put("/conversations/{conversation_id}/read")
+def mark_as_read(conversation_id: str, body: Read, caller: AnyCaller) -> Read:
+    """Say how far the customer has read."""
+    return Read(position=mark_read(caller.desk.database, caller.scope(), conversation_id, body.position))
 
 
 @router.post("/conversations/{conversation_id}/close")

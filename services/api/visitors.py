@@ -2,13 +2,14 @@
 
 import secrets
 from datetime import timedelta
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 
 from agent.conversations.attachments import MAX_ATTACHMENT_BYTES, SUFFIXES
 from services.access.tokens import Identity, sign
 from services.api.auth import TheDesk, client_address
+from services.web.wording import wording
 
 router = APIRouter(prefix="/v1", tags=["widget"])
 
@@ -24,13 +25,14 @@ async def new_visitor(request: Request, desk: TheDesk) -> dict[str, str]:
 
 
 @router.get("/widget")
-async def widget_settings(desk: TheDesk) -> dict[str, Any]:
-    """Read how the widget looks, and which files it takes."""
-    profile = desk.profile
+def widget_settings(desk: TheDesk, language: Annotated[str, Query(max_length=100)] = "") -> dict[str, Any]:
+    """Read how the widget looks, which files it takes, and its words in a `language` such as `de-AT`."""
+    profile = desk.steering.profile()
     return {
         "name": profile.title,
-        "greeting": profile.replies.greeting,
         "suggestions": profile.suggestions,
         "colour": profile.colour,
         "attachments": {"types": SUFFIXES, "bytes": MAX_ATTACHMENT_BYTES},
+        "replies_by_email": bool(desk.settings.smtp_url),
+        **wording(profile, language),
     }

@@ -10,12 +10,20 @@ from services.api.auth import TheDesk
 
 HERE = Path(__file__).parent
 WIDGET_PARTS = (
-    "markdown.js",
+    "settings.js",
+    "elements.js",
+    "storage.js",
     "client.js",
-    "frame.js",
-    "messages.js",
+    "transcript.js",
     "conversation.js",
+    "session.js",
+    "messages.js",
+    "log.js",
+    "waiting.js",
+    "composer.js",
+    "history.js",
     "memories.js",
+    "frame.js",
     "start.js",
 )
 
@@ -30,8 +38,9 @@ def mount(app: FastAPI) -> None:
 
 @router.get("/")
 def chat_page(request: Request, desk: TheDesk) -> Response:
+    language = request.headers.get("Accept-Language", "").partition(",")[0][:2]
     return templates.TemplateResponse(
-        request, "chat.html", {"profile": desk.profile, "demo": request.app.state.demo}
+        request, "chat.html", {"profile": desk.profile, "demo": request.app.state.demo, "language": language}
     )
 
 
@@ -42,7 +51,7 @@ def widget() -> Response:
     style = f"const STYLE = `{(folder / 'style.css').read_text('utf-8')}`;"
     script = "\n".join(
         [
-            "(() => {",
+            "(async () => {",
             '"use strict";',
             style,
             *((folder / part).read_text("utf-8") for part in WIDGET_PARTS),

@@ -1,54 +1,45 @@
-// One customer's connection to the server. A new identity gets a new Client, so nothing carries over.
+// One customer's connection to the server.
 
-const script = document.currentScript;
-const SERVER = new URL(".", script.src).href;
-
-// Some browsers refuse storage; the chat then lasts as long as the page.
-const kept = {
-  get(key) {
-    try { return localStorage.getItem(`frontdesk:${SERVER}:${key}`); } catch { return null; }
-  },
-  set(key, value) {
-    try { localStorage[value ? "setItem" : "removeItem"](`frontdesk:${SERVER}:${key}`, value); } catch { /* see above */ }
-  },
-};
-
-function claims(token) {
-  const bytes = Uint8Array.from(atob(token.split(".")[1].replace(/-/g, "+").replace(/_/g, "/")), (c) => c.charCodeAt(0));
-  return JSON.parse(new TextDecoder().decode(bytes));
+// Whose token it is, or null if it is not a token. Only the server can tell whether it is genuine.
+function ownerOf(token) {
+  try {
+    const payload = token.match(/^[\w-]+\.([\w-]+)\.[\w-]+$/)[1].replace(/-/g, "+").replace(/_/g, "/");
+    const { sub, anonymous } = JSON.parse(new TextDecoder().decode(Uint8Array.from(atob(payload), (c) => c.charCodeAt(0))));
+    return typeof sub === "string" && sub ? { name: sub, key: `${anonymous ? "visitor" : "customer"}:${sub}` } : null;
+  } catch {
+    return null;
+  }
 }
 
+const keptVisitor = () => (ownerOf(inBrowser.get("visitor")) ? inBrowser.get("visitor") : null);
+
 class Client {
+  ended = new AbortController();
+  refused = null; // the signed-in token that the server last turned down
+
   constructor(token) {
-    this.signedIn = Boolean(token);
-    this.token = token || kept.get("visitor");
-    this.ended = new AbortController();
-    this.conversation = this.token && kept.get(this.conversationKey);
+    this.isSignedIn = Boolean(token);
+    this.token = token ?? keptVisitor();
+  }
+
+  get owner() {
+    return ownerOf(this.token);
+  }
+
+  get isRefused() {
+    return this.isSignedIn && this.refused === this.token;
   }
 
   get customerPath() {
-    return `v1/customers/${encodeURIComponent(claims(this.token).sub)}`;
+    return `v1/customers/${encodeURIComponent(this.owner.name)}`;
   }
 
-  get conversationPath() {
-    return `v1/conversations/${this.conversation}`;
-  }
-
-  get conversationKey() {
-    const { sub, anonymous } = claims(this.token);
-    return `conversation:${anonymous ? "visitor" : "customer"}:${sub}`;
-  }
-
-  remember(conversation) {
-    this.conversation = conversation;
-    if (this.token) kept.set(this.conversationKey, conversation);
-  }
-
-  // A visitor gets a token only when they first need one.
+  // A visitor gets a token only when they first need one. Another tab may have got it meanwhile.
   async ready() {
-    if (this.token) return;
-    this.token = (await (await this.send("POST", "v1/visitors")).json()).token;
-    kept.set("visitor", this.token);
+    if ((this.token ??= keptVisitor())) return;
+    const { token } = await (await this.send("POST", "v1/visitors")).json();
+    this.token = keptVisitor() ?? token;
+    inBrowser.set("visitor", this.token);
   }
 
   async request(method, path, body) {
@@ -57,21 +48,30 @@ class Client {
   }
 
   async send(method, path, body) {
+    const { token } = this;
     const isFile = body instanceof Blob;
     const response = await fetch(SERVER + path, {
       method,
       signal: this.ended.signal,
-      headers: { Authorization: `Bearer ${this.token}`, "Content-Type": isFile ? "application/octet-stream" : "application/json" },
+      headers: { Authorization: `Bearer ${token}`, "Content-Type": isFile ? "application/octet-stream" : "application/json" },
       body: isFile ? body : JSON.stringify(body),
     });
     if (response.ok) return response;
-    if (response.status === 401 && this.signedIn) dispatchEvent(new CustomEvent("frontdesk:expired"));
-    else if (response.status === 401) {
-      kept.set("visitor", null);
-      this.token = this.conversation = null;
-    }
     const { error } = await response.json().catch(() => ({}));
+    if (response.status === 401) {
+      if (this.token && this.token !== token) return this.send(method, path, body); // renewed on the way
+      if (!this.isSignedIn) this.dropVisitor(token);
+      this.refused = token;
+      dispatchEvent(new CustomEvent("frontdesk:expired"));
+    }
     throw Object.assign(new Error(error?.message ?? response.statusText), { status: response.status });
+  }
+
+  // Throws an error with no status, so that a message is tried again, under a new token.
+  dropVisitor(token) {
+    if (keptVisitor() === token) inBrowser.set("visitor", null);
+    this.token = null;
+    throw new Error("The visitor's token has run out.");
   }
 
   async json(method, path, body) {
@@ -91,8 +91,14 @@ class Client {
     }
   }
 
-  say(text, id, handoff) {
-    const metadata = { conversation_id: this.conversation, message_id: id, handoff };
-    return this.events("POST", "v1/chat/completions", { messages: [{ role: "user", content: text }], stream: true, metadata });
+  say(conversation, { id, content, handoff }) {
+    const metadata = { conversation_id: conversation, message_id: id, handoff, with_html: true };
+    return this.events("POST", "v1/chat/completions", { messages: [{ role: "user", content }], stream: true, metadata });
   }
+}
+
+function explain({ status, message }) {
+  if (status === 401) return labels.expired;
+  if (status === 429) return labels.busy;
+  return status < 500 ? message : labels.unreachable;
 }

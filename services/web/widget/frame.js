@@ -6,52 +6,76 @@ const sheet = new CSSStyleSheet();
 sheet.replaceSync(STYLE);
 root.adoptedStyleSheets = [sheet];
 
-const ICONS = {
-  chat: "M4 5h16v11H9l-5 4z",
-  close: "M6 6l12 12M18 6L6 18",
-  clip: "M20 11l-8 8a5 5 0 0 1-7-7l8-8a3.3 3.3 0 0 1 5 5l-8 8a1.7 1.7 0 0 1-2.5-2.5L15 7",
-  thumb: "M7 11v9H4v-9zM7 11l4-7c2 0 2.5 1.5 2 4l-.5 2H19c1 0 1.5 1 1.3 2l-1.6 6.5c-.2 1-1 1.5-2 1.5H7",
-};
-
-function iconButton(icon, label, properties) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("viewBox", "0 0 24 24");
-  path.setAttribute("d", ICONS[icon]);
-  svg.ariaHidden = "true";
-  svg.append(path);
-  return h("button", { type: "button", ariaLabel: label, title: label, ...properties }, svg);
-}
-
-const button = (label, onclick, className = "") => h("button", { type: "button", onclick, className }, label);
-
-const isInline = Boolean(script.dataset.inline);
-const title = h("h2", { id: "title" });
-const log = h("div", { className: "log", role: "log", tabIndex: 0, ariaLabel: "Conversation" });
-const suggestions = h("div", { className: "suggestions" });
-const waiting = h("div", { className: "waiting", hidden: true });
+const inLanguage = { lang: settings.language, dir: settings.direction };
 const notice = h("p", { className: "notice", role: "status" });
-const input = h("textarea", { rows: 1, placeholder: "Write a message", ariaLabel: "Message", maxLength: 32000 });
-const picker = h("input", { type: "file", hidden: true });
-const form = h("form", {}, picker, iconButton("clip", "Attach a file", { onclick: () => picker.click() }), input, h("button", { className: "send" }, "Send"));
-const person = button("Talk to a person", () => conversation.say("I want to talk to a person", { handoff: true }));
-const actions = h("div", { className: "actions" }, person, button("What you remember about me", () => showMemories()));
-const chat = h("div", { className: "view" }, log, suggestions, waiting);
-const composer = h("div", {}, form, actions);
-const memories = h("div", { className: "view memories", hidden: true, tabIndex: -1 });
-const header = h("header", {}, title, button("New chat", () => restart()), !isInline && iconButton("close", "Close", { onclick: () => setOpen(false) }));
-const panel = h("section", { className: `panel ${isInline ? "inline" : "floating"}`, hidden: !isInline }, header, chat, memories, notice, composer);
-const launcher = iconButton("chat", "Open the support chat", { className: "launcher", hidden: isInline, onclick: () => setOpen(true) });
+const chatView = h("div", { className: "view" }, elsewhere, scroller, waiting);
+const backButton = iconButton("back", labels.back, { className: "back", onclick: () => showView(chatView) });
+const historyButton = iconButton("history", labels.history, { onclick: showHistory });
+const newChat = thenType(() => {
+  session.startAnother();
+  showView(chatView);
+});
+const header = h("header", {}, backButton, h("span", { className: "avatar" }, icon("chat")),
+  h("h2", { id: "title" }, h("bdi", {}, script.dataset.name ?? settings.name)),
+  historyButton, iconButton("compose", labels.new_chat, { onclick: newChat }),
+  !isInline && iconButton("close", labels.close, { onclick: () => setOpen(false) }));
+const panel = h("section", { className: `panel ${isInline ? "inline" : "floating"}`, hidden: !isInline, ...inLanguage },
+  header, chatView, historyView, memoriesView, notice, composer);
+const launcher = iconButton("chat", labels.open, { className: "launcher", hidden: isInline, onclick: () => setOpen(true), ...inLanguage });
 panel.setAttribute("aria-labelledby", "title");
 if (!isInline) panel.role = "dialog";
 root.append(panel, launcher);
 
+const isInView = () => !panel.hidden && !chatView.hidden && !document.hidden;
+
+function setView(view) {
+  for (const each of [chatView, historyView, memoriesView]) each.hidden = each !== view;
+  composer.hidden = chatView.hidden;
+  backButton.hidden = !chatView.hidden;
+  historyButton.hidden = !historyView.hidden;
+  if (memoriesView.hidden) memoriesView.replaceChildren();
+}
+
+function showView(view) {
+  setView(view);
+  draw();
+  (view === chatView ? input : view).focus();
+}
+
+let opener = null; // the page's own element that had the focus
+
 function setOpen(open) {
-  if (isInline) return;
+  if (isInline || (!open && panel.hidden)) return;
+  if (panel.hidden) opener = [host, document.body].includes(document.activeElement) ? null : document.activeElement;
   panel.hidden = !open;
   launcher.hidden = open;
-  launcher.classList.remove("news");
-  (open ? input : launcher).focus();
-  log.scrollTop = log.scrollHeight;
+  if (open) return showView(chatView);
+  launcher.focus();
+  opener?.focus();
+}
+
+function drawUnread(control, name, label, count) {
+  control.ariaLabel = count ? `${label}, ${fill(labels.unread, { count })}` : label;
+  redraw(control, count, () => [icon(name), count > 0 && badge(count)]);
+}
+
+// Brings the whole widget in line with the session.
+function draw() {
+  const { current, others, client } = session;
+  const [hadFocus, height] = [root.activeElement, scroller.scrollHeight];
+  if (isInView()) session.markRead();
+  drawLog(current);
+  drawWaiting(current);
+  drawComposer(current);
+  drawHistory(session);
+  const unreadElsewhere = others.reduce((sum, { unread }) => sum + unread, 0);
+  drawUnread(historyButton, "history", labels.history, unreadElsewhere);
+  drawUnread(launcher, "chat", labels.open, unreadElsewhere + current.unread);
+  const said = client.isRefused ? labels.expired : session.notice;
+  redraw(notice, said, () => [said]);
+  if (scroller.scrollHeight !== height) scrollToEnd();
+  // News can take away the very button that has the focus.
+  if (hadFocus && !panel.hidden && !hadFocus.getClientRects().length) (chatView.hidden ? backButton : input).focus();
 }
 
 function paint(colour) {
@@ -64,12 +88,17 @@ function paint(colour) {
   }
 }
 
-// Runs a customer's action, and tells them if it fails.
-async function attempt(action) {
-  try {
-    notice.textContent = "";
-    return await action();
-  } catch (error) {
-    if (error.name !== "AbortError") notice.textContent = error.status ? error.message : "We could not reach support. Please try again.";
-  }
-}
+paint(/^#[0-9a-f]{6}$/i.test(script.dataset.colour) ? script.dataset.colour : settings.colour);
+panel.onkeydown = (event) => {
+  if (event.key !== "Escape" || event.isComposing) return;
+  if (chatView.hidden) showView(chatView);
+  else setOpen(false);
+};
+panel.ondragover = (event) => {
+  if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+};
+panel.ondrop = (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  attach(event.dataTransfer.files);
+};

@@ -1,32 +1,31 @@
 // "What you remember about me".
 
-function showChat(visible) {
-  chat.hidden = composer.hidden = !visible;
-  memories.hidden = visible;
-  if (visible) memories.replaceChildren();
-}
+const memoriesView = h("div", { className: "view page memories", tabIndex: -1 });
 
 function showMemories() {
-  const { client } = conversation;
-  const forget = (memory) => attempt(async () => {
+  const own = session;
+  const { client } = own;
+  const forget = (memory) => own.attempt(async () => {
     await client.request("DELETE", `${client.customerPath}/memories/${memory.id}`);
     await showMemories();
   });
-  const erase = () => confirm("Erase your conversations and everything remembered about you?") && attempt(async () => {
+  const erase = () => confirm(labels.erase_question) && own.attempt(async () => {
     await client.request("DELETE", client.customerPath);
-    await restart();
-    notice.textContent = "Everything has been erased.";
+    own.forgetUnsent();
+    inBrowser.set(`conversation:${own.key}`, null);
+    begin(client.isSignedIn ? client.token : null, { notice: labels.erased });
+    input.focus();
   });
-  const item = (memory) => h("li", {}, h("span", {}, memory.text), Object.assign(button("Delete", () => forget(memory), "link"), { ariaLabel: `Delete: ${memory.text}` }));
+  const item = (memory) => h("li", {}, h("span", { dir: "auto" }, memory.text),
+    Object.assign(button(labels.delete, () => forget(memory), "link"), { ariaLabel: `${labels.delete}: ${memory.text}` }));
 
-  return attempt(async () => {
+  return own.attempt(async () => {
     const held = client.token ? (await client.json("GET", `${client.customerPath}/memories`)).memories : [];
-    memories.replaceChildren(
-      h("h3", {}, "What we remember about you"),
-      held.length ? h("ul", {}, held.map(item)) : h("p", {}, "Nothing yet."),
-      h("div", { className: "actions" }, button("Back to the chat", () => { showChat(true); input.focus(); }), client.token && button("Erase everything", erase)),
+    memoriesView.replaceChildren(
+      h("h3", {}, labels.memories_title),
+      held.length ? h("ul", {}, held.map(item)) : h("p", { className: "empty" }, labels.no_memories),
+      client.token ? button(labels.erase, erase, "erase") : "",
     );
-    showChat(false);
-    memories.focus();
+    showView(memoriesView);
   });
 }

@@ -1,28 +1,46 @@
-// One message, with its sources and its rating.
+// One message: its words, and its sources, rating or failure.
 
-function source({ title, section, page, quote, link: address }) {
-  const place = [title, section, page && `page ${page}`].filter(Boolean).join(" › ");
-  const more = address && h("p", {}, link(address, "Open the article"));
-  return h("details", {}, h("summary", {}, `Source: ${place}`), h("blockquote", {}, markdown(quote), more));
+function source({ title, section, page, link }, quote) {
+  const place = [title, section, page && fill(labels.page, { number: page })].filter(Boolean).join(" › ");
+  const article = /^https?:\/\//i.test(link) && h("a", { href: link, target: "_blank", rel: "noopener noreferrer" }, labels.article);
+  return h("details", {}, h("summary", {}, fill(labels.source, { place })), h("blockquote", {}, rendered(quote), article));
 }
 
-function thumbs(message, client) {
-  const buttons = [["up", "Helpful"], ["down", "Not helpful"]].map(([rating, label]) =>
-    iconButton("thumb", label, { className: rating, onclick: () => attempt(() => rate(message.rating === rating ? null : rating)) }));
-  const mark = () => buttons.forEach((each) => (each.ariaPressed = each.className === message.rating));
-  async function rate(rating) {
-    await client.request("PUT", `v1/messages/${message.id}/rating`, { rating });
-    message.rating = rating;
+function thumbs({ id, rating }) {
+  const buttons = [["up", labels.helpful], ["down", labels.not_helpful]].map(([value, label]) =>
+    iconButton("thumb", label, { className: value, onclick: () => session.attempt(() => rate(rating === value ? null : value)) }));
+  const mark = () => buttons.forEach((each) => (each.ariaPressed = each.className === rating));
+  async function rate(value) {
+    const { client, current } = session;
+    await client.request("PUT", `v1/messages/${id}/rating`, { rating: value });
+    rating = current.transcript.messages.find((message) => message.id === id).rating = value;
     mark();
   }
   mark();
   return h("div", { className: "thumbs" }, buttons);
 }
 
-function bubble(message, client) {
-  const { role, content, outcome, citations = [] } = message;
-  const speaker = role === "operator" ? h("small", {}, "From our team") : h("small", { className: "unseen" }, role === "user" ? "You:" : "Assistant:");
-  const text = h("div", { className: "text" }, role === "user" ? h("p", {}, content) : markdown(content));
-  const canRate = message.id && (role === "operator" || ["answered", "quoted"].includes(outcome));
-  return h("div", { className: `message ${role}` }, speaker, text, h("div", { className: "under" }, h("div", {}, citations.map(source)), canRate && thumbs(message, client)));
+function failure(unsent) {
+  const { current } = session;
+  const edit = () => {
+    current.takeBack(unsent);
+    setDraft([unsent.content, session.draft].filter(Boolean).join("\n"));
+  };
+  return h("p", { className: "failure" }, h("span", {}, `${labels.not_sent} ${unsent.failure.reason}`),
+    button(labels.retry, thenType(() => current.send(unsent)), "link"), button(labels.edit, thenType(edit), "link"));
+}
+
+function bubble(message) {
+  const { role, content, html, status, outcome, citations = [], unsent, created_at: moment } = message;
+  const speaker = role === "operator"
+    ? h("small", { className: "speaker" }, labels.team)
+    : h("small", { className: "unseen" }, `${role === "user" ? labels.you : labels.assistant}:`);
+  const words = html ? rendered(html.content) : content && h("p", { className: "plain", dir: "auto" }, content);
+  const text = h("div", { className: "text", title: moment ? localTime(moment) : "" }, words || h("span", { className: "dots" }, h("i"), h("i"), h("i")));
+  const canRate = role === "operator" || (["answered", "quoted"].includes(outcome) && message.awaits !== "confirmation");
+  const sources = h("div", {}, citations.map((citation, n) => source(citation, html.quotes[n])));
+  return h("div", { className: `message ${role}`, ariaBusy: Boolean(message.isPreview) }, speaker, text,
+    status && h("p", { className: "status" }, status),
+    unsent?.failure && failure(unsent),
+    h("div", { className: "under" }, sources, canRate && thumbs(message)));
 }

@@ -1,48 +1,57 @@
-// Putting the widget on the page, and what the page can call.
+// Who the customer is, and putting the widget on the page.
 
-const settings = fetch(`${SERVER}v1/widget`).then((response) => response.json());
-let conversation, client, identity;
+let session;
 
-async function identify(token) {
-  client?.ended.abort();
-  const own = (client = new Client((identity = token)));
-  log.replaceChildren();
-  input.value = notice.textContent = "";
-  showChat(true);
-  const { greeting, suggestions: questions } = await settings;
-  if (own === client) (conversation = new Conversation(own, greeting, questions)).follow();
+function begin(token, { draft, notice = "" } = {}) {
+  session?.end();
+  session = new Session(token, draw);
+  session.draft = [session.draft, draft].filter(Boolean).join("\n");
+  session.follow(isInView);
+  session.notice = notice;
+  followsTheEnd = true;
+  setView(chatView);
+  session.changed();
 }
 
-function restart() {
-  // Closing it lets the assistant learn from it now. The old client is about to be cut off, so a new one asks.
-  if (client.conversation) new Client(identity).request("POST", `${client.conversationPath}/close`).catch(() => {});
-  client.remember(null);
-  return identify(identity);
+function identify(given) {
+  const token = String(given ?? "").trim();
+  if (ownerOf(token)) return signIn(token);
+  if (!token) return signOut();
+  // What the signed-in customer had typed stays in this tab, for when a good token comes.
+  console.error("Frontdesk was given a malformed token. It should be a JWT with `sub`, `aud` and `exp`.");
+  if (!session || session.client.isSignedIn) begin(null);
+  session.notice = labels.bad_token;
+  session.changed();
 }
 
-form.onsubmit = (event) => {
-  event.preventDefault();
-  const text = input.value.trim();
-  input.value = "";
-  if (text) conversation.say(text);
-};
-input.onkeydown = (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  event.preventDefault();
-  form.requestSubmit();
-};
-panel.onkeydown = (event) => {
-  if (event.key === "Escape") setOpen(false);
-};
+function signIn(token) {
+  if (session?.client.isSignedIn && session.key === ownerOf(token).key) return session.renew(token);
+  const draft = session?.client.isSignedIn ? "" : session?.draft;
+  session?.forgetUnsent();
+  // Many sites sign out by loading a page with no token, so the visitor's chat has to go at sign-in.
+  const visitor = ownerOf(keptVisitor());
+  if (visitor) inBrowser.set(`conversation:${visitor.key}`, null);
+  for (const key of ["newcomer", visitor?.key]) inTab.set(key, null);
+  inBrowser.set("visitor", null);
+  begin(token, { draft });
+}
 
-window.Frontdesk = { identify, open: () => setOpen(true), close: () => setOpen(false) };
+function signOut() {
+  if (session && !session.client.isSignedIn) return;
+  session?.forgetUnsent();
+  begin(null);
+}
+
 identify(script.dataset.token);
 
-const parsed = new Promise((resolve) => (document.readyState === "loading" ? addEventListener("DOMContentLoaded", resolve) : resolve()));
-Promise.all([settings, parsed]).then(([{ name, colour, attachments }]) => {
-  title.textContent = script.dataset.name ?? name;
-  paint(/^#[0-9a-f]{6}$/i.test(script.dataset.colour) ? script.dataset.colour : colour);
-  picker.accept = attachments.types.join();
-  picker.onchange = () => attempt(() => conversation.attach(picker.files[0], attachments.bytes)).then(() => (picker.value = ""));
-  (isInline ? document.querySelector(script.dataset.inline) : document.body).append(host);
-}, () => console.error(`Frontdesk did not answer. Is ${location.origin} in FRONTDESK_ALLOWED_ORIGINS?`));
+// A sign-in in another tab ends the visitor's chat in this one too.
+addEventListener("storage", ({ oldValue, newValue }) => {
+  if (session.client.isSignedIn || !oldValue || oldValue !== session.client.token || newValue) return;
+  session.forgetUnsent();
+  begin(null);
+});
+document.addEventListener("visibilitychange", () => document.hidden || session.poll(0));
+
+if (document.readyState === "loading") await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+(isInline ? document.querySelector(script.dataset.inline) : document.body).append(host);
+start({ identify, open: () => setOpen(true), close: () => setOpen(false) });

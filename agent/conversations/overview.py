@@ -1,0 +1,85 @@
+"""A customer's own list of conversations, and the replies that they have not read."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ScalarSelect, exists, func, select
+
+from agent.conversations.transcript import WITH_PEOPLE, find_conversation
+from agent.events import Outcome
+from agent.language.markup import without_markup
+from stores.sql import Database
+from stores.tables import Conversation, Message, Ticket
+from stores.text import shorten
+
+REPLYING = ("assistant", "operator")
+LINE_CHARACTERS = 120
+
+
+@dataclass(frozen=True)
+class Overview:
+    id: str
+    title: str  # the customer's first words
+    preview: str  # the last words of anyone
+    updated_at: datetime
+    ticket: str | None  # open or claimed, while it is with people
+    unread: int
+
+
+def recent_conversations(database: Database, customer_id: str, limit: int) -> list[Overview]:
+    """Those with people first, so that no limit hides them, and then the newest."""
+    start = select(func.substr(Message.content, 1, 4 * LINE_CHARACTERS)).where(
+        Message.conversation_id == Conversation.id
+    )
+    first = start.where(Message.role == "user").order_by(Message.position).limit(1).scalar_subquery()
+    last = start.order_by(Message.position.desc()).limit(1).scalar_subquery()
+    active = Ticket.conversation_id == Conversation.id, Ticket.status.in_(WITH_PEOPLE)
+    status = select(Ticket.status).where(*active).limit(1).scalar_subquery()
+    listed = (
+        select(Conversation.id, first, last, Conversation.updated_at, status, _unread())
+        .where(Conversation.channel.is_(None), first.is_not(None))
+        .order_by(status.is_(None), Conversation.updated_at.desc())
+    )
+    with database.customer(customer_id) as session:
+        rows = session.execute(listed.limit(limit)).all()
+    return [
+        Overview(id_, _line(title), _line(preview), updated_at, ticket, unread)
+        for id_, title, preview, updated_at, ticket, unread in rows
+    ]
+
+
+def count_unread(database: Database, scope: str, conversation_id: str) -> int:
+    with database.customer(scope) as session:
+        counted = select(_unread()).select_from(Conversation).where(Conversation.id == conversation_id)
+        return session.scalar(counted) or 0
+
+
+def mark_read(database: Database, scope: str, conversation_id: str, position: int) -> int:
+    """Returns how far it has been read, which never goes back, nor past the end."""
+    with database.customer(scope) as session:
+        conversation = find_conversation(session, conversation_id)
+        conversation.read_position = max(
+            conversation.read_position, min(position, conversation.last_position)
+        )
+        return conversation.read_position
+
+
+def _unread() -> ScalarSelect[int]:
+    """Before a handoff, each reply went straight to whoever asked. After it, they may have left."""
+    follows_a_handoff = (
+        exists()
+        .where(Ticket.conversation_id == Message.conversation_id, Ticket.created_at <= Message.created_at)
+        .correlate(Message)
+    )
+    replies = select(func.count(Message.id)).where(
+        Message.conversation_id == Conversation.id,
+        Message.position > Conversation.read_position,
+        Message.role.in_(REPLYING),
+        Message.outcome.is_distinct_from(Outcome.ESCALATED.value),
+        follows_a_handoff,
+    )
+    return replies.scalar_subquery()
+
+
+def _line(markdown: str) -> str:
+    return shorten(" ".join(filter(None, map(without_markup, markdown.splitlines()))), LINE_CHARACTERS)

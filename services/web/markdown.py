@@ -1,0 +1,47 @@
+"""A reply as HTML for a customer's page. Nothing in its text becomes a tag, a picture or a script."""
+
+from collections.abc import Sequence
+
+from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
+from markdown_it.token import Token
+
+from kb_ingest.parsers.tables import render_table, table_rule
+
+SCHEMES = ("https://", "http://", "mailto:", "tel:")
+
+
+class _Renderer(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        """A relative address is refused too, since it would lead into whichever site shows the widget."""
+        return url.lower().startswith(SCHEMES)
+
+
+def as_html(markdown: str) -> str:
+    return str(_renderer.render(markdown))
+
+
+def _open_link(address: object) -> str:
+    return f'<a href="{escapeHtml(str(address))}" target="_blank" rel="noopener noreferrer">'
+
+
+def _link(_: object, tokens: Sequence[Token], place: int, *__: object) -> str:
+    return _open_link(tokens[place].attrs["href"])
+
+
+def _picture_as_link(_: object, tokens: Sequence[Token], place: int, *__: object) -> str:
+    address = str(tokens[place].attrs["src"])
+    return f"{_open_link(address)}{escapeHtml(tokens[place].content or address)}</a>"
+
+
+_renderer = _Renderer("commonmark", {"html": False, "breaks": True, "linkify": True})
+_renderer.block.ruler.at("table", table_rule, {"alt": ["paragraph"]})
+# People indent, underline and write "[1]: …" without meaning code, a heading or a hidden reference.
+_renderer.enable(["table", "strikethrough", "linkify"]).disable(["code", "lheading", "reference"])
+_renderer.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]  # or "setup.py" is a link
+_renderer.add_render_rule("table", render_table(_renderer))
+_renderer.add_render_rule("link_open", _link)
+_renderer.add_render_rule("image", _picture_as_link)
+# A reply's headings are no part of the page's outline.
+_renderer.add_render_rule("heading_open", lambda *_: "<p><strong>")
+_renderer.add_render_rule("heading_close", lambda *_: "</strong></p>\n")

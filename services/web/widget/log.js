@@ -1,0 +1,65 @@
+// The conversation on screen, and the quick replies under it.
+
+const PAUSE_MS = 3600_000; // after which the time is shown
+const NEAR_THE_END_PX = 80;
+
+const log = h("div", { className: "log", role: "log", ariaLabel: labels.conversation });
+const choices = h("div", { className: "choices" });
+const suggestions = h("div", { className: "suggestions" },
+  settings.suggestions.map((text) => h("button", { type: "button", dir: "auto", onclick: thenType(() => session.current.say(text)) }, text)));
+const scroller = h("div", { className: "scroller", tabIndex: 0 }, log, choices, suggestions);
+
+// It follows new messages, unless the customer has scrolled up to read.
+let followsTheEnd = true;
+let lastTop = 0;
+const scrollToEnd = () => followsTheEnd && (scroller.scrollTop = lastTop = scroller.scrollHeight - scroller.clientHeight);
+scroller.onscroll = () => {
+  const isNearTheEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END_PX;
+  followsTheEnd = isNearTheEnd || (followsTheEnd && scroller.scrollTop >= lastTop);
+  lastTop = scroller.scrollTop;
+};
+new ResizeObserver(scrollToEnd).observe(scroller);
+
+function entriesOf({ transcript, outbox, preview }) {
+  const entries = transcript.entries().map((entry) => ({ ...entry, key: entry.client_id ?? entry.id }));
+  for (const unsent of outbox) {
+    const stored = entries.find(({ key }) => key === unsent.id);
+    if (stored) stored.unsent = unsent;
+    else entries.push({ key: unsent.id, role: "user", content: unsent.content, created_at: unsent.created_at, unsent });
+  }
+  if (preview && !transcript.hasReplyTo(preview.to)) {
+    const place = entries.findIndex(({ key }) => key === preview.to) + 1;
+    entries.splice(place, 0, { ...preview, key: "preview", role: "assistant", isPreview: true });
+  }
+  return [{ key: "greeting", role: "assistant", content: settings.greeting }, ...entries];
+}
+
+let rows = new Map(); // by the key of their entry
+
+function drawLog(conversation) {
+  const earlier = rows;
+  rows = new Map();
+  let before = Date.now();
+  for (const entry of entriesOf(conversation)) {
+    const moment = entry.created_at ? new Date(entry.created_at).getTime() : before;
+    const isAfterAPause = Math.abs(moment - before) > PAUSE_MS;
+    const row = earlier.get(entry.key) ?? h("div", { className: "row" });
+    redraw(row, [entry.content, entry.html?.content, entry.status, entry.unsent?.failure, isAfterAPause],
+      () => [isAfterAPause && h("time", {}, localTime(moment)), bubble(entry)]);
+    rows.set(entry.key, row);
+    before = moment;
+  }
+  for (const [key, row] of earlier) if (!rows.has(key)) row.remove();
+  // Rows that are in place stay untouched, so that focus and a screen reader keep theirs.
+  [...rows.values()].forEach((row, place) => log.children[place] === row || log.insertBefore(row, log.children[place] ?? null));
+  drawQuickReplies(conversation);
+}
+
+function drawQuickReplies(conversation) {
+  const { question, isBlank, isSending, transcript } = conversation;
+  // The second half of a double click could land on the next question's button.
+  const choice = (label, text, className) => button(label, thenType(({ detail }) => detail < 2 && conversation.answer(text)), className);
+  redraw(choices, [question?.id], () => (question ? [choice(labels.confirm, labels.yes, "primary"), choice(labels.cancel, labels.no)] : []));
+  suggestions.hidden = !isBlank && (!isInline || isSending || Boolean(question || transcript.ticket));
+  suggestions.classList.toggle("strip", !isBlank);
+}

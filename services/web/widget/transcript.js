@@ -1,0 +1,70 @@
+// The server's copy of one conversation, which is the truth.
+
+class Transcript {
+  messages = [];
+  attachments = [];
+  ticket = null;
+  unread = 0;
+  asked = 0; // requests are numbered
+  answered = 0;
+
+  constructor(client, id) {
+    this.client = client;
+    this.id = id; // null until the first message
+  }
+
+  get path() {
+    return `v1/conversations/${this.id}`;
+  }
+
+  get isLoaded() {
+    return this.answered > 0;
+  }
+
+  get last() {
+    return this.messages.at(-1);
+  }
+
+  // A reply's place is kept right after its question, and the assistant can fill it late, after a hand-back.
+  get settledPosition() {
+    const lastOf = (test) => this.messages.findLast(test)?.position ?? 0;
+    const reply = lastOf(({ role }) => role !== "user");
+    return this.ticket ? reply : Math.min(reply, lastOf(({ role }) => role === "user"));
+  }
+
+  sent(clientId) {
+    return this.messages.find((message) => message.client_id === clientId);
+  }
+
+  hasReplyTo(clientId) {
+    const question = this.sent(clientId);
+    return this.messages.some(({ position }) => position === question?.position + 1);
+  }
+
+  async load() {
+    const [number, after] = [++this.asked, this.settledPosition];
+    const stored = await this.client.json("GET", `${this.path}?html=true&after=${after}`);
+    if (number < this.answered) return; // overtaken by a later request
+    this.answered = number;
+    this.messages = [...this.messages.filter(({ position }) => position <= after), ...stored.messages];
+    this.attachments = stored.attachments;
+    this.ticket = stored.ticket;
+    this.unread = stored.unread;
+  }
+
+  async markRead() {
+    if (!this.unread || !this.last) return;
+    this.unread = 0;
+    await this.client.request("PUT", `${this.path}/read`, { position: this.last.position });
+  }
+
+  // The messages in their order, and each file where it was attached.
+  entries() {
+    const entries = [...this.messages];
+    for (const { name, ...file } of this.attachments) {
+      const place = entries.findIndex((entry) => new Date(entry.created_at) > new Date(file.created_at));
+      entries.splice(place < 0 ? entries.length : place, 0, { ...file, role: "user", content: fill(labels.attached, { name }) });
+    }
+    return entries;
+  }
+}

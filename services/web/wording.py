@@ -1,0 +1,32 @@
+"""The widget's words in a customer's language."""
+
+from typing import Any
+
+from agent.labels import TRANSLATED, Labels
+from agent.language.detection import ENGLISH
+from agent.profile import Profile
+from agent.writing.replies import BUILT_IN
+
+RIGHT_TO_LEFT = ("ar", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi")
+
+
+def wording(profile: Profile, tag: str) -> dict[str, Any]:
+    """`tag` is a page's, such as `pt-BR`. A language that has no labels gets the English ones."""
+    asked = tag.lower().replace("_", "-").partition("-")[0]
+    language = asked if asked in TRANSLATED or asked in profile.labels else ENGLISH
+    own = profile.labels.get(language, Labels()).model_dump(exclude_unset=True)
+    return {
+        "language": language,
+        "direction": "rtl" if language in RIGHT_TO_LEFT else "ltr",
+        "labels": TRANSLATED.get(language, Labels()).model_dump() | own,
+        "greeting": _reply(profile, asked, "greeting"),
+        "away": _reply(profile, asked, "away"),
+    }
+
+
+def _reply(profile: Profile, language: str, name: str) -> str:
+    """The operator's words for that language; else their own words; else ours."""
+    for replies in (profile.translations.get(language), profile.replies):
+        if replies and name in replies.model_fields_set:
+            return str(getattr(replies, name))
+    return str(getattr(BUILT_IN.get(language, profile.replies), name))

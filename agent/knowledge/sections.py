@@ -1,7 +1,8 @@
 """From the chunks that matched to the sections that are handed on, and how likely they are to answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from sqlalchemy import and_, select
 from sqlalchemy.orm import aliased
@@ -12,8 +13,7 @@ from agent.knowledge.excerpts import excerpt
 from agent.knowledge.search import Passage
 from agent.knowledge.vocabulary import Vocabulary
 from agent.language.claims import read_claim
-from stores.embeddings import Embedder
-from stores.knowledge_index import searchable
+from stores.embeddings import Embedder, Vectors
 from stores.sql import Database
 from stores.tables import Chunk, Section
 from stores.text import is_question, sentences, terms
@@ -67,9 +67,15 @@ def reread(embedder: Embedder, question: str, found: Sequence[Match]) -> list[Ma
     """A chunk's embedding blurs the one sentence that answers, so the best sentence counts for half."""
     asked, reread = embedder.embed_one(question), []
     for match in found[:REREAD]:
-        cosine = float(max(embedder.embed(sentences(match.passage.text)[:12]) @ asked))
+        cosine = float(max(_sentence_vectors(embedder, match.passage.text) @ asked))
         reread.append(replace(match, strength=match.strength + (cosine - match.passage.similarity) / 2))
     return best_first(reread)
+
+
+@lru_cache(maxsize=1000)
+def _sentence_vectors(embedder: Embedder, passage: str) -> Vectors:
+    """The costliest step of a search, and most questions are about a few passages."""
+    return embedder.embed(sentences(passage)[:12])
 
 
 def _sections_of(database: Database, passages: Sequence[Passage]) -> dict[str, str]:
@@ -93,16 +99,27 @@ def _sections_of(database: Database, passages: Sequence[Passage]) -> dict[str, s
 def _strength(asked: dict[str, float], passage: Passage) -> float:
     """Being on the question's subject is not enough: it needs the question's words, above all the rare ones."""
 
-    def share(text: str) -> float:
-        held = set(terms(text)) | {character for character in text if not character.isascii()}
+    def share(held: frozenset[str]) -> float:
         return sum(asked[term] for term in asked.keys() & held) / sum(asked.values()) if asked else 0.5
 
-    headed = (searchable(passage.title, passage.section, each) for each in sentences(passage.text))
+    headings = _words_in(f"{passage.title}\n{passage.section}", asked)
+    each_sentence = [headings | _words_in(sentence, asked) for sentence in sentences(passage.text)]
     return (
         passage.similarity
-        + PASSAGE_WEIGHT * share(searchable(passage.title, passage.section, passage.text))
-        + SENTENCE_WEIGHT * max(map(share, headed), default=0)
+        + PASSAGE_WEIGHT * share(headings.union(*each_sentence))
+        + SENTENCE_WEIGHT * max(map(share, each_sentence), default=0)
     )
+
+
+def _words_in(text: str, asked: Collection[str]) -> frozenset[str]:
+    """In a script without spaces, a word may be one character."""
+    characters = (term for term in asked if len(term) == 1 and not term.isascii() and term in text)
+    return frozenset((*_terms_of(text), *characters))
+
+
+@lru_cache(maxsize=20_000)
+def _terms_of(sentence: str) -> tuple[str, ...]:
+    return tuple(terms(sentence))
 
 
 def within(found: Sequence[Match], question: str, characters: int) -> list[Evidence]:

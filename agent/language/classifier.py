@@ -55,7 +55,9 @@ class Classifier:
         if self._embeddings is not None:
             likeness += (1 - self._wording) * (self._embeddings @ self._embedder.embed_one(_plain(text)))
         if self._words is not None:
-            likeness += self._wording * (self._words @ _wording_vector(text))
+            vector = _wording_vector(text)
+            said = np.flatnonzero(vector)
+            likeness += self._wording * (self._words[:, said] @ vector[said])
         return likeness
 
 

@@ -13,6 +13,7 @@ from tests.support.running import API_KEY, REFUNDS, SIGNING_KEY, bearer, token
 
 OPEN = {"/healthz", "/readyz", "/metrics", "/v1/visitors", "/v1/widget"}
 SIGNED = {"/v1/chatwoot"}
+MODELS = {"/v1/models", "/v1/models/{model}"}
 FOR_THEIR_CUSTOMER = re.compile(
     r"/v1/(chat/completions|attachments.*|conversations/.*|messages/.*/rating|customers/\{customer\}(/memories.*|/export|/conversations/(new|recent))?)"
 )
@@ -45,6 +46,7 @@ def owned(start, stores):
         "memory_id": front.remember("My dog is Biscuit")["id"],
         "ticket_id": front.tickets()[0]["id"],
         "job_id": 1,
+        "model": "frontdesk",
         "source_id": "none",
         "name": "a.png",
     }
@@ -96,7 +98,7 @@ def test_the_api(owned):
         for credential in unknown:
             expected = 200 if path in OPEN else 404 if path in SIGNED else 401
             assert send(method, path, credential).status_code == expected, (method, path)
-        for credential in [] if path in OPEN | SIGNED | {"/v1/models"} else strangers:
+        for credential in [] if path in OPEN | SIGNED | MODELS else strangers:
             response = send(method, path, credential)
             # A visitor called alice is another customer, with data of their own.
             is_own = credential is strangers[-1] and "{customer}" in path
@@ -105,7 +107,7 @@ def test_the_api(owned):
     assert alices() == before
 
     for method, path in sorted(routes, key=lambda route: (route[0] in ("delete", "patch"), -len(route[1]))):
-        if path not in OPEN | SIGNED | {"/v1/models"} and not FOR_THEIR_CUSTOMER.fullmatch(path):
+        if path not in OPEN | SIGNED | MODELS and not FOR_THEIR_CUSTOMER.fullmatch(path):
             assert send(method, path, token("alice")).status_code == 403, (method, path)
         elif path not in SIGNED and (method, "{memory_id}" in path) != ("delete", True):
             assert send(method, path, token("alice")).is_success, (method, path)

@@ -35,7 +35,7 @@ def test_no_request_that_schemathesis_makes_gets_a_500(start, shared_stores, mod
                 case.path_parameters = {
                     name: real.get(name, value) for name, value in (case.path_parameters or {}).items()
                 }
-            response = case.call(headers=bearer(API_KEY))
+            response = case.call(headers=bearer(API_KEY), timeout=300)
             assert response.status_code < 500, case.as_curl_command()
             assert response.status_code < 400 or response.json()["error"]["message"]
 

@@ -10,7 +10,8 @@ from stores.tables import Customer
 from stores.text import has_control_character
 
 MAX_NAME = 200
-GIVEN_BY_US = ("visitor-", "chatwoot-")  # how the names of people who have not signed in begin
+# How the names begin that we give to people who have not signed in.
+GIVEN_BY_US = ("visitor-", "chatwoot-", "mailto:")
 WIDGET_VISITOR = re.compile(r"visitor-[0-9a-f]{24}")
 
 

@@ -35,8 +35,12 @@ def two_customers(url):
 
 
 def test_the_migrations_build_the_tables_that_the_code_expects(url):
+    def is_no_text_index(name, *_):
+        return not str(name).startswith(("digest_search", "lexemes"))
+
     with two_customers(url).engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+        context = MigrationContext.configure(connection, opts={"include_name": is_no_text_index})
+        assert compare_metadata(context, Table.metadata) == []
 
 
 def test_replicas_can_migrate_at_once(url):

@@ -1,16 +1,21 @@
 """Reading tickets. What goes with one is gathered when it is read, so a deleted memory is in none."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from sqlalchemy import select
 
 from agent.conversations.summary import what_was_tried
 from agent.conversations.transcript import messages_of
-from agent.handoff.tickets import find_ticket
+from agent.handoff.notes import notes_of
+from agent.handoff.records import find_ticket
+from agent.handoff.suggestions import latest_suggestion
 from agent.memory.recall import current_memories
+from stores.errors import InvalidInput
 from stores.sql import Database
-from stores.tables import Customer, Memory, Message, Ticket
+from stores.tables import Customer, Memory, Message, Ticket, TicketNote
+
+CURSOR_TIME = "%Y%m%d%H%M%S%f"
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,8 @@ class Case:
     tried: list[str]
     memories: list[Memory]
     transcript: list[Message]
+    notes: list[TicketNote]
+    suggestion: str | None
 
 
 def read_case(database: Database, ticket_id: str) -> Case:
@@ -27,14 +34,46 @@ def read_case(database: Database, ticket_id: str) -> Case:
         ticket = find_ticket(session, ticket_id)
     with database.customer(ticket.customer_id) as session:
         messages = messages_of(session, ticket.conversation_id)
-        customer = session.get_one(Customer, ticket.customer_id)
-        return Case(ticket, customer, what_was_tried(messages), current_memories(session), messages)
+        draft = latest_suggestion(session, ticket)
+        return Case(
+            ticket,
+            session.get_one(Customer, ticket.customer_id),
+            what_was_tried(messages),
+            current_memories(session),
+            messages,
+            notes=[note for note in notes_of(session, ticket.conversation_id) if note.author],
+            suggestion=draft.text if draft and not draft.fate else None,
+        )
 
 
-def newest_tickets(
-    database: Database, limit: int, statuses: Collection[str] = ()
-) -> list[tuple[Ticket, Customer]]:
-    newest = select(Ticket, Customer).join(Customer).order_by(Ticket.created_at.desc()).limit(limit)
+def page_of_tickets(
+    database: Database, limit: int, *, status: str | None, oldest_first: bool, after: str | None
+) -> tuple[list[tuple[Ticket, Customer]], str | None]:
+    """With the `after` of the next page. That holds a place in time, so it outlives the ticket that was there."""
+    keys = (Ticket.created_at, Ticket.id)
+    listed = select(Ticket, Customer).join(Customer)
+    listed = listed.order_by(*(key if oldest_first else key.desc() for key in keys))
+    if status:
+        listed = listed.where(Ticket.status == status)
+    if after:
+        moment, ticket_id = _read_cursor(after)
+        beyond, breaks_a_tie = (
+            (Ticket.created_at > moment, Ticket.id > ticket_id)
+            if oldest_first
+            else (Ticket.created_at < moment, Ticket.id < ticket_id)
+        )
+        listed = listed.where(beyond | ((Ticket.created_at == moment) & breaks_a_tie))
     with database.staff() as session:
-        rows = session.execute(newest.where(Ticket.status.in_(statuses)) if statuses else newest)
-        return [(ticket, customer) for ticket, customer in rows]
+        rows = [(ticket, customer) for ticket, customer in session.execute(listed.limit(limit + 1))]
+    if len(rows) <= limit:
+        return rows, None
+    last, _ = rows[limit - 1]
+    return rows[:limit], f"{last.created_at:{CURSOR_TIME}}_{last.id}"
+
+
+def _read_cursor(cursor: str) -> tuple[datetime, str]:
+    try:
+        moment, ticket_id = cursor.split("_", 1)
+        return datetime.strptime(moment, CURSOR_TIME).replace(tzinfo=UTC), ticket_id
+    except ValueError as error:
+        raise InvalidInput("`after` must be the `next` of an earlier page.") from error

@@ -1,33 +1,39 @@
 """A ticket's life. While one is open or claimed, the agent is silent in its conversation."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from typing import Literal
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from agent.conversations.summary import outline
 from agent.conversations.transcript import (
-    WITH_PEOPLE,
     Turn,
     active_ticket,
     append,
     clean_message,
     find_conversation,
+    mail_address,
     messages_of,
 )
+from agent.handoff import ownership
+from agent.handoff.notes import record_event
+from agent.handoff.records import held, held_while_active
+from agent.handoff.suggestions import UNCHANGED, settle_suggestion
+from agent.handoff.waiting import request_late_answer
 from agent.language.masking import mask_cards
-from agent.memory.kinds import PROJECT_LIFE, Fact
-from agent.memory.recall import current_memories
-from agent.memory.records import end, insert
+from agent.memory.outcomes import remember_resolution
 from agent.request import NO_SUMMARY
-from stores.errors import Conflict, NotFound
+from stores.errors import Conflict
 from stores.jobs import enqueue
 from stores.sql import Database
-from stores.tables import Memory, Message, Ticket, now
+from stores.tables import Message, Ticket, now
 from stores.text import shorten
 
 WEBHOOK, EMAIL_TEAM, EMAIL_CUSTOMER = "webhook", "email_team", "email_customer"
+LONGEST_RESOLUTION = 2000
+
+Action = Literal["reply", "resolve", "hand back"]
 
 
 class Tickets:
@@ -45,87 +51,95 @@ class Tickets:
                 enqueue(session, kind, f"{kind}:{ticket.id}", ticket_id=ticket.id)
             return ticket
 
-    def take_over(self, conversation_id: str, operator: str) -> None:
-        """Step into a conversation that the agent has not handed over."""
+    def take_over(self, conversation_id: str, operator: str, *, replacing: str | None = None) -> None:
+        """Step into a conversation, whether the agent has it, nobody does, or the colleague `replacing`."""
         with self._database.staff() as session:
             customer_id = find_conversation(session, conversation_id).customer_id
         with self._database.locked_customer(customer_id) as session:
-            ticket = active_ticket(session, conversation_id)
-            _claim(
-                session,
-                ticket or _new_ticket(session, conversation_id, "A colleague took over.", NO_SUMMARY),
-                operator,
+            ticket = active_ticket(session, conversation_id) or _new_ticket(
+                session, conversation_id, "A colleague took over.", NO_SUMMARY
             )
+            ownership.claim(session, ticket, operator, replacing=replacing)
 
     def claim(self, ticket_id: str, operator: str) -> None:
-        with self._active(ticket_id) as (session, ticket):
-            _claim(session, ticket, operator)
+        with held_while_active(self._database, ticket_id) as (session, ticket):
+            ownership.claim(session, ticket, operator)
+
+    def assign(self, ticket_id: str, operator: str | None, by: str) -> Ticket:
+        with held_while_active(self._database, ticket_id) as (session, ticket):
+            ownership.assign(session, ticket, operator, by)
+            return ticket
 
     def reply(self, ticket_id: str, operator: str, text: str) -> Message:
         """The first reply claims the ticket. Colleagues may join in."""
-        with self._active(ticket_id) as (session, ticket):
-            _claim(session, ticket, ticket.claimed_by or operator)
-            conversation = find_conversation(session, ticket.conversation_id)
-            message = append(session, conversation, "operator", clean_message(text), author=operator)
-            if ticket.email and EMAIL_CUSTOMER in self.notices:
-                enqueue(
-                    session, EMAIL_CUSTOMER, f"email:{ticket.id}", ticket_id=ticket.id, message_id=message.id
-                )
-            return message
+        with held_while_active(self._database, ticket_id) as (session, ticket):
+            ownership.claim(session, ticket, ticket.claimed_by or operator)
+            return self._say(session, ticket, operator, text)
 
     def resolve(self, ticket_id: str, resolution: str) -> None:
-        """The resolution, or else the last reply, becomes a memory in place of the open matter."""
-        with self._active(ticket_id) as (session, ticket):
-            messages = messages_of(session, ticket.conversation_id)
-            replies = [
-                each.content
-                for each in messages
-                if each.role == "operator" and each.created_at >= ticket.created_at
-            ]
-            if outcome := mask_cards(resolution).strip() or "".join(replies[-1:]):
-                issue = ticket.summary.partition("\n")[0].removeprefix("Issue: ")
-                text = f"Resolved: {shorten(issue, 200)} Outcome: {shorten(outcome, 300)}"
-                fact = Fact(text, "project", "issue", "staff", "resolved", expires_at=now() + PROJECT_LIFE)
-                memory = insert(session, ticket.customer_id, fact)
-                said_here = Memory.message_id.in_([message.id for message in messages])
-                for matter in current_memories(session, Memory.kind == "project", said_here):
-                    end(session, matter, "superseded", memory)
-            ticket.status, ticket.ended_at = "resolved", now()
+        with held_while_active(self._database, ticket_id) as (session, ticket):
+            _resolve(session, ticket, resolution)
 
     def release(self, ticket_id: str, status: str) -> None:
-        """End it unresolved, so that the agent answers again."""
-        with self._active(ticket_id) as (_, ticket):
+        """End it unresolved, so that the agent answers again, beginning with what the customer waits on."""
+        with held_while_active(self._database, ticket_id) as (session, ticket):
             if status == "withdrawn" and ticket.claimed_by:
                 raise Conflict("A person is already looking at this conversation.")
-            ticket.status, ticket.ended_at = status, now()
+            end_ticket(session, ticket, status)
+            if status != "forwarded":
+                request_late_answer(session, ticket)
+
+    def act_as_owner(
+        self, ticket_id: str, operator: str, action: Action, *, text: str, resolution: str, seen: int | None
+    ) -> None:
+        """Send the text, if there is any, and do the action. `seen` is the last position that they had read."""
+        with held_while_active(self._database, ticket_id) as (session, ticket):
+            ownership.claim(session, ticket, operator)
+            unseen = [] if seen is None else messages_of(session, ticket.conversation_id, seen)
+            is_sent = any(each.author == operator and each.content == mask_cards(text) for each in unseen)
+            if not is_sent and any(each.author != operator for each in unseen):
+                raise Conflict("A new message arrived while you were writing.")
+            if not is_sent and (text.strip() or action == "reply"):
+                self._say(session, ticket, operator, text)
+            if action == "resolve":
+                _resolve(session, ticket, resolution)
+            elif action == "hand back":
+                end_ticket(session, ticket, "handed_back")
+                request_late_answer(session, ticket)
 
     def leave_address(self, ticket_id: str, email: str) -> None:
-        with self._active(ticket_id) as (_, ticket):
+        with held_while_active(self._database, ticket_id) as (_, ticket):
             ticket.email = email
 
-    @contextmanager
-    def _active(self, ticket_id: str) -> Iterator[tuple[Session, Ticket]]:
-        with self._database.staff() as session:
-            customer_id = find_ticket(session, ticket_id).customer_id
-        with self._database.locked_customer(customer_id) as session:
-            ticket = find_ticket(session, ticket_id)
-            if ticket.status not in WITH_PEOPLE:
-                raise Conflict(f"This ticket has ended: it was {ticket.status.replace('_', ' ')}.")
-            yield session, ticket
+    def mail_late_answer(self, ticket_id: str, message_id: str) -> None:
+        with held(self._database, ticket_id) as (session, ticket):
+            self._mail(session, ticket, message_id)
+
+    def _say(self, session: Session, ticket: Ticket, operator: str, text: str) -> Message:
+        text, conversation = clean_message(text), find_conversation(session, ticket.conversation_id)
+        draft = settle_suggestion(session, ticket, text)
+        citations = draft.citations if draft and draft.fate == UNCHANGED else []
+        message = append(session, conversation, "operator", text, author=operator, citations=citations)
+        ticket.first_reply_at = ticket.first_reply_at or message.created_at
+        ticket.waiting_since, ticket.unread = None, False
+        self._mail(session, ticket, message.id)
+        return message
+
+    def _mail(self, session: Session, ticket: Ticket, message_id: str) -> None:
+        if ticket.email and EMAIL_CUSTOMER in self.notices:
+            enqueue(session, EMAIL_CUSTOMER, f"email:{ticket.id}", ticket_id=ticket.id, message_id=message_id)
 
 
-def find_ticket(session: Session, ticket_id: str) -> Ticket:
-    if ticket := session.get(Ticket, ticket_id):
-        return ticket
-    raise NotFound("No such ticket.")
+def end_ticket(session: Session, ticket: Ticket, status: str) -> None:
+    ticket.status, ticket.ended_at, ticket.waiting_since, ticket.unread = status, now(), None, False
+    record_event(session, ticket, f"The ticket was {status.replace('_', ' ')}")
 
 
-def _claim(session: Session, ticket: Ticket, operator: str) -> None:
-    if find_conversation(session, ticket.conversation_id).channel:
-        raise Conflict("This customer writes through Chatwoot, so take the conversation over there.")
-    if ticket.claimed_by not in (None, operator):
-        raise Conflict(f"{ticket.claimed_by} has claimed this ticket.")
-    ticket.status, ticket.claimed_by = "claimed", operator
+def _resolve(session: Session, ticket: Ticket, resolution: str) -> None:
+    ticket.resolution = mask_cards(shorten(resolution.strip(), LONGEST_RESOLUTION))
+    remember_resolution(session, ticket, resolution)
+    settle_suggestion(session, ticket)
+    end_ticket(session, ticket, "resolved")
 
 
 def _new_ticket(session: Session, conversation_id: str, reason: str, summary: str) -> Ticket:
@@ -138,11 +152,14 @@ def _new_ticket(session: Session, conversation_id: str, reason: str, summary: st
         summary = outline(
             [message for message in messages if not since or message.created_at > since] or messages
         )
+    conversation = find_conversation(session, conversation_id)
     ticket = Ticket(
-        customer_id=find_conversation(session, conversation_id).customer_id,
+        customer_id=conversation.customer_id,
         conversation_id=conversation_id,
         reason=shorten(reason, 200),
         summary=shorten(summary, 2000),
+        email=mail_address(conversation) or None,
+        waiting_since=now(),
     )
     session.add(ticket)
     session.flush()

@@ -36,7 +36,8 @@ def read_trace(database: Database, scope: str, reply_id: str) -> Trace:
         if reply is None or reply.usage is None:
             raise NotFound("No such reply.")
         in_conversation = select(Message).where(Message.conversation_id == reply.conversation_id)
-        question = session.scalars(in_conversation.where(Message.position == reply.position - 1)).one()
+        said_before = in_conversation.where(Message.position < reply.position, Message.role == "user")
+        question = session.scalars(said_before.order_by(Message.position.desc()).limit(1)).one()
         rows = session.execute(select(Memory.id, Memory.text).where(Memory.customer_id == reply.customer_id))
         memories = {row.id: row.text for row in rows if row.text}
         was_read = session.get_one(Conversation, reply.conversation_id).learned_position >= question.position

@@ -9,6 +9,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement, delete, exists, select
 from sqlalchemy.orm import Session
 
+from agent.handoff.ownership import return_to_queue
 from services.access.tokens import Unauthorized
 from stores.errors import Conflict, InvalidInput, NotFound
 from stores.sql import Database
@@ -33,15 +34,26 @@ class Operators:
         with self._database.no_customer() as session:
             return None if _has_admin(session) else _issue(session, INVITATION, None)
 
-    def invite(self, name: str, role: Role) -> str:
-        """For an existing account, this sets the role, ends its sessions and forgets its password."""
+    def invite(self, name: str, role: Role | None = None, *, role_if_new: Role = "agent") -> tuple[Operator, str]:
+        """An existing account loses its sessions and its password, and keeps its role unless one is given."""
         with self._database.no_customer() as session:
             operator = _account(session, name)
-            operator.role, operator.revoked, operator.password, operator.subject = role, False, None, None
+            is_new = operator not in session or operator.revoked
+            operator.role = role or (role_if_new if is_new else operator.role)
+            operator.revoked, operator.password, operator.subject = False, None, None
             session.add(operator)
             session.flush()
             session.execute(delete(Credential).where(Credential.operator_id == operator.id))
-            return _issue(session, INVITATION, operator.id)
+            return operator, _issue(session, INVITATION, operator.id)
+
+    def set_role(self, name: str, role: Role, by: Operator) -> None:
+        with self._database.no_customer() as session:
+            operator = _account(session, name)
+            if operator not in session:
+                raise NotFound("No such account.")
+            if operator.id == by.id:
+                raise Conflict("Another admin must change your own role.")
+            operator.role = role
 
     def invited(self, secret: str) -> str:
         """The name that the link is for; none yet for the first admin."""
@@ -110,12 +122,13 @@ class Operators:
             session.execute(delete(Credential).where(*_valid(SESSION, secret)))
 
     def revoke(self, name: str, by: Operator) -> None:
-        with self._database.no_customer() as session:
+        with self._database.staff() as session:
             operator = _account(session, name)
             if operator.id == by.id:
                 raise Conflict("Another admin must revoke your own account.")
             if operator in session:
                 operator.revoked = True
+                return_to_queue(session, operator.name)
                 session.execute(delete(Credential).where(Credential.operator_id == operator.id))
 
     def drop_expired_passes(self) -> None:

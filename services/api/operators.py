@@ -1,7 +1,7 @@
 """Console accounts."""
 
 from fastapi import APIRouter, Depends, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from services.access.operators import Role, invitation_link
 from services.api.auth import TheDesk, backend_only
@@ -13,12 +13,13 @@ router = APIRouter(prefix="/v1/operators", tags=["console"], dependencies=[Depen
 
 class Invitation(BaseModel):
     name: Str
-    role: Role = "agent"
+    role: Role | None = Field(None, description="Without it, an existing account keeps its role.")
+    role_if_new: Role = "agent"
 
 
 @router.post("")
 def invite_operator(body: Invitation, request: Request, desk: TheDesk) -> dict[str, str]:
     """Add or restore a console account. Returns a one-time link that sets its password."""
-    secret = desk.operators.invite(body.name, body.role)
-    desk.audit.record("back end", f"invite as {body.role}", body.name)
+    account, secret = desk.operators.invite(body.name, body.role, role_if_new=body.role_if_new)
+    desk.audit.record("back end", f"invite as {account.role}", body.name)
     return {"link": invitation_link(own_address(request), secret)}

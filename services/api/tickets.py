@@ -1,18 +1,22 @@
 """Tickets, for the company's side."""
 
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
-from agent.handoff.queue import Case, newest_tickets, read_case
+from agent.handoff.notes import add_note
+from agent.handoff.queue import Case, page_of_tickets, read_case
 from services.api.auth import TheDesk, backend_only
 from services.api.conversations import MessageView
 from services.api.memories import MemoryView
-from services.api.shapes import Str
+from services.api.shapes import FromRow, Str
 
 router = APIRouter(prefix="/v1", tags=["tickets"], dependencies=[Depends(backend_only)])
+
+BACK_END = "back end"
+OperatorName = Annotated[Str, Field(min_length=1, max_length=200)]
 
 
 class TicketView(BaseModel):
@@ -22,8 +26,24 @@ class TicketView(BaseModel):
     reason: str
     summary: str
     status: str
-    claimed_by: str | None
+    claimed_by: str | None = Field(description="Its owner.")
     email: str | None
+    tags: list[str]
+    created_at: datetime
+    waiting_since: datetime | None = Field(description="Set while the customer waits for a person's reply.")
+    first_reply_at: datetime | None
+    ended_at: datetime | None
+
+
+class TicketPage(BaseModel):
+    tickets: list[TicketView]
+    next: str | None = Field(description="The `after` of the next page, if there is one.")
+
+
+class NoteView(FromRow):
+    id: str
+    author: str
+    text: str
     created_at: datetime
 
 
@@ -31,6 +51,8 @@ class CaseView(TicketView):
     tried: list[str]
     memories: list[MemoryView]
     transcript: list[MessageView]
+    notes: list[NoteView]
+    suggestion: str | None = Field(description="The assistant's draft of the next reply.")
 
     @classmethod
     def of(cls, case: Case) -> Self:
@@ -38,33 +60,46 @@ class CaseView(TicketView):
 
 
 class ByOperator(BaseModel):
-    operator: Str = Field("back end", min_length=1, max_length=200)
+    operator: OperatorName = BACK_END
 
 
-class OperatorReply(ByOperator):
+class Assignment(BaseModel):
+    operator: OperatorName | None
+
+
+class OperatorText(ByOperator):
     text: Str
 
 
 class Resolution(BaseModel):
-    resolution: Str = Field("", description="Becomes a memory. Default: the last reply.")
+    resolution: Str = Field("", description="Becomes a memory, with any secret withheld.")
 
 
 class Paused(BaseModel):
     paused: bool
 
 
+class Share(BaseModel):
+    share: float = Field(ge=0, le=1, strict=True, allow_inf_nan=False)
+
+
 @router.get("/tickets")
 def list_tickets(
-    desk: TheDesk, status: str | None = None, limit: Annotated[int, Query(ge=1, le=10_000)] = 1000
-) -> dict[str, list[TicketView]]:
-    """List tickets, newest first."""
-    found = newest_tickets(desk.database, limit, [status] if status else [])
-    return {"tickets": [TicketView(**vars(ticket), customer=customer.name) for ticket, customer in found]}
+    desk: TheDesk,
+    status: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
+    order: Literal["newest", "oldest"] = "newest",
+    after: str | None = None,
+) -> TicketPage:
+    """List tickets, newest or oldest first. `after` is the `next` of the page before."""
+    found, cursor = page_of_tickets(desk.database, limit, status=status, oldest_first=order == "oldest", after=after)
+    tickets = [TicketView(**vars(ticket), customer=customer.name) for ticket, customer in found]
+    return TicketPage(tickets=tickets, next=cursor)
 
 
 @router.get("/tickets/{ticket_id}")
 def read_ticket(ticket_id: str, desk: TheDesk) -> CaseView:
-    """Read a ticket, with what was tried, the customer's memories and the transcript."""
+    """Read a ticket, with what was tried, the customer's memories, the transcript, notes and any draft."""
     return CaseView.of(read_case(desk.database, ticket_id))
 
 
@@ -75,8 +110,21 @@ def claim_ticket(ticket_id: str, desk: TheDesk, body: ByOperator | None = None) 
     return {"status": "claimed"}
 
 
+@router.post("/tickets/{ticket_id}/assign")
+def assign_ticket(ticket_id: str, body: Assignment, desk: TheDesk) -> dict[str, str | None]:
+    """Give a ticket to an operator, whoever has it. Null returns it to the queue."""
+    ticket = desk.tickets.assign(ticket_id, body.operator, BACK_END)
+    return {"status": ticket.status, "claimed_by": ticket.claimed_by}
+
+
+@router.post("/tickets/{ticket_id}/notes")
+def note_on_ticket(ticket_id: str, body: OperatorText, desk: TheDesk) -> NoteView:
+    """Add a private note, which is never shown to the customer or the model."""
+    return NoteView.model_validate(add_note(desk.database, ticket_id, body.operator, body.text))
+
+
 @router.post("/tickets/{ticket_id}/replies")
-def reply_to_ticket(ticket_id: str, body: OperatorReply, desk: TheDesk) -> MessageView:
+def reply_to_ticket(ticket_id: str, body: OperatorText, desk: TheDesk) -> MessageView:
     """Reply to the customer. The first reply claims the ticket."""
     return MessageView.model_validate(desk.tickets.reply(ticket_id, body.operator, body.text))
 
@@ -90,7 +138,7 @@ def resolve_ticket(ticket_id: str, desk: TheDesk, body: Resolution | None = None
 
 @router.post("/tickets/{ticket_id}/hand-back")
 def hand_back(ticket_id: str, desk: TheDesk) -> dict[str, str]:
-    """Give the conversation back to the assistant."""
+    """Give the conversation back to the assistant, which answers any question that is waiting."""
     desk.tickets.release(ticket_id, "handed_back")
     return {"status": "handed_back"}
 
@@ -105,4 +153,18 @@ def read_pause(desk: TheDesk) -> Paused:
 def set_pause(body: Paused, desk: TheDesk) -> Paused:
     """Pause the assistant, so that every message goes to people, or resume it."""
     desk.pause.set(body.paused)
+    return body
+
+
+@router.get("/rollout")
+def read_rollout(desk: TheDesk) -> Share:
+    """Read the share of customers whom the assistant answers itself."""
+    return Share(share=desk.rollout.share())
+
+
+@router.put("/rollout")
+def set_rollout(body: Share, desk: TheDesk) -> Share:
+    """Set that share, from 0 to 1. The other customers go to people, for whom the assistant drafts."""
+    desk.rollout.set(body.share)
+    desk.audit.record(BACK_END, "set rollout", str(body.share))
     return body

@@ -54,13 +54,16 @@ def token(customer: str, hours: int, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@click.option("--role", default="admin", show_default=True, type=click.Choice(["admin", "agent"]))
+@click.option(
+    "--role", type=click.Choice(["admin", "agent"]), help="Without it, a new account is an admin, and others keep theirs."
+)
 @json_option
-def invite(name: str, role: str, as_json: bool) -> None:
+def invite(name: str, role: str | None, as_json: bool) -> None:
     """Print a one-time link that lets NAME into the console. It also resets a lost password."""
     from services.cli.remote import Remote
 
-    invitation = Remote().call("POST", "/v1/operators", json={"name": name, "role": role})
+    body = {"name": name, "role": role, "role_if_new": "admin"}
+    invitation = Remote().call("POST", "/v1/operators", json=body)
     show_json(invitation) if as_json else show(invitation["link"])
 
 

@@ -18,19 +18,27 @@ def team(visit: Admin) -> Response:
 
 
 @router.post("/invite")
-def invite(visit: Admin, name: Typed, role: Annotated[Role, Form()]) -> Response:
+def invite(visit: Admin, name: Typed, role: Annotated[Role, Form()] = "agent") -> Response:
     if name.strip().lower() == visit.operator.name:
         raise Conflict("Another admin must reset your own account.")
-    link = invitation_link(own_address(visit.request), visit.desk.operators.invite(name, role))
-    visit.audit(f"invite as {role}", name)
+    account, secret = visit.desk.operators.invite(name, role_if_new=role)
+    visit.audit(f"invite as {account.role}", name)
+    link = invitation_link(own_address(visit.request), secret)
     return visit.done("/team", f"Send them this link. It works once, for three days: {link}")
+
+
+@router.post("/role")
+def set_role(visit: Admin, name: Typed, role: Annotated[Role, Form()]) -> Response:
+    visit.desk.operators.set_role(name, role, visit.operator)
+    visit.audit(f"make {role}", name)
+    return visit.done("/team", f"{name} is an {role}.")
 
 
 @router.post("/revoke")
 def revoke(visit: Admin, name: Typed) -> Response:
     visit.desk.operators.revoke(name, visit.operator)
     visit.audit("revoke", name)
-    return visit.done("/team", "Revoked.")
+    return visit.done("/team", "Revoked. Their tickets are back in the queue.")
 
 
 @router.get("/audit.csv")

@@ -1,0 +1,40 @@
+"""Finding a ticket, and holding it while it is changed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agent.conversations.transcript import WITH_PEOPLE
+from stores.errors import Conflict, NotFound
+from stores.sql import Database
+from stores.tables import Ticket
+
+
+def find_ticket(session: Session, ticket_id: str) -> Ticket:
+    if ticket := session.get(Ticket, ticket_id):
+        return ticket
+    raise NotFound("No such ticket.")
+
+
+def latest_ticket(session: Session, conversation_id: str) -> Ticket | None:
+    tickets = select(Ticket).where(Ticket.conversation_id == conversation_id)
+    return session.scalar(tickets.order_by(Ticket.created_at.desc()).limit(1))
+
+
+@contextmanager
+def held(database: Database, ticket_id: str) -> Iterator[tuple[Session, Ticket]]:
+    """Nothing else changes its customer's rows meanwhile, on any replica."""
+    with database.staff() as session:
+        customer_id = find_ticket(session, ticket_id).customer_id
+    with database.locked_customer(customer_id) as session:
+        yield session, find_ticket(session, ticket_id)
+
+
+@contextmanager
+def held_while_active(database: Database, ticket_id: str) -> Iterator[tuple[Session, Ticket]]:
+    with held(database, ticket_id) as (session, ticket):
+        if ticket.status not in WITH_PEOPLE:
+            raise Conflict(f"This ticket has ended: it was {ticket.status.replace('_', ' ')}.")
+        yield session, ticket

@@ -1,0 +1,68 @@
+"""The agent's drafts on a ticket, and what operators make of them."""
+
+from dataclasses import asdict
+
+from sqlalchemy import delete, exists, select
+from sqlalchemy.orm import Session
+
+from agent.conversations.transcript import find_conversation
+from agent.events import Usage
+from agent.handoff.records import held, held_while_active
+from agent.writing.words import Composition
+from stores.sql import Database
+from stores.tables import Message, Suggestion, Ticket
+from stores.text import terms
+
+UNCHANGED, EDITED, DISCARDED, NO_ANSWER = "unchanged", "edited", "discarded", "no_answer"
+
+
+def keep_suggestion(database: Database, ticket_id: str, position: int, draft: Composition, usage: Usage) -> None:
+    """It replaces one that nobody has judged, unless more was said while it was being written."""
+    with held(database, ticket_id) as (session, ticket):
+        conversation = find_conversation(session, ticket.conversation_id)
+        conversation.background_usage = {
+            name: conversation.background_usage.get(name, 0) + value for name, value in asdict(usage).items()
+        }
+        if ticket.ended_at or _was_more_said(session, ticket, position):
+            return
+        is_repeated = (Suggestion.fate == NO_ANSWER) & (Suggestion.position == position)
+        session.execute(
+            delete(Suggestion).where(Suggestion.ticket_id == ticket.id, Suggestion.fate.is_(None) | is_repeated)
+        )
+        session.add(
+            Suggestion(
+                customer_id=ticket.customer_id,
+                ticket_id=ticket.id,
+                position=position,
+                text=draft.text,
+                citations=[asdict(citation) for citation in draft.citations],
+                fate=None if draft.text else NO_ANSWER,
+            )
+        )
+
+
+def latest_suggestion(session: Session, ticket: Ticket) -> Suggestion | None:
+    """None once more has been said."""
+    drafts = select(Suggestion).where(Suggestion.ticket_id == ticket.id)
+    latest = session.scalar(drafts.order_by(Suggestion.created_at.desc()).limit(1))
+    return latest if latest and not _was_more_said(session, ticket, latest.position) else None
+
+
+def settle_suggestion(session: Session, ticket: Ticket, reply: str = "") -> Suggestion | None:
+    """Judge the waiting draft by the reply that went out. One that keeps half of its words is an edit."""
+    draft = session.scalar(select(Suggestion).where(Suggestion.ticket_id == ticket.id, Suggestion.fate.is_(None)))
+    if draft:
+        words = set(terms(draft.text))
+        is_edit = 2 * len(words.intersection(terms(reply))) >= max(len(words), 1)
+        draft.fate = UNCHANGED if reply.split() == draft.text.split() else EDITED if is_edit else DISCARDED
+    return draft
+
+
+def discard_suggestion(database: Database, ticket_id: str) -> None:
+    with held_while_active(database, ticket_id) as (session, ticket):
+        settle_suggestion(session, ticket)
+
+
+def _was_more_said(session: Session, ticket: Ticket, position: int) -> bool:
+    later = exists().where(Message.conversation_id == ticket.conversation_id, Message.position > position)
+    return bool(session.scalar(select(later)))

@@ -1,0 +1,52 @@
+"""The messages that a customer is still waiting on, and having the agent answer them late."""
+
+from collections.abc import Sequence
+
+from sqlalchemy.orm import Session
+
+from agent.conversations.transcript import TURN_LEASE, find_conversation, messages_of
+from agent.events import Outcome
+from agent.request import ASKED_FOR_A_PERSON
+from stores.jobs import enqueue
+from stores.tables import Message, Ticket, now
+
+ANSWER_LATE = "answer_late"
+PAUSED = "The assistant is paused."
+MOST_MESSAGES = 10
+
+
+def waiting_messages(messages: Sequence[Message], ticket: Ticket) -> list[Message]:
+    """The customer's last messages, back to one that the agent or a person answered."""
+    # With any other reason, the agent read the message and gave up, and would do so again.
+    was_passed_on_unread = ticket.reason in (PAUSED, ASKED_FOR_A_PERSON)
+    waiting: list[Message] = []
+    for message in reversed(messages):
+        is_notice = message.outcome == Outcome.ESCALATED and message.created_at >= ticket.created_at
+        if message.role == "user" and not message.resent:
+            waiting.append(message)
+        elif message.outcome != Outcome.WITH_HUMAN and not (is_notice and was_passed_on_unread):
+            break
+    return waiting[:MOST_MESSAGES][::-1]
+
+
+def request_late_answer(session: Session, ticket: Ticket, *, resumed: bool = False) -> None:
+    """Keeps the answer's place now, so that whatever the customer writes next comes after it."""
+    messages = messages_of(session, ticket.conversation_id)
+    if not (waiting := waiting_messages(messages, ticket)):
+        return
+    last = waiting[-1]
+    position = last.position
+    if last is not messages[-1]:  # a notice, or half a reply, has the place after it
+        conversation = find_conversation(session, ticket.conversation_id)
+        position = conversation.last_position
+        conversation.last_position += 1
+    last.answering_until = now() + TURN_LEASE
+    enqueue(
+        session,
+        ANSWER_LATE,
+        f"{ANSWER_LATE}:{ticket.conversation_id}",
+        ticket_id=ticket.id,
+        first=waiting[0].position,
+        position=position,
+        resumed=resumed,
+    )

@@ -1,0 +1,119 @@
+"""Who answers a message, whatever its channel: the agent, a person with the agent's draft, or the agent late."""
+
+from asyncio import to_thread
+from collections.abc import AsyncGenerator, Collection, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, replace
+
+from agent.context import Context
+from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS, Turn, active_ticket
+from agent.conversations.window import load_window
+from agent.events import Event, Outcome, Reply
+from agent.handoff.pause import Pause
+from agent.handoff.queue import read_case
+from agent.handoff.rollout import Rollout
+from agent.handoff.suggestions import keep_suggestion
+from agent.handoff.tickets import Tickets
+from agent.handoff.waiting import MOST_MESSAGES, waiting_messages
+from agent.llm.models import ToolsRefused
+from agent.replying import Agent
+from agent.request import NO_SUMMARY
+from agent.turn import Finished
+from agent.understanding.gate import SMALL_TALK, Gate
+from agent.writing.words import Composition, Words
+from stores.errors import Conflict, Unavailable
+from stores.tables import Message
+
+ONLY_DRAFTS = "The assistant only drafts for this customer."
+NO_MATTER = (*SMALL_TALK, "person", "anger")  # the gate's intents that leave nothing to answer
+
+
+@dataclass(frozen=True)
+class Reception:
+    agent: Agent
+    tickets: Tickets
+    pause: Pause
+    rollout: Rollout
+    gate: Gate
+
+    async def answer(self, turn: Turn) -> AsyncGenerator[Event]:
+        paused = await to_thread(self.pause.reason)
+        if not await to_thread(self.rollout.includes, turn.customer_id):
+            ticket_id = await to_thread(self._leave_to_people, turn)
+            if ticket_id and not (paused or turn.handoff_reason):
+                with suppress(Unavailable, Conflict):  # the ticket stands without a draft
+                    await self.suggest(ticket_id)
+        turn = replace(turn, handoff_reason=turn.handoff_reason or paused)
+        async with aclosing(self.agent.answer(turn)) as events:
+            async for event in events:
+                yield event
+
+    async def suggest(self, ticket_id: str, *, looking_back: bool = False) -> None:
+        """Draft a reply to what the customer waits on, or else, `looking_back`, to the last thing they asked."""
+        case = await to_thread(read_case, self.agent.database, ticket_id)
+        waiting = waiting_messages(case.transcript, case.ticket)
+        asked = await to_thread(self._without, NO_MATTER, waiting)
+        if looking_back and not asked:
+            said = [message for message in case.transcript if message.role == "user"]
+            asked = (await to_thread(self._without, NO_MATTER, said[-MOST_MESSAGES:]))[-1:]
+        if not (asked := asked or waiting):
+            raise Conflict("The customer has asked nothing yet.")
+        turn = replace(_as_turn(asked, asked[0], asked[0].position), may_act=False, is_draft=True)
+        context = Context(turn, await to_thread(load_window, self.agent.database, turn))
+        try:
+            draft = await self._draft(context)
+        except ToolsRefused:  # from now on the stages do without
+            draft = await self._draft(context)
+        position = case.transcript[-1].position
+        await to_thread(keep_suggestion, self.agent.database, ticket_id, position, draft, context.usage)
+
+    async def answer_late(self, ticket_id: str, first: int, position: int, resumed: bool) -> None:
+        """Answer the messages from `first` to `position` as one. A person who hands back overrules a wish for one."""
+        case = await to_thread(read_case, self.agent.database, ticket_id)
+        waiting = [each for each in case.transcript if each.role == "user" and first <= each.position <= position]
+        asked = await to_thread(self._without, SMALL_TALK if resumed else NO_MATTER, waiting)
+        turn = _as_turn(asked or waiting, waiting[-1], position)
+        if not (asked or resumed):
+            await to_thread(self.agent.transcripts.hold, turn, None)
+            return
+        await to_thread(self._take_back_from_people, turn)
+        [reply] = [event async for event in self.answer(turn) if isinstance(event, Reply)]
+        if reply.message_id:
+            await to_thread(self.tickets.mail_late_answer, ticket_id, reply.message_id)
+
+    async def _draft(self, context: Context) -> Composition:
+        parts: list[Words] = []
+        async with aclosing((await self.agent.stages()).run(context)) as events:
+            async for event in events:
+                if isinstance(event, Words):
+                    parts.append(event)
+                elif isinstance(event, Finished) and event.ending.outcome in (Outcome.ABSTAINED, Outcome.ESCALATED):
+                    parts.pop()  # it offers or announces a person, which a person cannot say
+        draft = Composition()
+        for words in parts:
+            if words.text:
+                draft.add(words)
+        return draft
+
+    def _leave_to_people(self, turn: Turn) -> str | None:
+        """Returns the ticket, unless the message was resent and has been dealt with."""
+        window = load_window(self.agent.database, turn)
+        if not (window.stored_reply or window.with_people):
+            self.tickets.open(turn, turn.handoff_reason or ONLY_DRAFTS, NO_SUMMARY)
+        if self.agent.transcripts.leave_to_people(turn):
+            return None
+        with self.agent.database.customer(turn.customer_id) as session:
+            ticket = active_ticket(session, turn.conversation_id)
+        return ticket.id if ticket else None
+
+    def _take_back_from_people(self, turn: Turn) -> None:
+        with self.agent.database.locked_customer(turn.customer_id) as session:
+            session.get_one(Message, turn.message_id).left_to_people = False
+
+    def _without(self, intents: Collection[str], messages: Sequence[Message]) -> list[Message]:
+        return [message for message in messages if self.gate.intent(message.content).name not in intents]
+
+
+def _as_turn(asked: Sequence[Message], message: Message, position: int) -> Turn:
+    text = "\n".join(dict.fromkeys(each.content for each in asked))[-MAX_MESSAGE_CHARACTERS:]
+    return Turn(message.customer_id, message.conversation_id, message.id, position, text)

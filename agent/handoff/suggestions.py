@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import find_conversation
 from agent.events import Usage
+from agent.handoff.ownership import claim
 from agent.handoff.records import held, held_while_active
 from agent.writing.words import Composition
 from stores.sql import Database
@@ -58,8 +59,9 @@ def settle_suggestion(session: Session, ticket: Ticket, reply: str = "") -> Sugg
     return draft
 
 
-def discard_suggestion(database: Database, ticket_id: str) -> None:
+def discard_suggestion(database: Database, ticket_id: str, operator: str) -> None:
     with held_while_active(database, ticket_id) as (session, ticket):
+        claim(session, ticket, operator)
         settle_suggestion(session, ticket)
 
 

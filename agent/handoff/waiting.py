@@ -17,14 +17,16 @@ MOST_MESSAGES = 10
 
 def waiting_messages(messages: Sequence[Message], ticket: Ticket) -> list[Message]:
     """The customer's last messages, back to one that the agent or a person answered."""
-    # With any other reason, the agent read the message and gave up, and would do so again.
-    was_passed_on_unread = ticket.reason in (PAUSED, ASKED_FOR_A_PERSON)
     waiting: list[Message] = []
     for message in reversed(messages):
-        is_notice = message.outcome == Outcome.ESCALATED and message.created_at >= ticket.created_at
+        is_new = message.created_at >= ticket.created_at
+        # After a handoff for any other reason, the agent has read the message, and would give up again.
+        went_unread = message.outcome == Outcome.ESCALATED and (
+            (ticket.reason == PAUSED and (is_new or not waiting)) or (ticket.reason == ASKED_FOR_A_PERSON and is_new)
+        )
         if message.role == "user" and not message.resent:
             waiting.append(message)
-        elif message.outcome != Outcome.WITH_HUMAN and not (is_notice and was_passed_on_unread):
+        elif message.outcome != Outcome.WITH_HUMAN and not went_unread:
             break
     return waiting[:MOST_MESSAGES][::-1]
 

@@ -8,12 +8,13 @@ from typing import Annotated, Any
 from fastapi import Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
+from agent.handoff.views import count_waiting_for
 from services.api.auth import Forbidden, TheDesk
 from services.api.shapes import Str
 from services.web.pages import templates
 from services.wiring import Desk
 from stores.errors import FrontdeskError
-from stores.tables import Operator
+from stores.tables import Operator, now
 
 Typed = Annotated[Str, Form()]
 
@@ -36,11 +37,16 @@ class Visit:
             "operator": self.operator,
             "is_admin": self.operator.role == "admin",
             "paused": self.desk.pause.reason(),
+            "waiting_count": count_waiting_for(self.desk.database, self.operator.name),
+            "page_time": now(),
         }
         return render(self.request, template, 200, **shared, **values)
 
     def done(self, path: str, message: str = "") -> Response:
+        """A page's script gets no redirect, since it fetches what has changed by itself."""
         self.request.session["flash"] = message
+        if "x-in-place" in self.request.headers:
+            return Response(status_code=204)
         return RedirectResponse(f"/console{path}", 303)
 
 

@@ -1,56 +1,51 @@
-"""The queue, and what operators do with a ticket."""
+"""The queue, and the two switches that decide what comes to it."""
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Query, Response
 
-from agent.conversations.transcript import WITH_PEOPLE
-from agent.handoff.queue import newest_tickets
+from agent.handoff.views import PAGE, count_views, count_waiting_for, page_of_view
 from services.api.attachments import as_download
-from services.console.access import Admin, AnyOperator, Typed
+from services.console.access import Admin, AnyOperator
 from services.console.opened import opened_conversation
 from stores.sql import EVERYONE
 
 router = APIRouter()
 
-LONGEST_QUEUE = 1000
+View = Literal["open", "mine", "unassigned", "us", "customer", "resolved", "undelivered"]
 
 
 @router.get("/")
 @router.get("/inbox")
 @router.get("/inbox/{conversation_id}")
-def inbox(visit: AnyOperator, conversation_id: str = "", trace: str = "") -> Response:
-    queue = newest_tickets(visit.desk.database, LONGEST_QUEUE, WITH_PEOPLE)[::-1]
-    visit.audit("view inbox")
-    return visit.page("inbox", queue=queue, **opened_conversation(visit, conversation_id, trace))
-
-
-@router.post("/inbox/{conversation_id}/take-over")
-def take_over(conversation_id: str, visit: AnyOperator) -> Response:
-    visit.desk.tickets.take_over(conversation_id, visit.operator.name)
-    visit.audit("claim", conversation_id)
-    return visit.done(f"/inbox/{conversation_id}")
-
-
-@router.post("/inbox/{conversation_id}/tickets/{ticket_id}")
-def act(
-    conversation_id: str,
-    ticket_id: str,
+def inbox(
     visit: AnyOperator,
-    action: Annotated[Literal["reply", "resolve", "hand back"], Form()],
-    text: Typed = "",
+    conversation_id: str = "",
+    view: View = "open",
+    q: Annotated[str, Query(max_length=200)] = "",
+    page: Annotated[int, Query(ge=1, lt=10**6)] = 1,
+    trace: str = "",
 ) -> Response:
-    tickets = visit.desk.tickets
-    if action == "reply":
-        tickets.reply(ticket_id, visit.operator.name, text)
-    elif action == "resolve":
-        tickets.resolve(ticket_id, text)
-    else:
-        tickets.release(ticket_id, "handed_back")
-    visit.audit(action, ticket_id)
-    if action == "reply":
-        return visit.done(f"/inbox/{conversation_id}")
-    return visit.done("/inbox", "Resolved." if action == "resolve" else "Handed back to the assistant.")
+    database, name = visit.desk.database, visit.operator.name
+    opened = opened_conversation(visit, conversation_id, trace)  # first, as it marks its ticket as read
+    queue, found = page_of_view(database, name, view, q.strip(), page)
+    visit.audit("view inbox")
+    return visit.page(
+        "inbox",
+        queue=queue,
+        sizes=count_views(database, name),
+        view=view,
+        q=q.strip(),
+        page=page,
+        pages=-(-found // PAGE),
+        share=visit.desk.rollout.share(),
+        **opened,
+    )
+
+
+@router.get("/waiting")
+def waiting(visit: AnyOperator) -> int:
+    return count_waiting_for(visit.desk.database, visit.operator.name)
 
 
 @router.get("/attachments/{attachment_id}")
@@ -64,4 +59,11 @@ def attachment(attachment_id: str, visit: AnyOperator) -> Response:
 def pause(visit: Admin, paused: Annotated[bool, Form()]) -> Response:
     visit.desk.pause.set(paused)
     visit.audit("pause" if paused else "resume")
-    return visit.done("/inbox")
+    return visit.done("/inbox", "" if paused else "Resumed. The assistant answers those whom nobody had taken.")
+
+
+@router.post("/rollout")
+def rollout(visit: Admin, percent: Annotated[float, Form(ge=0, le=100, allow_inf_nan=False)]) -> Response:
+    visit.desk.rollout.set(percent / 100)
+    visit.audit("set rollout", str(percent / 100))
+    return visit.done("/inbox", f"The assistant answers {percent:g}% of customers itself.")

@@ -1,0 +1,56 @@
+// The boxes for a reply and a note, and the assistant's draft above them.
+import { offerSavedReplies } from "./saved.js";
+import { keepTyping, type } from "./typing.js";
+
+export function setUpComposer() {
+  const [reply, note, suggestion, draft] = ["reply", "note", "suggestion", "draft"].map((id) => document.getElementById(id));
+  const box = reply.elements.text;
+  markWhereWritingBegan(reply);
+  for (const form of [reply, note]) setUpBox(form);
+  offerSavedReplies(box);
+  if (note.elements.text.value && !box.value) document.getElementById("writing-note").checked = true;
+
+  const editDraft = () => {
+    const form = draft.querySelector("form");
+    if (!form) return;
+    document.querySelector("[name=writing]").checked = true;
+    type(box, [box.value.trim(), form.elements.text.value].filter(Boolean).join("\n\n"));
+    form.classList.add("editing");
+    box.focus();
+  };
+  draft.addEventListener("click", (event) => event.target.id === "edit-draft" && editDraft());
+  suggestion.addEventListener("refreshed", editDraft);
+  box.addEventListener("input", () => box.value || draft.querySelector("form")?.classList.remove("editing"));
+}
+
+// The server asks first if a message came after `seen`. That stands still while the box holds text.
+function markWhereWritingBegan(reply) {
+  const { text: box, seen } = reply.elements;
+  const catchUp = () => (seen.value = document.getElementById("transcript").dataset.seen);
+  let wasEmpty;
+  box.addEventListener("input", () => {
+    if (wasEmpty) catchUp();
+    wasEmpty = !box.value;
+  });
+  reply.addEventListener("submit", (event) => {
+    if (box.value.trim()) return;
+    catchUp();
+    if (event.submitter.value !== "reply") return;
+    event.preventDefault();
+    event.stopPropagation();
+  });
+  queueMicrotask(() => (wasEmpty = !box.value)); // once any kept text is back
+}
+
+function setUpBox(form) {
+  const box = form.elements.text;
+  keepTyping(form);
+  box.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.querySelector("button.main").click();
+  });
+  form.addEventListener("accepted", ({ detail: sent }) => {
+    if (sent.get("action") === "resolve") type(form.elements.resolution, "");
+    type(box, box.value.replace(sent.get("text"), "").trimStart()); // they may have typed on meanwhile
+    box.focus();
+  });
+}

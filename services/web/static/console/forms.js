@@ -1,0 +1,48 @@
+// Asks before what cannot be undone, and sends the forms marked in-place: once, and with no reload.
+// Such a form then gets the event "accepted" or "refused", and, if accepted, "refreshed".
+import { refresh } from "./live.js";
+import { request } from "./server.js";
+
+const refusal = document.getElementById("refusal");
+
+export function guardForms() {
+  addEventListener("submit", (event) => {
+    const { target: form, submitter } = event;
+    const question = submitter?.dataset.confirm;
+    if (question && !confirm(question)) return event.preventDefault();
+    if (!form.classList.contains("in-place")) return;
+    event.preventDefault();
+    send(form, submitter?.getAttribute("formaction") ?? form.getAttribute("action"), new FormData(form, submitter));
+  });
+}
+
+async function send(form, address, fields) {
+  if (form.ariaBusy) return;
+  form.ariaBusy = refusal.hidden = true;
+  const answer = await request(address, { method: "POST", body: new URLSearchParams(fields) });
+  const tell = (name) => form.dispatchEvent(new CustomEvent(name, { detail: fields }));
+  if (answer?.ok) {
+    tell("accepted");
+    // The ticket has ended. The list comes next, and no refresh may use up its notice first.
+    if (["resolve", "hand back"].includes(fields.get("action"))) return location.assign(document.getElementById("back").href);
+  }
+  await refresh(form);
+  form.ariaBusy = null;
+  if (answer?.ok) return tell("refreshed");
+  const { seen } = document.getElementById("transcript").dataset;
+  const isOvertaken = answer && fields.has("seen") && fields.get("seen") !== seen;
+  refuse(answer?.page.getElementById("error")?.textContent ?? "That did not get through.", isOvertaken && (() => {
+    if (form.isConnected) for (const name of ["text", "resolution"]) fields.set(name, form.elements[name]?.value ?? "");
+    fields.set("seen", seen);
+    send(form, address, fields);
+  }));
+}
+
+function refuse(message, insist) {
+  const [text, button] = refusal.children;
+  text.textContent = message;
+  button.hidden = !insist;
+  button.onclick = insist || null;
+  refusal.hidden = false;
+  if (insist) button.focus();
+}

@@ -23,8 +23,8 @@ async function send(form, address, fields) {
   const tell = (name) => form.dispatchEvent(new CustomEvent(name, { detail: fields }));
   if (answer?.ok) {
     tell("accepted");
-    // The ticket has ended. The list comes next, and no refresh may use up its notice first.
-    if (["resolve", "hand back"].includes(fields.get("action"))) return location.assign(document.getElementById("back").href);
+    const hasEnded = ["resolve", "hand back"].includes(fields.get("action"));
+    if (hasEnded) return location.assign(document.getElementById("back").href);
   }
   await refresh(form);
   form.ariaBusy = null;

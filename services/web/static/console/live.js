@@ -29,7 +29,8 @@ async function poll(tick) {
 export async function refresh(sent) {
   const mine = ++newest;
   const answer = await request(location.href);
-  if (!answer?.ok || (mine !== newest && !sent)) return;
+  const isOutdated = mine !== newest || document.querySelector("form[aria-busy]:not(#suggestion)");
+  if (!answer?.ok || (isOutdated && !sent)) return;
   const { page } = answer;
   if (ticketOf(page) !== ticketOf(document)) return location.reload();
   const wasAtEnd = transcript && transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 40;

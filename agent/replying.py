@@ -69,7 +69,7 @@ class Agent:
             if stored := await to_thread(self._store_cached, context, slot):
                 yield stored
             return
-        reply, is_handed_over, checked_at = Composition(), False, time.monotonic()
+        reply, is_handed_over, check_at = Composition(), False, time.monotonic()
         async with aclosing(stages.run(context)) as events:
             async for event in events:
                 match event:
@@ -78,10 +78,14 @@ class Agent:
                     case Sources():
                         yield event
                     case Words() if event.text:
-                        # A person can step in while the model writes. Storing the reply checks once more.
-                        if not is_handed_over and time.monotonic() > checked_at + TAKEOVER_SECONDS:
-                            checked_at = time.monotonic()
+                        # A person can step in while the model writes. What has gone out by then is kept.
+                        if not is_handed_over and time.monotonic() >= check_at:
+                            check_at = time.monotonic() + TAKEOVER_SECONDS
                             if await to_thread(self.transcripts.is_with_people, context.turn):
+                                if reply.text and (
+                                    stored := await to_thread(self._store_part, context, reply)
+                                ):
+                                    yield stored
                                 return
                         context.trace.mark("first_word")
                         yield Text(reply.add(event))
@@ -118,13 +122,23 @@ class Agent:
         return self.transcripts.reply(
             context.turn,
             reply.text,
-            opened_ticket=gathered.is_handed_over,
             unanswered=ending.lacks_an_article,
             awaits="clarification" if ending.asks_back else None,
             usage=asdict(context.usage),
             model_failed=finished.model_failed,
             trace=trace | {"usage": asdict(context.usage)},
             **details,
+        )
+
+    def _store_part(self, context: Context, reply: Composition) -> Message | None:
+        usage = asdict(context.usage)
+        return self.transcripts.reply(
+            context.turn,
+            reply.text,
+            outcome=Outcome.WITH_HUMAN,
+            citations=[asdict(citation) for citation in reply.citations],
+            usage=usage,
+            trace=context.trace.stored() | {"usage": usage},
         )
 
     def _store_cached(self, context: Context, hit: Hit) -> Message | None:

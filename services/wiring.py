@@ -21,6 +21,7 @@ from agent.grounding import manner
 from agent.grounding.judge import ChatJudge, EntailmentJudge, Judge
 from agent.grounding.verify import Verifier
 from agent.handoff.pause import Pause
+from agent.handoff.rollout import Rollout
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK, Tickets
 from agent.improving.mending import Mending
 from agent.improving.proposals import Proposals
@@ -38,6 +39,7 @@ from agent.memory.recall import Recall
 from agent.memory.records import Memories
 from agent.memory.topics import topic_of
 from agent.profile import Profile
+from agent.reception import Reception
 from agent.replying import Agent
 from agent.strategy import StrategyName
 from agent.turn import Stages
@@ -110,7 +112,7 @@ class Desk:
             EMAIL_CUSTOMER: settings.smtp_url,
         }
         self.tickets = Tickets(database, [kind for kind, address in notices.items() if address])
-        self.pause = Pause(database)
+        self.pause, self.rollout = Pause(database), Rollout(database)
         self._attachment_sandbox = Sandbox(ATTACHMENT_SECONDS, settings.parse_megabytes)
         self._attachment_slots = BoundedSemaphore(2)
         self.attachments = Attachments(database, self._attachment_text)
@@ -123,7 +125,8 @@ class Desk:
         self._follow(self.steering.profile())
         maker = repr([settings.model, settings.check_model, INSTRUCTIONS])
         self.cache = AnswerCache(database, index, maker, lambda text: self.classifying.only_asks(text))
-        self.agent = self.make_agent(settings.strategy, self.transcripts, self.tickets, self.cache)
+        agent = self.make_agent(settings.strategy, self.transcripts, self.tickets, self.cache)
+        self.agent = Reception(agent, self.tickets, self.pause, self.rollout, self.gate)
 
     def _follow(self, profile: Profile) -> None:
         """Build the parts that depend on what an admin can steer."""

@@ -16,7 +16,7 @@ MAX_ATTEMPTS = 12
 MAX_BACKOFF_SECONDS = 600
 
 
-def enqueue(session: Session, kind: str, lane: str, **ids: str | bool) -> int:
+def enqueue(session: Session, kind: str, lane: str, **ids: str | int) -> int:
     """Add a job to the transaction that causes it. Jobs carry ids, never text."""
     job = Job(kind=kind, lane=lane, arguments=ids)
     session.add(job)

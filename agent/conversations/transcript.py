@@ -108,6 +108,7 @@ class Transcripts:
         earlier = exists().where(
             Message.conversation_id == turn.conversation_id,
             Message.position < turn.position,
+            Message.id != turn.message_id,  # a late answer's turn comes after its own message
             Message.answering_until > now(),
         )
         with self._database.customer(turn.customer_id) as session:
@@ -132,18 +133,17 @@ class Transcripts:
         turn: Turn,
         content: str | None,
         *,
-        opened_ticket: bool = False,
         unanswered: bool = False,
         **details: Any,
     ) -> Message | None:
-        """Store the reply, unless a person took over meanwhile. A resent message keeps its first reply."""
+        """Store what the customer was sent. A resent message keeps its first reply."""
         with self._database.locked_customer(turn.customer_id) as session:
             conversation = find_conversation(session, turn.conversation_id)
             question = session.get_one(Message, turn.message_id)
             question.answering_until, question.unanswered = None, unanswered
             if first := reply_to(session, turn):
                 return first
-            if content is None or (not opened_ticket and active_ticket(session, conversation.id)):
+            if content is None:
                 question.left_to_people = True  # also if it is resent later
                 return None
             if conversation.last_position - conversation.folded_position >= 2 * VERBATIM:

@@ -115,9 +115,7 @@ def _receive(body: ChatRequest, caller: Caller, customer: Identity) -> Turn:
         history=said[:-1],
         client_id=metadata.message_id,
     )
-    return replace(
-        turn, handoff_reason=ASKED_FOR_A_PERSON if metadata.handoff else caller.desk.pause.reason()
-    )
+    return replace(turn, handoff_reason=ASKED_FOR_A_PERSON) if metadata.handoff else turn
 
 
 async def _last(events: AsyncGenerator[Event | None]) -> Reply:

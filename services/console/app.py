@@ -14,9 +14,11 @@ from services.console import (
     inbox,
     insights,
     knowledge,
+    saved_replies,
     sign_in,
     steering,
     team,
+    tickets,
 )
 from services.console.access import NotSignedIn, check_csrf, render
 
@@ -28,6 +30,8 @@ def mount_console(app: FastAPI) -> None:
     for module in (
         sign_in,
         inbox,
+        tickets,
+        saved_replies,
         conversations,
         customers,
         knowledge,

@@ -5,6 +5,7 @@ from functools import partial
 from agent.conversations.transcript import LEARN, PROPOSE, RELAY, SUMMARISE
 from agent.customers.privacy import SCRUB
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
+from agent.handoff.waiting import ANSWER_LATE
 from agent.memory.records import INDEX_MEMORIES
 from services.channels.channel import relay_reply
 from services.channels.chatwoot import Chatwoot
@@ -24,6 +25,7 @@ def worker_runner(desk: Desk) -> Runner:
         SCRUB: desk.privacy.scrub,
         PROPOSE: desk.proposer.propose,
         ASK_SAVED: partial(ask_saved_questions, desk),
+        ANSWER_LATE: desk.agent.answer_late,
         WEBHOOK: partial(post_ticket, desk),
         EMAIL_TEAM: partial(mail_team, desk),
         EMAIL_CUSTOMER: partial(mail_customer, desk),

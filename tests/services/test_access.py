@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from services.access.tokens import Identity, sign
-from services.console import customers, inbox, insights, knowledge, team
+from services.console import customers, inbox, insights, knowledge, saved_replies, team, tickets
 from tests.support.browser import Console
 from tests.support.running import API_KEY, REFUNDS, SIGNING_KEY, bearer, token
 
@@ -17,7 +17,7 @@ MODELS = {"/v1/models", "/v1/models/{model}"}
 FOR_THEIR_CUSTOMER = re.compile(
     r"/v1/(chat/completions|attachments.*|conversations/.*|messages/.*/rating|customers/\{customer\}(/memories.*|/export|/conversations/(new|recent))?)"
 )
-FOR_ADMINS = re.compile(r"/team.*|/knowledge/.+|/pause|/insights/.+|/customers/.*/(export|erase)")
+FOR_ADMINS = re.compile(r"/team.*|/knowledge/.+|/pause|/rollout|/insights/.+|/customers/.*/(export|erase)")
 BODY = {
     "messages": [{"role": "user", "content": "Hello"}],
     "text": "A note",
@@ -123,7 +123,9 @@ def test_the_console(owned):
     with_key.http.headers.update(bearer(API_KEY))
     with_token.http.headers.update(bearer(token("alice")))
     routes = [
-        route for module in (inbox, knowledge, insights, team, customers) for route in module.router.routes
+        route
+        for module in (inbox, tickets, saved_replies, knowledge, insights, team, customers)
+        for route in module.router.routes
     ]
 
     def send(console, route):

@@ -78,7 +78,7 @@ class Agent:
                     case Sources():
                         yield event
                     case Words() if event.text:
-                        # A person can step in while the model writes. What has gone out by then is kept.
+                        # A person can step in while the model writes. Storing the reply checks once more.
                         if not is_handed_over and time.monotonic() >= check_at:
                             check_at = time.monotonic() + TAKEOVER_SECONDS
                             if await to_thread(self.transcripts.is_with_people, context.turn):
@@ -122,6 +122,7 @@ class Agent:
         return self.transcripts.reply(
             context.turn,
             reply.text,
+            opened_ticket=gathered.is_handed_over,
             unanswered=ending.lacks_an_article,
             awaits="clarification" if ending.asks_back else None,
             usage=asdict(context.usage),

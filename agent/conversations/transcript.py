@@ -38,6 +38,7 @@ class Turn:
     position: int
     text: str
     handoff_reason: str | None = None  # if it is to go straight to a person
+    is_streamed: bool = False  # so the customer sees the reply before it is stored
     may_act: bool = True  # not in a rehearsal, a draft for an operator, or for a sender who is unproven
     may_look_up: bool = True  # not for a sender who is unproven
     is_draft: bool = False  # so it saves no memory and opens no ticket
@@ -133,17 +134,20 @@ class Transcripts:
         turn: Turn,
         content: str | None,
         *,
+        opened_ticket: bool = False,
         unanswered: bool = False,
         **details: Any,
     ) -> Message | None:
-        """Store what the customer was sent. A resent message keeps its first reply."""
+        """Store the reply, unless a person took over before it went out. A resent message keeps its first."""
         with self._database.locked_customer(turn.customer_id) as session:
             conversation = find_conversation(session, turn.conversation_id)
             question = session.get_one(Message, turn.message_id)
             question.answering_until, question.unanswered = None, unanswered
             if first := reply_to(session, turn):
                 return first
-            if content is None:
+            if content is None or (
+                not (opened_ticket or turn.is_streamed) and active_ticket(session, conversation.id)
+            ):
                 question.left_to_people = True  # also if it is resent later
                 return None
             if conversation.last_position - conversation.folded_position >= 2 * VERBATIM:

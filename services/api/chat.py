@@ -115,7 +115,8 @@ def _receive(body: ChatRequest, caller: Caller, customer: Identity) -> Turn:
         history=said[:-1],
         client_id=metadata.message_id,
     )
-    return replace(turn, handoff_reason=ASKED_FOR_A_PERSON) if metadata.handoff else turn
+    reason = ASKED_FOR_A_PERSON if metadata.handoff else None
+    return replace(turn, handoff_reason=reason, is_streamed=bool(body.stream))
 
 
 async def _last(events: AsyncGenerator[Event | None]) -> Reply:

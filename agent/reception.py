@@ -70,7 +70,9 @@ class Reception:
     async def answer_late(self, ticket_id: str, first: int, position: int, resumed: bool) -> None:
         """Answer the messages from `first` to `position` as one. A person who hands back overrules a wish for one."""
         case = await to_thread(read_case, self.agent.database, ticket_id)
-        waiting = [each for each in case.transcript if each.role == "user" and first <= each.position <= position]
+        waiting = [
+            each for each in case.transcript if each.role == "user" and first <= each.position <= position
+        ]
         asked = await to_thread(self._without, SMALL_TALK if resumed else NO_MATTER, waiting)
         turn = _as_turn(asked or waiting, waiting[-1], position)
         if not (asked or resumed):
@@ -87,7 +89,10 @@ class Reception:
             async for event in events:
                 if isinstance(event, Words):
                     parts.append(event)
-                elif isinstance(event, Finished) and event.ending.outcome in (Outcome.ABSTAINED, Outcome.ESCALATED):
+                elif isinstance(event, Finished) and event.ending.outcome in (
+                    Outcome.ABSTAINED,
+                    Outcome.ESCALATED,
+                ):
                     parts.pop()  # it offers or announces a person, which a person cannot say
         draft = Composition()
         for words in parts:

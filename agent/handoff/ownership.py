@@ -26,7 +26,9 @@ def claim(session: Session, ticket: Ticket, operator: str, *, replacing: str | N
 def assign(session: Session, ticket: Ticket, operator: str | None, by: str) -> None:
     if operator == ticket.claimed_by:
         return
-    if operator and session.scalar(select(exists().where(Operator.name == operator.lower(), Operator.revoked))):
+    if operator and session.scalar(
+        select(exists().where(Operator.name == operator.lower(), Operator.revoked))
+    ):
         raise Conflict(f"The account of {operator} has been revoked.")
     event = f"assigned the ticket to {operator}" if operator else "returned the ticket to the queue"
     _set_owner(session, ticket, operator, f"{by} {event}")
@@ -34,7 +36,9 @@ def assign(session: Session, ticket: Ticket, operator: str | None, by: str) -> N
 
 
 def return_to_queue(session: Session, account: str) -> None:
-    owned = select(Ticket).where(Ticket.status == "claimed", func.lower(Ticket.claimed_by) == func.lower(account))
+    owned = select(Ticket).where(
+        Ticket.status == "claimed", func.lower(Ticket.claimed_by) == func.lower(account)
+    )
     for ticket in session.scalars(owned.with_for_update()).all():
         ticket.status, ticket.claimed_by, ticket.unread = "open", None, True
         record_event(session, ticket, f"Returned to the queue, as {account} was removed")

@@ -20,7 +20,9 @@ def save_reply(database: Database, name: str, text: str) -> None:
     """It replaces one of the same name."""
     name = as_tag(name)
     if not (0 < len(name) <= LONGEST_NAME and len(text) <= LONGEST_TEXT):
-        raise InvalidInput(f"Give a name of 1 to {LONGEST_NAME} characters, and at most {LONGEST_TEXT:,} of text.")
+        raise InvalidInput(
+            f"Give a name of 1 to {LONGEST_NAME} characters, and at most {LONGEST_TEXT:,} of text."
+        )
     row = database.insert(SavedReply).values(name=name, text=clean_message(text))
     with database.no_customer() as session:
         if session.execute(select(func.count()).where(SavedReply.name != name)).scalar_one() >= MOST_REPLIES:

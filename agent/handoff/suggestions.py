@@ -17,7 +17,9 @@ from stores.text import terms
 UNCHANGED, EDITED, DISCARDED, NO_ANSWER = "unchanged", "edited", "discarded", "no_answer"
 
 
-def keep_suggestion(database: Database, ticket_id: str, position: int, draft: Composition, usage: Usage) -> None:
+def keep_suggestion(
+    database: Database, ticket_id: str, position: int, draft: Composition, usage: Usage
+) -> None:
     """It replaces one that nobody has judged, unless more was said while it was being written."""
     with held(database, ticket_id) as (session, ticket):
         conversation = find_conversation(session, ticket.conversation_id)
@@ -28,7 +30,9 @@ def keep_suggestion(database: Database, ticket_id: str, position: int, draft: Co
             return
         is_repeated = (Suggestion.fate == NO_ANSWER) & (Suggestion.position == position)
         session.execute(
-            delete(Suggestion).where(Suggestion.ticket_id == ticket.id, Suggestion.fate.is_(None) | is_repeated)
+            delete(Suggestion).where(
+                Suggestion.ticket_id == ticket.id, Suggestion.fate.is_(None) | is_repeated
+            )
         )
         session.add(
             Suggestion(
@@ -51,7 +55,9 @@ def latest_suggestion(session: Session, ticket: Ticket) -> Suggestion | None:
 
 def settle_suggestion(session: Session, ticket: Ticket, reply: str = "") -> Suggestion | None:
     """Judge the waiting draft by the reply that went out. One that keeps half of its words is an edit."""
-    draft = session.scalar(select(Suggestion).where(Suggestion.ticket_id == ticket.id, Suggestion.fate.is_(None)))
+    draft = session.scalar(
+        select(Suggestion).where(Suggestion.ticket_id == ticket.id, Suggestion.fate.is_(None))
+    )
     if draft:
         words = set(terms(draft.text))
         is_edit = 2 * len(words.intersection(terms(reply))) >= max(len(words), 1)

@@ -55,7 +55,9 @@ def count_waiting_for(database: Database, operator: str) -> int:
         return session.execute(waiting).scalar_one()
 
 
-def page_of_view(database: Database, operator: str, view: str, words: str, page: int) -> tuple[list[Entry], int]:
+def page_of_view(
+    database: Database, operator: str, view: str, words: str, page: int
+) -> tuple[list[Entry], int]:
     """The longest wait first, or the latest resolved. Also returns how many there are on all pages."""
     chosen = select(Ticket.id).join(Customer).where(_views(operator)[view])
     if words:
@@ -84,7 +86,9 @@ def mark_read(database: Database, conversation_id: str, operator: str) -> None:
     views = _views(operator)
     unread = (Ticket.conversation_id == conversation_id, Ticket.unread, views["mine"] | views["unassigned"])
     with database.staff() as session:
-        if session.scalar(select(exists().where(*unread))):  # an open page asks often, and seldom has to write
+        if session.scalar(
+            select(exists().where(*unread))
+        ):  # an open page asks often, and seldom has to write
             session.execute(update(Ticket).where(*unread).values(unread=False))
 
 

@@ -22,7 +22,8 @@ def waiting_messages(messages: Sequence[Message], ticket: Ticket) -> list[Messag
         is_new = message.created_at >= ticket.created_at
         # After a handoff for any other reason, the agent has read the message, and would give up again.
         went_unread = message.outcome == Outcome.ESCALATED and (
-            (ticket.reason == PAUSED and (is_new or not waiting)) or (ticket.reason == ASKED_FOR_A_PERSON and is_new)
+            (ticket.reason == PAUSED and (is_new or not waiting))
+            or (ticket.reason == ASKED_FOR_A_PERSON and is_new)
         )
         if message.role == "user" and not message.resent:
             waiting.append(message)

@@ -34,7 +34,9 @@ class Operators:
         with self._database.no_customer() as session:
             return None if _has_admin(session) else _issue(session, INVITATION, None)
 
-    def invite(self, name: str, role: Role | None = None, *, role_if_new: Role = "agent") -> tuple[Operator, str]:
+    def invite(
+        self, name: str, role: Role | None = None, *, role_if_new: Role = "agent"
+    ) -> tuple[Operator, str]:
         """An existing account loses its sessions and its password, and keeps its role unless one is given."""
         with self._database.no_customer() as session:
             operator = _account(session, name)

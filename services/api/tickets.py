@@ -92,7 +92,9 @@ def list_tickets(
     after: str | None = None,
 ) -> TicketPage:
     """List tickets, newest or oldest first. `after` is the `next` of the page before."""
-    found, cursor = page_of_tickets(desk.database, limit, status=status, oldest_first=order == "oldest", after=after)
+    found, cursor = page_of_tickets(
+        desk.database, limit, status=status, oldest_first=order == "oldest", after=after
+    )
     tickets = [TicketView(**vars(ticket), customer=customer.name) for ticket, customer in found]
     return TicketPage(tickets=tickets, next=cursor)
 

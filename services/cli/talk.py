@@ -55,7 +55,9 @@ def token(customer: str, hours: int, as_json: bool) -> None:
 @click.command()
 @click.argument("name")
 @click.option(
-    "--role", type=click.Choice(["admin", "agent"]), help="Without it, a new account is an admin, and others keep theirs."
+    "--role",
+    type=click.Choice(["admin", "agent"]),
+    help="Without it, a new account is an admin, and others keep theirs.",
 )
 @json_option
 def invite(name: str, role: str | None, as_json: bool) -> None:

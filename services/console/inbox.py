@@ -59,7 +59,9 @@ def attachment(attachment_id: str, visit: AnyOperator) -> Response:
 def pause(visit: Admin, paused: Annotated[bool, Form()]) -> Response:
     visit.desk.pause.set(paused)
     visit.audit("pause" if paused else "resume")
-    return visit.done("/inbox", "" if paused else "Resumed. The assistant answers those whom nobody had taken.")
+    return visit.done(
+        "/inbox", "" if paused else "Resumed. The assistant answers those whom nobody had taken."
+    )
 
 
 @router.post("/rollout")

@@ -32,7 +32,12 @@ def act(
     seen: Annotated[int | None, Form(ge=0, lt=2**31)] = None,
 ) -> Response:
     visit.desk.tickets.act_as_owner(
-        ticket_id, visit.operator.name, action, text=text.replace("\r\n", "\n"), resolution=resolution, seen=seen
+        ticket_id,
+        visit.operator.name,
+        action,
+        text=text.replace("\r\n", "\n"),
+        resolution=resolution,
+        seen=seen,
     )
     if action == "reply":
         return _done(visit, action, ticket_id)
@@ -41,7 +46,9 @@ def act(
 
 
 @router.post("/tickets/{ticket_id}/assign")
-def assign(ticket_id: str, visit: AnyOperator, owner: Annotated[Typed, Form(max_length=200)] = "") -> Response:
+def assign(
+    ticket_id: str, visit: AnyOperator, owner: Annotated[Typed, Form(max_length=200)] = ""
+) -> Response:
     visit.desk.tickets.assign(ticket_id, owner or None, visit.operator.name)
     return _done(visit, f"assign to {owner}" if owner else "unassign", ticket_id)
 

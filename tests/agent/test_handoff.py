@@ -35,10 +35,11 @@ def test_the_resolution_is_remembered_and_a_past_handoff_changes_nothing(front):
     first = front.ask(PERSON, after=front.ask("My lamp keeps flickering."))
     assert act(front, "claim", operator="one").is_success
     assert act(front, "claim", operator="other").status_code == 409
-    act(front, "replies", text="A new adapter is on its way.")
-    act(front, "resolve")
+    act(front, "replies", text="Your temporary password is Tr0ub4dor-3.")
+    act(front, "resolve", resolution="A new adapter is on its way.")
     assert act(front, "replies", text="Too late").status_code == 409
     assert "A new adapter is on its way." in front.memories()[0]
+    assert "Tr0ub4dor" not in str(front.memories())
     assert front.ask(QUESTION, after=first).outcome == "quoted"
     assert front.ask(PERSON, after=first).outcome == "escalated"
     assert [ticket["status"] for ticket in front.tickets()] == ["open", "resolved"]

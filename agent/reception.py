@@ -65,7 +65,15 @@ class Reception:
         except ToolsRefused:  # from now on the stages do without
             draft = await self._draft(context)
         position = case.transcript[-1].position
-        await to_thread(keep_suggestion, self.agent.database, ticket_id, position, draft, context.usage)
+        await to_thread(
+            keep_suggestion,
+            self.agent.database,
+            ticket_id,
+            position,
+            draft.text,
+            draft.citations,
+            context.usage,
+        )
 
     async def answer_late(self, ticket_id: str, first: int, position: int, resumed: bool) -> None:
         """Answer the messages from `first` to `position` as one. A person who hands back overrules a wish for one."""

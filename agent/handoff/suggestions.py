@@ -1,15 +1,15 @@
 """The agent's drafts on a ticket, and what operators make of them."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import find_conversation
-from agent.events import Usage
+from agent.events import Citation, Usage
 from agent.handoff.ownership import claim
 from agent.handoff.records import held, held_while_active
-from agent.writing.words import Composition
 from stores.sql import Database
 from stores.tables import Message, Suggestion, Ticket
 from stores.text import terms
@@ -18,7 +18,7 @@ UNCHANGED, EDITED, DISCARDED, NO_ANSWER = "unchanged", "edited", "discarded", "n
 
 
 def keep_suggestion(
-    database: Database, ticket_id: str, position: int, draft: Composition, usage: Usage
+    database: Database, ticket_id: str, position: int, text: str, citations: Sequence[Citation], usage: Usage
 ) -> None:
     """It replaces one that nobody has judged, unless more was said while it was being written."""
     with held(database, ticket_id) as (session, ticket):
@@ -39,9 +39,9 @@ def keep_suggestion(
                 customer_id=ticket.customer_id,
                 ticket_id=ticket.id,
                 position=position,
-                text=draft.text,
-                citations=[asdict(citation) for citation in draft.citations],
-                fate=None if draft.text else NO_ANSWER,
+                text=text,
+                citations=[asdict(citation) for citation in citations],
+                fate=None if text else NO_ANSWER,
             )
         )
 

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from agent.conversations.summary import outline
 from agent.conversations.transcript import (
+    PROPOSE,
     Turn,
     active_ticket,
     append,
@@ -140,6 +141,7 @@ def _resolve(session: Session, ticket: Ticket, resolution: str) -> None:
     remember_resolution(session, ticket, resolution)
     settle_suggestion(session, ticket)
     end_ticket(session, ticket, "resolved")
+    enqueue(session, PROPOSE, PROPOSE, customer_id=ticket.customer_id, ticket_id=ticket.id)
 
 
 def _new_ticket(session: Session, conversation_id: str, reason: str, summary: str) -> Ticket:

@@ -90,9 +90,10 @@ class CorrectionsFirst(Finder):
 
     async def _is_implied(self, candidate: Candidate, usage: Usage) -> bool:
         pair = candidate.asked, candidate.written
-        if self.judge and await to_thread(all, map(_is_english, pair)):
-            with suppress(Unavailable):
-                return (await self.judge.judge(*pair, usage)).support >= ENTAILED
+        if self.judge is None or not await to_thread(_are_english, pair):
+            return False
+        with suppress(Unavailable):
+            return (await self.judge.judge(*pair, usage)).support >= ENTAILED
         return False
 
 
@@ -138,9 +139,10 @@ def _documents_cover(published: Published, words: list[str], found: Sequence[Mat
     return not set(terms(best.passage.text)).isdisjoint(terms(" ".join(words)))
 
 
-def _is_english(text: str) -> bool:
-    is_latin = all(letter.isascii() for letter in plain(text) if letter.isalpha())
-    return is_latin and language_of(text) in (None, ENGLISH)
+def _are_english(texts: Sequence[str]) -> bool:
+    """The judge was trained on English."""
+    is_latin = all(letter.isascii() for letter in plain(" ".join(texts)) if letter.isalpha())
+    return is_latin and all(language_of(text) in (None, ENGLISH) for text in texts)
 
 
 @dataclass(frozen=True)

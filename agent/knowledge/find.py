@@ -84,7 +84,7 @@ class Finder:
         personal = [self._recollect(context, want) for want in request.all(Recollection)]
         questions = request.all(Question)
         if context.window.attachments and any([questions, personal, request.all(LookUp)]):
-            personal.append(read_attachments(context.text, context.window.attachments))
+            personal.append(read_attachments(context.text, context.window.attachments, self.index))
         leads = [item.text for step in personal for item in step.evidence]
         earlier = context.window.said()
         articles = []

@@ -12,7 +12,7 @@ from stores.embeddings import Embedder
 from stores.text import STOPWORDS, normalise, terms
 
 LOST_WEIGHT, ADDED_WEIGHT, SWAP_WEIGHT = 0.5, 0.25, 0.5
-TELLING = 0.2  # a word's gap, from which it changes what is asked
+TELLING = 0.24  # a word's gap, from which it changes what is asked
 MOST_WORDS = 60
 
 

@@ -42,7 +42,7 @@ class Vocabulary:
         languages = Counter(document.language for document in documents if document.language)
         self.language = languages.most_common(1)[0][0] if languages else ENGLISH
 
-    def __contains__(self, term: str) -> bool:
+    def __contains__(self, term: object) -> bool:
         return term in self._holders
 
     def rarity(self, term: str) -> float:

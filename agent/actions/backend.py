@@ -1,0 +1,127 @@
+"""The company's own HTTP API. Values stay data in every part of a request, and the customer's id comes from us."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, urlencode, urljoin
+
+import httpx
+
+from agent.actions.progress import Progress
+from agent.endpoints import CUSTOMER, PLACEHOLDER, Action, Endpoint, Lookup, Values
+from agent.language.masking import mask_cards
+from stores.text import UNSTORABLE, shorten
+
+log = logging.getLogger(__name__)
+
+MAX_BYTES = 100_000
+MAX_MESSAGE_CHARACTERS = 500
+WITH_A_BODY = ("POST", "PUT", "PATCH")
+# These 4xx statuses speak of our request or of the moment, and not of what the customer wants.
+NOT_TAKEN_UP = (401, 405, 407, 408, 429)
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.UnsupportedProtocol, httpx.InvalidURL)
+UNREADABLE = (httpx.HTTPError, httpx.InvalidURL, TimeoutError, ValueError, RecursionError)
+
+
+class Backend:
+    def __init__(self, token: str | None, sign: Callable[[str, bytes], str]) -> None:
+        """`sign` takes a timestamp and what is to be signed."""
+        self.own_address = ""  # for a URL that is only a path, as the demo's are
+        self._token = {"Authorization": f"Bearer {token}"} if token else {}
+        self._sign = sign
+
+    async def read(self, lookup: Lookup, values: Values, customer: str) -> Any:
+        """Text, or what its JSON holds. Empty if there is no such thing. Raises one of UNREADABLE."""
+        url = self._url(lookup, values, customer, query=_outside_url(lookup, values))
+        async with (
+            asyncio.timeout(lookup.timeout),
+            httpx.AsyncClient(timeout=None) as client,
+            client.stream("GET", url, headers=self._headers(customer)) as response,
+        ):
+            if response.status_code == httpx.codes.NOT_FOUND:
+                return ""
+            return await _content(response.raise_for_status())
+
+    async def send(self, action: Action, values: Values, customer: str, key: str) -> tuple[Progress, str]:
+        """One request, never repeated. Returns what came of it, and the receiver's words for the customer."""
+        progress, message = Progress.UNKNOWN, ""
+        try:
+            request = self._signed(action, values, customer, key)
+            async with (
+                asyncio.timeout(action.timeout),
+                httpx.AsyncClient(timeout=httpx.Timeout(None, connect=action.timeout / 2)) as client,
+                client.stream(action.method, **request) as response,
+            ):
+                progress = _progress(response)
+                if progress in (Progress.DONE, Progress.REFUSED):
+                    with suppress(*UNREADABLE):  # the status has told what happened
+                        message = await _message(response)
+                else:
+                    log.warning("The action %s got HTTP %d", action.name, response.status_code)
+        except UNREADABLE as error:
+            log.warning("The action %s failed: %s", action.name, type(error).__name__)
+            progress = Progress.FAILED if isinstance(error, NEVER_SENT) else progress
+        return progress, message
+
+    def _signed(self, action: Action, values: Values, customer: str, key: str) -> dict[str, Any]:
+        rest, has_a_body = _outside_url(action, values), action.method in WITH_A_BODY
+        url = self._url(action, values, customer, query={} if has_a_body else rest)
+        body, timestamp = json.dumps(rest).encode() if has_a_body else b"", str(int(time.time()))
+        headers = self._headers(customer)
+        whole = "\n".join([action.method, url.raw_path.decode(), headers["X-Frontdesk-Customer"], key, ""])
+        headers |= {
+            "Idempotency-Key": key,
+            "X-Frontdesk-Timestamp": timestamp,
+            "X-Frontdesk-Signature": self._sign(timestamp, body),  # as on a webhook
+            "X-Frontdesk-Request-Signature": self._sign(timestamp, whole.encode() + body),
+            **({"Content-Type": "application/json"} if has_a_body else {}),
+        }
+        return {"url": url, "headers": headers, "content": body}
+
+    def _headers(self, customer: str) -> dict[str, str]:
+        return self._token | {"X-Frontdesk-Customer": quote(customer, safe="")}
+
+    def _url(self, endpoint: Endpoint, values: Values, customer: str, *, query: Values) -> httpx.URL:
+        known = {name: quote(_text(value), safe="") for name, value in (values | {CUSTOMER: customer}).items()}
+        url = PLACEHOLDER.sub(lambda name: known.get(name[1], name[0]), endpoint.url)
+        if query:
+            pairs = {name: _text(value) for name, value in query.items()}
+            url += ("&" if "?" in url else "?") + urlencode(pairs, quote_via=quote)
+        return httpx.URL(urljoin(self.own_address, url))
+
+
+def _outside_url(endpoint: Endpoint, values: Values) -> Values:
+    return {name: value for name, value in values.items() if name not in PLACEHOLDER.findall(endpoint.url)}
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _progress(response: httpx.Response) -> Progress:
+    """After a server's error or a redirect, the work may or may not have been done."""
+    if response.is_client_error:
+        return Progress.FAILED if response.status_code in NOT_TAKEN_UP else Progress.REFUSED
+    return Progress.DONE if response.is_success else Progress.UNKNOWN
+
+
+async def _content(response: httpx.Response) -> Any:
+    text = ""
+    async for piece in response.aiter_text():
+        if len(text := text + piece) > MAX_BYTES:
+            raise ValueError("too large")
+    return json.loads(text) if "json" in response.headers.get("content-type", "") else text
+
+
+async def _message(response: httpx.Response) -> str:
+    content = await _content(response)
+    if isinstance(content, dict):
+        content = content.get("message") or content.get("detail") or content.get("error")
+    elif not response.headers.get("content-type", "").startswith("text/plain"):
+        return ""
+    text = mask_cards(UNSTORABLE.sub("", content)).strip() if isinstance(content, str) else ""
+    return shorten(text, MAX_MESSAGE_CHARACTERS)

@@ -1,0 +1,108 @@
+"""An action within a turn: ask for what is missing, ask for a yes, and then do it, once."""
+
+import asyncio
+from asyncio import to_thread
+from collections.abc import Coroutine, Sequence
+from typing import Any, TypeVar
+
+from agent.actions.backend import Backend
+from agent.actions.ledger import Ledger
+from agent.actions.progress import Progress, pending_in
+from agent.actions.questions import confirmation, list_of_missing
+from agent.context import Context
+from agent.conversations.transcript import Turn
+from agent.customers.directory import Customers
+from agent.endpoints import Action
+from agent.evidence import Call, Step
+from agent.request import ActionRequest, Handoff
+from stores.tables import ActionRecord, now
+
+POLL_SECONDS = 0.2
+# The results that need a person, with their reasons as the inbox shows them.
+REASONS: dict[str, str] = {
+    Progress.NEEDS_APPROVAL: "An action needs approval.",
+    Progress.FAILED: "An action could not be sent.",
+    Progress.UNKNOWN: "The result of an action is unknown.",
+}
+
+Result = TypeVar("Result")
+
+# The event loop keeps no reference to a task.
+_running: set[asyncio.Task[Any]] = set()
+
+
+class Performer:
+    def __init__(self, customers: Customers, actions: Sequence[Action], backend: Backend, ledger: Ledger) -> None:
+        self.actions = {action.name: action for action in actions}
+        self.ledger = ledger
+        self._customers = customers
+        self._backend = backend
+
+    async def run(self, context: Context, want: ActionRequest, language: str) -> Step | ActionRecord:
+        """A record, once the customer has confirmed."""
+        turn, action, pending = context.turn, self.actions[want.name], pending_in(context.window)
+        customer = await to_thread(self._customers.get, turn.customer_id)
+        if customer.anonymous:
+            return Step(want.call(), note=Progress.NEEDS_SIGN_IN)
+        if action.missing(want.values) and want.consent is not False:
+            return Step(want.call(), note=Progress.NEEDS_VALUES, detail=list_of_missing(action, want.values))
+        values = action.with_defaults(want.values)
+        question = "" if want.consent is False else confirmation(action, values, customer.name)
+        # If the profile has changed since, the customer has not seen this question.
+        is_shown = pending is not None and pending.is_confirming and pending.step.detail == question
+        if pending and is_shown and want.consent:
+            confirming = self._confirm(turn, pending.reply_id, action, want, question, language)
+            if record := await to_the_end(confirming):
+                return record
+        if pending and (record := await self._earlier(turn, pending.reply_id)):
+            return record
+        asking = Progress.NEEDS_YES_OR_NO if is_shown and not want.consent else Progress.NEEDS_CONFIRMATION
+        progress = Progress.DECLINED if want.consent is False else asking
+        await to_thread(self.ledger.note, turn, action.name, progress)
+        return Step(want.call(), note=progress, detail=question)
+
+    async def send(self, record: ActionRecord) -> ActionRecord:
+        """Only for the caller who has just set it to `sending`."""
+        customer = await to_thread(self._customers.get, record.customer_id)
+        action = self.actions[record.name]
+        result, message = await self._backend.send(action, record.arguments, customer.name, record.id)
+        settled = await to_thread(self.ledger.settle, record, result, message)
+        return settled or await to_thread(self.ledger.get, record.id)
+
+    async def _confirm(
+        self, turn: Turn, asked_id: str, action: Action, want: ActionRequest, question: str, language: str
+    ) -> ActionRecord | None:
+        values = action.with_defaults(want.values)
+        record = await to_thread(self.ledger.confirm, turn, asked_id, action, values, question, language)
+        return await self.send(record) if record and record.status == Progress.SENDING else record
+
+    async def _earlier(self, turn: Turn, asked_id: str) -> ActionRecord | None:
+        """What came of a yes whose turn runs elsewhere, or was cut off."""
+        while record := await to_thread(self.ledger.find, turn.customer_id, asked_id):
+            if record.status != Progress.SENDING:
+                return record
+            if record.due_at and record.due_at > now():
+                await asyncio.sleep(POLL_SECONDS)
+            else:
+                await to_thread(self.ledger.settle, record, Progress.UNKNOWN)
+        return None
+
+
+async def to_the_end(work: Coroutine[Any, Any, Result]) -> Result:
+    """A client that leaves cancels its turn, and must not cut a call short."""
+    _running.add(task := asyncio.create_task(work))
+    task.add_done_callback(_running.discard)
+    return await asyncio.shield(task)
+
+
+def as_step(record: ActionRecord) -> Step:
+    call = Call(record.name, record.arguments)
+    return Step(call, note=record.status, detail=record.message, succeeded=record.status == Progress.DONE)
+
+
+def handoff_for(record: ActionRecord) -> Handoff | None:
+    if record.status not in REASONS:
+        return None
+    question = " ".join(record.question.split())
+    summary = f"Issue: The customer confirmed: {question}\nStatus: {record.name} has the idempotency key {record.id}."
+    return Handoff(reason=REASONS[record.status], summary=summary)

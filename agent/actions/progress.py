@@ -1,0 +1,63 @@
+"""How far an action has come. It is a step's note, a record's status, and names the reply that tells of it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from agent.conversations.window import Window
+from agent.endpoints import Values
+from agent.evidence import Step
+
+
+class Progress(StrEnum):
+    NEEDS_SIGN_IN = "needs_sign_in"
+    NEEDS_VALUES = "needs_values"
+    NEEDS_CONFIRMATION = "needs_confirmation"
+    NEEDS_YES_OR_NO = "needs_yes_or_no"  # the same question again
+    DECLINED = "declined"  # by the customer
+    # Once it is confirmed, it has a record:
+    NEEDS_APPROVAL = "needs_approval"
+    REJECTED = "rejected"  # by an operator
+    SENDING = "sending"
+    DONE = "done"
+    REFUSED = "refused"  # by the company's API
+    FAILED = "failed"  # it did not get there
+    UNKNOWN = "unknown"
+
+
+CONFIRMING = (Progress.NEEDS_CONFIRMATION, Progress.NEEDS_YES_OR_NO)
+
+
+def action_step(steps: list[Step]) -> Step | None:
+    return next((step for step in steps if step.note in tuple(Progress)), None)
+
+
+@dataclass(frozen=True)
+class Pending:
+    """What our last reply asked for: values, or a confirmation."""
+
+    reply_id: str
+    step: Step
+    is_repeated: bool  # the reply before it asked the same
+
+    @property
+    def values(self) -> Values:
+        return self.step.call.arguments or {}
+
+    @property
+    def is_confirming(self) -> bool:
+        return self.step.note in CONFIRMING
+
+
+def last_steps(window: Window) -> list[Step | None]:
+    """For each reply, newest first, its step of an action."""
+    replies = [entry for entry in reversed(window.earlier) if entry.message.role != "user"]
+    return [action_step([step for steps in entry.rounds for step in steps]) for entry in replies]
+
+
+def pending_in(window: Window) -> Pending | None:
+    """It is kept in that reply alone, so any other reply ends it."""
+    reply = next((entry.message for entry in reversed(window.earlier) if entry.message.role != "user"), None)
+    step, before, *_ = *last_steps(window), None, None
+    if not (reply and reply.awaits and step):
+        return None
+    return Pending(reply.id, step, is_repeated=before is not None and before.detail == step.detail)

@@ -1,0 +1,41 @@
+"""What the customer is asked before a call. Code writes it, from the operator's words."""
+
+import re
+from typing import Any
+
+from agent.endpoints import CUSTOMER, PLACEHOLDER, Action, Endpoint, Schema, Values
+
+_MARKUP = re.compile(r"[`*\[\\]")
+
+
+def confirmation(action: Action, values: Values, customer: str) -> str:
+    """The template, and under it any value that the template leaves out."""
+    known, named = values | {CUSTOMER: customer}, PLACEHOLDER.findall(action.confirm)
+    question = PLACEHOLDER.sub(lambda name: _shown(known[name[1]]), action.confirm)
+    others = [
+        f"- {schema.get('title') or name.replace('_', ' ')}: {_shown(values[name])}"
+        for name, schema in action.properties.items()
+        if name in values and name not in named
+    ]
+    return "\n".join([question, "", *others]).strip()
+
+
+def list_of_missing(endpoint: Endpoint, values: Values) -> str:
+    return "\n".join(f"- {described(name, endpoint.properties[name])}" for name in endpoint.missing(values))
+
+
+def described(name: str, schema: Schema) -> str:
+    words = str(schema.get("description") or schema.get("title") or name.replace("_", " "))
+    return f"{words} ({', '.join(map(str, schema['enum']))})" if "enum" in schema else words
+
+
+def _shown(value: Any) -> str:
+    """A value stays text, where the reply is read as Markdown."""
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case dict():
+            return ", ".join(f"{name.replace('_', ' ')}: {_shown(part)}" for name, part in value.items())
+        case list():
+            return ", ".join(map(_shown, value))
+    return _MARKUP.sub(r"\\\g<0>", str(value))

@@ -1,0 +1,98 @@
+"""A model proposes a parameter's value. It counts only if the customer or a look-up gave it, and if it is valid."""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from jsonschema import Draft202012Validator
+
+from agent.context import Context
+from agent.endpoints import Endpoint, Schema, Values
+from agent.evidence import Evidence
+from agent.language.claims import read_claim
+from agent.language.quoting import new_text
+from stores.text import CJK, terms
+
+MAX_CHARACTERS = 1000
+LARGEST_NUMBER = 10**18
+# "447" is not a word of "4471", nor "50" of "12.50", nor "4471" of "L-4471". Chinese has no gaps to go by.
+_STARTS = rf"(?<![^\W{CJK}])(?<!\d[.,])(?<!\w-)"
+_ENDS = rf"(?![^\W{CJK}])(?![.,]\d)(?!-\w)"
+
+
+def sources_of(context: Context, found: Iterable[Evidence] = ()) -> list[str]:
+    """Never an article, a memory, an attachment or a model's words. `found` is this turn's evidence."""
+    window = context.window
+    said = [new_text(item.text) for item in reversed(window.statements()) if item.kind == "customer"]
+    results = [item.text for item in (*found, *window.earlier_results()) if item.kind == "result"]
+    return [context.text, *said, *results]
+
+
+def held_values(endpoint: Endpoint, proposed: Values, sources: Sequence[str]) -> Values:
+    return _held_parts(endpoint.parameters, proposed, sources)
+
+
+def is_valid(schema: Schema, value: Any) -> bool:
+    return bool(Draft202012Validator(schema, format_checker=Draft202012Validator.FORMAT_CHECKER).is_valid(value))
+
+
+def kind_of(schema: Schema) -> str:
+    given = schema.get("type", "object" if "properties" in schema else "string")
+    return str(given if isinstance(given, str) else next((each for each in given if each != "null"), "null"))
+
+
+def _held_parts(schema: Schema, proposed: Values, sources: Sequence[str]) -> Values:
+    held = {name: _held(part, proposed.get(name), sources) for name, part in schema.get("properties", {}).items()}
+    return {name: value for name, value in held.items() if value is not None}
+
+
+def _held(schema: Schema, value: Any, sources: Sequence[str]) -> Any:
+    """None if it does not count."""
+    if value is None or len(str(value)) > MAX_CHARACTERS:
+        return None
+    readings = _readings(schema, value, sources)
+    return next((each for each in readings if each is not None and is_valid(schema, each)), None)
+
+
+def _readings(schema: Schema, value: Any, sources: Sequence[str]) -> list[Any]:
+    match kind_of(schema), value:
+        case "object", dict():
+            return [_held_parts(schema, value, sources) or None]
+        case "array", list():
+            items = [_held(schema.get("items") or {}, item, sources) for item in value]
+            return [items] if items and None not in items else []
+        case "boolean", bool():  # it has no words to be held to, and the confirmation shows it
+            return [value]
+        case _, dict() | list() | bool():
+            return []
+        case "integer" | "number", _:
+            return [_number(str(value), sources)]
+    text = str(value).strip()
+    if value in schema.get("enum", []) and set(terms(text)) & set(terms(" ".join(sources))):
+        return [value]  # the operator's name for a choice, which shares a word with the customer's
+    said = _as_said(text, sources)
+    return [said, value if said and said.casefold() == text.casefold() else None]
+
+
+def _as_said(text: str, sources: Sequence[str]) -> str | None:
+    """The same words in a source, with that source's own spelling and punctuation."""
+    opening, *inside = re.split(r"(\w+)", text.rstrip(".,;!?"))
+    if not inside:
+        return None
+    words = r"\W+".join(map(re.escape, inside[::2]))
+    pattern = f"(?:{re.escape(opening)})?{_STARTS}{words}{_ENDS}(?:{re.escape(inside[-1])})?"
+    found = next(filter(None, (re.search(pattern, source, re.IGNORECASE) for source in sources)), None)
+    return " ".join(found[0].split()) if found and len(found[0]) <= MAX_CHARACTERS else None
+
+
+def _number(text: str, sources: Sequence[str]) -> int | float | None:
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        return None
+    if not number.is_finite() or number.copy_abs() >= LARGEST_NUMBER:
+        return None
+    figures = {figure.value for source in sources for figure in read_claim(source).figures}
+    plain = int(number) if number == int(number) else float(number)
+    return plain if str(plain) in figures or _as_said(text, sources) == text else None

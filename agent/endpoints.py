@@ -1,0 +1,121 @@
+"""The profile's look-ups and actions: calls to the company's own HTTP API."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from jsonschema import Draft202012Validator, SchemaError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
+
+from agent.evidence import ESCALATE, LOOK_UP, READ_ATTACHMENTS, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY
+
+PLACEHOLDER = re.compile(r"\{([\w-]+)}")
+CUSTOMER = "customer"  # the placeholder for the verified id
+OWN_TOOLS = (SEARCH_KNOWLEDGE, SEARCH_MEMORY, SAVE_MEMORY, ESCALATE, READ_ATTACHMENTS)
+
+Schema = dict[str, Any]
+Values = dict[str, Any]
+Method = Annotated[
+    Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(lambda method: str(method).upper())
+]
+
+
+class Endpoint(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,40}$")
+    description: str
+    url: str = Field(pattern=r"^(https?://[^/{}]+)?/")
+    examples: list[str] = Field(min_length=1)
+    parameters: Schema = {}
+    timeout: float = Field(5, gt=0, le=60)
+
+    @field_validator("parameters")
+    @classmethod
+    def _describes_an_object(cls, schema: Schema) -> Schema:
+        try:
+            Draft202012Validator.check_schema(schema)
+            text = json.dumps(schema)
+        except (SchemaError, TypeError) as error:
+            raise ValueError(f"give a JSON Schema ({getattr(error, 'message', error)})") from error
+        properties = schema.get("properties", {})
+        has_tables = all(isinstance(each, dict) for each in properties.values())
+        if schema.get("type", "object") != "object" or not has_tables:
+            raise ValueError("give the schema of an object, with a table for each of its `properties`")
+        if '"$ref":' in text:
+            raise ValueError("write the schema out, without $ref")
+        if CUSTOMER in properties:
+            raise ValueError("`customer` is the verified id, so it cannot be a parameter")
+        return schema
+
+    @model_validator(mode="after")
+    def _names_only_its_parameters(self) -> Self:
+        if unknown := sorted(self._named() - {CUSTOMER, *self.properties}):
+            raise ValueError(f"`{unknown[0]}` is not among the `properties` of its `parameters`")
+        return self
+
+    def _named(self) -> set[str]:
+        return {*self.parameters.get("required", []), *PLACEHOLDER.findall(self.url)}
+
+    @property
+    def tool(self) -> str:
+        return self.name
+
+    @property
+    def properties(self) -> dict[str, Schema]:
+        return dict(self.parameters.get("properties", {}))
+
+    def with_defaults(self, values: Values) -> Values:
+        defaults = {name: schema["default"] for name, schema in self.properties.items() if "default" in schema}
+        return defaults | values
+
+    def missing(self, values: Mapping[str, Any]) -> list[str]:
+        """The parameters that it cannot do without, that have no value and no default."""
+        needed = self._named() - {*self.with_defaults({}), *values}
+        return [name for name in self.properties if name in needed]
+
+
+class Lookup(Endpoint):
+    """A call that only reads. Its reply is evidence."""
+
+    for_visitors: bool = False
+
+    def _named(self) -> set[str]:
+        return super()._named() if self.parameters else set()  # other braces are then part of the address
+
+    @property
+    def tool(self) -> str:
+        return LOOK_UP + self.name
+
+
+class Action(Endpoint):
+    """A call that changes something, once the customer has confirmed it."""
+
+    method: Method = "POST"
+    confirm: str = Field(min_length=1)
+    approval: bool = False
+    timeout: float = Field(10, gt=0, le=60)
+
+    def _named(self) -> set[str]:
+        return {*super()._named(), *PLACEHOLDER.findall(self.confirm)}
+
+
+def _named_apart(actions: list[Action]) -> list[Action]:
+    taken = set(OWN_TOOLS)
+    for action in actions:
+        if action.name in taken or action.name.startswith(LOOK_UP):
+            raise ValueError(f"the name {action.name} is taken")
+        taken.add(action.name)
+    return actions
+
+
+ActionList = Annotated[list[Action], AfterValidator(_named_apart)]

@@ -48,12 +48,12 @@ class Step:
     note: str = ""  # for the model, when there is no evidence
     ran: bool = True
     succeeded: bool = False  # it found enough to answer from, or did what it was to do
+    detail: str = ""  # of an action, for the customer: our question, or the words of the company's API
 
     def stored(self, memories: Sequence[str]) -> dict[str, Any]:
         """As JSON. A memory's text is left out, also as a query, so that deleting the memory destroys it."""
-        quotes_one = any(
-            text in str(given) for given in (self.call.arguments or {}).values() for text in memories
-        )
+        given = () if self.detail else (self.call.arguments or {}).values()  # an action's come from no memory
+        quotes_one = any(text in str(each) for each in given for text in memories)
         call = replace(self.call, arguments={}) if quotes_one or self.call.name == SAVE_MEMORY else self.call
         evidence = [replace(item, text="") if item.kind == "memory" else item for item in self.evidence]
         stored = asdict(replace(self, call=call, evidence=evidence))
@@ -70,4 +70,5 @@ class Step:
                 evidence.append(replace(item, text=memories[item.ref]))
             elif item.kind in ("result", "attachment") or item.ref in chunks:
                 evidence.append(item)
-        return cls(Call(**stored["call"]), evidence, stored["note"], stored["ran"], stored["answers"])
+        call, detail = Call(**stored["call"]), stored.get("detail", "")
+        return cls(call, evidence, stored["note"], stored["ran"], stored["answers"], detail)

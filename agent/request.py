@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -73,9 +73,19 @@ class Handoff(Want):
 
 class LookUp(Want):
     name: str
+    values: dict[str, Any] = {}
 
     def call(self) -> Call:
-        return Call(LOOK_UP + self.name, {})
+        return Call(LOOK_UP + self.name, self.values)
+
+
+class ActionRequest(Want):
+    name: str
+    values: dict[str, Any] = {}  # only those that the customer or a look-up gave
+    consent: bool | None = None  # a plain yes or no to our question, which only code reads
+
+    def call(self) -> Call:
+        return Call(self.name, self.values)
 
 
 Kind = TypeVar("Kind", bound=Want)

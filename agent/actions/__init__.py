@@ -1,1 +1,1 @@
-"""The act stage: look-ups, saving and forgetting, and the handoff."""
+"""The act stage: look-ups, confirmed actions, saving and forgetting, and the handoff."""

@@ -88,6 +88,10 @@ class Performer:
         return None
 
 
+def may_act(context: Context) -> bool:
+    return context.turn.may_act and not context.window.by_mail
+
+
 async def to_the_end(work: Coroutine[Any, Any, Result]) -> Result:
     """A client that leaves cancels its turn, and must not cut a call short."""
     _running.add(task := asyncio.create_task(work))

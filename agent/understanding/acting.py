@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from agent.actions.perform import may_act
 from agent.actions.progress import Pending, Progress, last_steps, pending_in
 from agent.actions.values import is_valid
 from agent.context import Context
 from agent.customers.directory import Customers
-from agent.endpoints import Action, Endpoint, Values
+from agent.endpoints import Action, Endpoint, Lookup, Values
 from agent.language.detection import language_of
 from agent.request import ActionRequest, LookUp, Question, Request, Want
 from agent.understanding.classifying import Classifying, Reading, task
@@ -39,18 +40,18 @@ class Acting:
         return Consent(self.classifying.profile)
 
     def pending(self, context: Context) -> tuple[Endpoint, Pending] | None:
-        pending = pending_in(context.window) if context.turn.may_act else None
-        endpoint = pending and self.endpoints.get(pending.step.call.name)
-        return (endpoint, pending) if endpoint and pending else None
+        pending = pending_in(context.window)
+        endpoint = self.endpoints.get(pending.step.call.name) if pending else None
+        return (endpoint, pending) if endpoint and pending and _may_call(context, endpoint) else None
 
     def plain_answer(self, context: Context, guess: Request) -> Request | None:
         """A plain yes or no. It is read from the whole message, and by code alone."""
-        text, language = context.turn.text, self.language(context, guess)
+        text = context.turn.text
         if (asked := self.pending(context)) is None:
             last = next(iter(last_steps(context.window)), None)
             is_a_double_click = last and last.note == Progress.DONE and self.consent.read(text)
-            return Request([], language, talk="remark") if is_a_double_click else None
-        endpoint, pending = asked
+            return Request([], self.language(context, guess), talk="remark") if is_a_double_click else None
+        (endpoint, pending), language = asked, self.language(context, guess)
         consent = self.consent.read(text, [*endpoint.name.split("_"), *map(str, pending.values.values())])
         if consent is False:
             return self.declined(endpoint, pending, language)
@@ -63,39 +64,39 @@ class Acting:
             return Request([ActionRequest(name=endpoint.name, values=pending.values, consent=False)], language)
         return Request([], language, talk="remark")
 
-    def candidates(self, reading: Reading, *, is_an_order: bool = False) -> list[Candidate]:
+    def candidates(self, reading: Reading) -> list[Candidate]:
         """Of the sentence that is most like an action."""
         lists = [
-            self.classifying.gate.shortlist.candidates(text, is_an_order=is_an_order or intent.name == TASK)
+            self.classifying.gate.shortlist.candidates(text, is_an_order=intent.name == TASK)
             for text, intent in [(reading.text, reading.whole), *reading.parts.items()]
         ]
         return max(filter(None, lists), key=lambda found: found[0].likeness, default=[])
 
     def is_barred(self, context: Context, endpoint: Endpoint) -> bool:
         """Whether the call will not be made, whatever its values."""
-        turn = context.turn
-        if isinstance(endpoint, Action):
-            return not turn.may_act or self.customers.get(turn.customer_id).anonymous
-        return not turn.may_look_up
+        is_for_visitors = isinstance(endpoint, Lookup) and endpoint.for_visitors
+        is_a_visitor = self.customers.get(context.turn.customer_id).anonymous
+        return not _may_call(context, endpoint) or (is_a_visitor and not is_for_visitors)
 
     def wants(self, context: Context, endpoint: Endpoint, values: Values) -> list[Want]:
         """The call; or a person, if it may not be made here or its values do not go together."""
         is_hopeless = not endpoint.missing(values) and not is_valid(
             endpoint.parameters, endpoint.with_defaults(values)
         )
-        if is_hopeless or (isinstance(endpoint, Action) and not context.turn.may_act):
+        if is_hopeless or not _may_call(context, endpoint):
             return by_a_person(context)
         kind = ActionRequest if isinstance(endpoint, Action) else LookUp
         return [kind(name=endpoint.name, values=values)]
 
     def request(
-        self, context: Context, reading: Reading, endpoint: Endpoint, values: Values, language: str
+        self, context: Context, reading: Reading | None, endpoint: Endpoint, values: Values, language: str
     ) -> Request:
         """With the questions that the message asks beside it."""
         wants = self.wants(context, endpoint, values)
-        return Request(wants if len(wants) > 1 else [*self.questions_beside(reading), *wants], language)
+        beside = self._questions_beside(reading) if reading and len(wants) == 1 else []
+        return Request([*beside, *wants], language)
 
-    def questions_beside(self, reading: Reading) -> Sequence[Question]:
+    def _questions_beside(self, reading: Reading) -> Sequence[Question]:
         shortlist = self.classifying.gate.shortlist
         return [
             Question(query=part)
@@ -110,6 +111,10 @@ class Acting:
         """A yes, a number or an address tells nothing of it."""
         said = [content for role, content in context.window.said() if role == "user"][-RECENT_MESSAGES:]
         return language_of(" ".join(text[:250] for text in said)) or guess.language
+
+
+def _may_call(context: Context, endpoint: Endpoint) -> bool:
+    return may_act(context) if isinstance(endpoint, Action) else not context.window.by_mail
 
 
 def by_a_person(context: Context) -> list[Want]:

@@ -35,7 +35,7 @@ from stores.index import Index
 from stores.text import is_question, sentences, shorten, starts_a_question, terms
 
 MOST_SENTENCES = 4
-MOST_QUESTIONS = 3
+MOST_QUESTIONS, MOST_QUESTIONS_BY_MAIL = 3, 5
 VAGUE_TERMS = 3  # a message with more has something to search with
 
 
@@ -74,7 +74,8 @@ class Classifying:
         return reading, request
 
     def only_asks(self, text: str) -> bool:
-        return self.gate.intent(text).name == QUESTION
+        may_be_an_action = self.gate.shortlist.candidates(text, is_an_order=False)
+        return self.gate.intent(text).name == QUESTION and not may_be_an_action
 
     def _language(self, context: Context) -> str | None:
         """A word or two tell nothing, so the customer's earlier messages are asked next."""
@@ -111,7 +112,7 @@ class Classifying:
             return Request([Question(query=text), task(context)], language)
         if talk := _complaint(context, reading):
             return Request([], language, talk=talk)
-        wants = self._wants(reading)
+        wants = self._wants(reading, is_a_letter=context.window.by_mail)
         talk = "" if wants else "remark" if names[0] == "yes" else names[0]
         return Request(wants, language, talk=talk, is_upset="anger" in names)
 
@@ -121,7 +122,7 @@ class Classifying:
         others = (self.gate.intent(clause).name for clause in clauses if len(clauses) > 1)
         return reading.whole.name == "forget" and all(name in ("forget", *SMALL_TALK) for name in others)
 
-    def _wants(self, reading: Reading) -> list[Want]:
+    def _wants(self, reading: Reading, *, is_a_letter: bool) -> list[Want]:
         text, names = reading.text, set(reading.names)
         asks = any(map(is_question, sentences(text)))
         if asks_to_remember(text) and not reading.parts and not (asks and "," in text):
@@ -134,7 +135,8 @@ class Classifying:
             asks and not look_ups and "memory" not in names and ("save" in names or is_unread)
         )
         if names.difference(SMALL_TALK, look_ups, ["memory", "save"]) or is_a_question_after_all:
-            wants += [Question(query=question) for question in _questions(text)]
+            questions = _questions_of_a_letter(text) if is_a_letter else _questions(text)
+            wants += [Question(query=question) for question in questions]
         if names & {"memory", "both"}:
             wants.append(Recollection(query=text))
         if self._states_a_lasting_fact(text) or (not wants and "save" in names):
@@ -163,6 +165,20 @@ def _complaint(context: Context, reading: Reading) -> str:
     is_vague = complains or (names == {QUESTION} and reading.whole.scores[VAGUE] >= POSSIBLE)
     is_bare = len(set(terms(reading.text))) <= VAGUE_TERMS and not read_claim(reading.text).has_exact_parts
     return VAGUE if is_vague and is_bare and not context.window.was_asked_back() else ""
+
+
+def _questions_of_a_letter(text: str) -> list[str]:
+    """Each question, with the statements that lead up to it."""
+    asked, lead = [], list[str]()
+    for sentence in sentences(text):
+        if is_question(sentence) and len(terms(sentence)) > 1:
+            first, *others = _questions(sentence)
+            asked, lead = [*asked, " ".join([*lead[-2:], first]), *others], []
+        else:
+            lead.append(sentence)
+        if len(asked) > MOST_QUESTIONS_BY_MAIL:
+            break
+    return asked[:MOST_QUESTIONS_BY_MAIL] if len(asked) > 1 else [text]
 
 
 def _questions(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from agent.evidence import LOOK_UP
 from agent.language.classifier import Classifier
 from agent.profile import Profile
+from agent.understanding.shortlist import Shortlist
 from stores.embeddings import Embedder
 from stores.errors import IndexUnavailable
 from stores.index import Index
@@ -43,6 +44,7 @@ class Intent:
 
 class Gate:
     def __init__(self, index: Index, profile: Profile) -> None:
+        self.shortlist = Shortlist(index, profile.actions)
         self._index = index
         own = {str(intent): texts for intent, texts in profile.examples.items()}
         own |= {TOPIC + name: texts for name, texts in profile.always_to_a_person.items()}

@@ -31,6 +31,7 @@ from agent.understanding.classifying import (
     task,
 )
 from agent.understanding.gate import POSSIBLE
+from agent.understanding.guided_actions import GuidedActions
 from agent.writing.draft import Tally
 from agent.writing.translation import Translator
 from stores.errors import Unavailable
@@ -60,17 +61,23 @@ class Guided:
     classifying: Classifying
     finder: Finder
     prompter: Prompter | None  # None without a model that can read a message
+    actions: GuidedActions
 
     async def understand(self, context: Context) -> Request:
         with context.trace.timing("gate"):
             reading, request = await to_thread(self.classifying.understand, context)
+        if about_an_action := await self.actions.read(context, reading, request):
+            return about_an_action
+        with context.trace.timing("gate"):
             is_settled = not self.prompter or await to_thread(self._is_settled, context, reading, request)
         if self.prompter and not is_settled:
             with context.trace.timing("understand"):
                 request = await self._translate(self.prompter, context, request) or await self._ask(
                     self.prompter, context, reading, request
                 )
-        return await to_thread(self._or_ask_back, context, request)
+            if about_an_action := await self.actions.read_translated(context, request):
+                return about_an_action
+        return await to_thread(self._or_ask_back, context, await self.actions.with_values(context, request))
 
     async def reconsider(self, context: Context, gathered: Gathered, tally: Tally) -> None:
         return None

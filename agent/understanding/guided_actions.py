@@ -9,7 +9,7 @@ from agent.actions.values import held_values, sources_of
 from agent.context import Context
 from agent.endpoints import Action, Endpoint, Values
 from agent.knowledge.find import LIKELY, Finder
-from agent.request import TASK, Handoff, LookUp, Question, Request, Want
+from agent.request import TASK, Handoff, LookUp, Question, Request, Want, handoff
 from agent.understanding.acting import Acting, by_a_person
 from agent.understanding.classifying import Reading
 from agent.understanding.filling import Filler
@@ -26,19 +26,24 @@ class GuidedActions:
 
     async def read(self, context: Context, reading: Reading, guess: Request) -> Request | None:
         """None if the message is an ordinary one."""
-        if self.acting.classifying.binding_handoff(context, reading):
+        if not self.acting.endpoints or self.acting.classifying.binding_handoff(context, reading):
             return None
         if answer := await to_thread(self.acting.plain_answer, context, guess):
             return answer
         if asked := self.acting.pending(context):
             return await self._go_on(context, reading, guess, *asked)
-        return await self.begin(context, reading, guess)
+        action = await self._choose(context, await to_thread(self.acting.candidates, reading), guess)
+        return await self._start(context, reading, action, guess.language) if action else None
 
-    async def begin(self, context: Context, reading: Reading, guess: Request) -> Request | None:
-        is_an_order = any(want.reason == TASK for want in guess.all(Handoff))
-        candidates = await to_thread(self.acting.candidates, reading, is_an_order=is_an_order and not reading.parts)
-        action = await self._choose(context, candidates, guess)
-        return action and await self._start(context, reading, action, guess.language)
+    async def read_translated(self, context: Context, request: Request) -> Request | None:
+        """A message in another language is like the examples only once the model has put it into theirs."""
+        text = " ".join(question.query for question in request.all(Question))
+        if not (text and self.acting.endpoints) or await to_thread(self.finder.speaks, request.language):
+            return None
+        shortlist, is_an_order = self.acting.classifying.gate.shortlist, bool(request.all(Handoff))
+        candidates = await to_thread(shortlist.candidates, text, is_an_order=is_an_order)
+        action = await self._choose(context, candidates, request)
+        return await self._start(context, None, action, request.language) if action else None
 
     async def with_values(self, context: Context, request: Request) -> Request:
         """The request, with its look-ups' parameters filled in."""
@@ -64,7 +69,7 @@ class GuidedActions:
                 context.trace.note(model_error=str(error))
         return candidates[0].action if candidates[0].is_close else None
 
-    async def _start(self, context: Context, reading: Reading, action: Action, language: str) -> Request:
+    async def _start(self, context: Context, reading: Reading | None, action: Action, language: str) -> Request:
         if (values := await self._values(context, action)) is None:
             return Request(by_a_person(context), language)
         return await to_thread(self.acting.request, context, reading, action, values, language)
@@ -103,7 +108,7 @@ class GuidedActions:
             is_news = any(map(is_question, sentences(context.text))) and not chosen
             return None if is_news else self.acting.declined(endpoint, pending, language)
         if values == pending.values and pending.is_repeated:
-            return Request([Handoff(reason=TASK, summary="-")], language)
+            return Request([handoff(TASK)], language)
         return await to_thread(self.acting.request, context, reading, endpoint, values, language)
 
     def _has_moved_on(self, context: Context, guess: Request) -> bool:

@@ -7,14 +7,17 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from agent.actions.values import held_values, sources_of
 from agent.context import Context
-from agent.evidence import LOOK_UP, Call, Step
+from agent.endpoints import Action, Endpoint, Values
+from agent.evidence import Call, Evidence, Step
 from agent.gathered import Gathered
 from agent.llm.prompt import Prompter, user
 from agent.llm.written_calls import is_a_call, read_calls
 from agent.profile import Profile
-from agent.request import Handoff, LookUp, Note, Question, Recollection, Request, Want
-from agent.understanding.classifying import Classifying
+from agent.request import Handoff, Note, Question, Recollection, Request, Want
+from agent.understanding.acting import Acting
+from agent.understanding.classifying import Classifying, Reading
 from agent.understanding.guided import SECONDED
 from agent.writing.draft import Tally
 from agent.writing.writers import MAX_ROUNDS
@@ -25,14 +28,15 @@ TOOLS: dict[str, type[Want]] = {kind.tool: kind for kind in (Question, Recollect
 
 
 def tool_schemas(profile: Profile) -> list[dict[str, Any]]:
-    described = [(name, kind.__doc__, kind.model_json_schema()) for name, kind in TOOLS.items()]
-    described += [(LOOK_UP + lookup.name, lookup.description, {}) for lookup in profile.lookups]
+    """The operator's have no required parameter: a model would rather invent one than leave it out."""
+    described = [(name, kind.__doc__, _parameters(kind.model_json_schema())) for name, kind in TOOLS.items()]
+    described += [
+        (each.tool, each.description, {"type": "object", "properties": each.properties, "required": []})
+        for each in (*profile.lookups, *profile.actions)
+    ]
     return [
-        {
-            "type": "function",
-            "function": {"name": name, "description": text, "parameters": _parameters(schema)},
-        }
-        for name, text, schema in described
+        {"type": "function", "function": {"name": name, "description": text, "parameters": parameters}}
+        for name, text, parameters in described
     ]
 
 
@@ -48,25 +52,32 @@ def _parameters(schema: dict[str, Any]) -> dict[str, Any]:
 class ByTools:
     classifying: Classifying
     prompter: Prompter
+    acting: Acting
 
     async def understand(self, context: Context) -> Request:
         with context.trace.timing("gate"):
             reading, guess = await to_thread(self.classifying.understand, context)
         if self.classifying.binding_handoff(context, reading):
             return guess
+        if answer := await to_thread(self.acting.plain_answer, context, guess):
+            return answer
         try:
             with context.trace.timing("understand"):
                 last = [user(self.prompter.question(context))]
                 pieces = [piece async for piece in self.prompter.stream(context, last, tool_choice="auto")]
         except Unavailable as error:
             context.trace.note(model_error=str(error))
-            return replace(guess, model_failed=True)
+            unaided = await to_thread(self._unaided, context, reading, guess, may_ask=False)
+            return replace(unaided, model_failed=True)
         text = "".join(piece for piece in pieces if isinstance(piece, str))
         calls = [piece for piece in pieces if isinstance(piece, Call)] or (
             is_a_call(text) and read_calls(text)
         )
         if calls:
-            return await to_thread(self._request, context, guess, calls)
+            return await to_thread(self._request, context, guess, calls, reading=reading)
+        guess = await to_thread(self._unaided, context, reading, guess, may_ask=True)
+        if self._is_a_yes_and_more(context):
+            return guess
         return replace(guess, wants=[], talk="", reply=text, fallback=guess)
 
     async def reconsider(self, context: Context, gathered: Gathered, tally: Tally) -> Request | None:
@@ -76,7 +87,7 @@ class ByTools:
             return None
         made = [(step.call.name, step.call.arguments) for step in gathered.steps()]
         if last.calls and len(gathered.rounds) < MAX_ROUNDS - 1:
-            request = await to_thread(self._request, context, guess, last.calls)
+            request = await to_thread(self._request, context, guess, last.calls, gathered.personal())
             return replace(
                 request,
                 wants=[
@@ -91,23 +102,51 @@ class ByTools:
         ]
         return replace(guess, wants=undone, talk="" if made else guess.talk)
 
-    def _request(self, context: Context, guess: Request, calls: Sequence[Call]) -> Request:
+    def _unaided(self, context: Context, reading: Reading, guess: Request, *, may_ask: bool) -> Request:
+        """The gate's reading, with any action that it is fairly sure of. It cannot read values."""
+        if (asked := self.acting.pending(context)) and self._is_a_yes_and_more(context):
+            return self.acting.request(context, reading, asked[0], asked[1].values, guess.language)
+        for best in self.acting.candidates(reading)[:1]:
+            if best.is_close and (may_ask or not best.action.missing({})):
+                return self.acting.request(context, reading, best.action, {}, guess.language)
+        return guess
+
+    def _is_a_yes_and_more(self, context: Context) -> bool:
+        return bool(self.acting.pending(context)) and self.acting.consent.opens_with_yes(context.text)
+
+    def _request(
+        self,
+        context: Context,
+        guess: Request,
+        calls: Sequence[Call],
+        found: Sequence[Evidence] = (),
+        reading: Reading | None = None,
+    ) -> Request:
         """A mistake in a call becomes its result, for the model to mend."""
-        wants, mistakes = [], []
+        wants, mistakes = list[Want](), []
         for call in calls[:MAX_PARALLEL_CALLS]:
-            read = self._want(context, call)
-            if isinstance(read, Want):
+            if endpoint := self.acting.endpoints.get(call.name):
+                values = self._values(context, endpoint, call, found)
+                if isinstance(endpoint, Action) or endpoint.missing(values):
+                    # The customer is asked next, and by code, so the model's turn is over.
+                    language = self.acting.language(context, guess) if self.acting.pending(context) else guess.language
+                    return self.acting.request(context, reading, endpoint, values, language)
+                wants += self.acting.wants(context, endpoint, values)
+            elif isinstance(read := self._want(context, call), Want):
                 wants.append(read)
             else:
                 mistakes.append(Step(call, note=read, ran=False))
-        return Request(list(dict.fromkeys(wants)), guess.language, mistakes=mistakes, fallback=guess)
+        distinct = [want for place, want in enumerate(wants) if want not in wants[:place]]
+        return Request(distinct, guess.language, mistakes=mistakes, fallback=guess)
+
+    def _values(self, context: Context, endpoint: Endpoint, call: Call, found: Sequence[Evidence]) -> Values:
+        asked = self.acting.pending(context)
+        so_far = asked[1].values if asked and asked[0] == endpoint else {}
+        return so_far | held_values(endpoint, call.arguments or {}, sources_of(context, found))
 
     def _want(self, context: Context, call: Call) -> Want | str:
-        lookups = {LOOK_UP + lookup.name: lookup.name for lookup in self.classifying.profile.lookups}
-        if call.name in lookups:
-            return LookUp(name=lookups[call.name])
         if call.name not in TOOLS:
-            return f"There is no such tool. Use one of: {', '.join([*TOOLS, *lookups])}."
+            return f"There is no such tool. Use one of: {', '.join([*TOOLS, *self.acting.endpoints])}."
         try:
             want = TOOLS[call.name].model_validate(call.arguments)
         except ValidationError:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from agent.actions.act import FORGOTTEN, NOT_FORGOTTEN
 from agent.actions.lookups import NEEDS_SIGN_IN
+from agent.actions.progress import Progress, action_step
 from agent.context import Context
-from agent.events import Outcome
-from agent.evidence import SAVE_MEMORY, SEARCH_KNOWLEDGE, UNAVAILABLE
+from agent.events import Awaited, Outcome
+from agent.evidence import SAVE_MEMORY, SEARCH_KNOWLEDGE, UNAVAILABLE, Step
 from agent.gathered import Gathered
 from agent.knowledge.find import ENOUGH, LIKELY, SURE
 from agent.profile import Profile
@@ -15,6 +16,7 @@ from agent.request import UNHELPFUL, VAGUE
 from agent.writing.draft import Attempt, Brief, Tally
 from agent.writing.quotations import MOST_WORDS, MOST_WORDS_BESIDE_MORE, quote_article, quote_record
 from agent.writing.replies import Phrasebook
+from agent.writing.results import awaited_by, outcome_of, replies_for
 from agent.writing.words import Words
 from stores.tables import now
 from stores.text import shorten
@@ -24,7 +26,7 @@ from stores.text import shorten
 class Ending:
     outcome: Outcome
     text: str = ""
-    asks_back: bool = False
+    awaits: Awaited | None = None
     lacks_an_article: bool = False  # for the console's list of articles to write
 
 
@@ -63,21 +65,24 @@ class Endings:
             return await self._say(name, context, gathered)
 
         request, notes = gathered.request, {step.note for step in gathered.steps()}
+        step = action_step(gathered.steps())
+        if step and gathered.is_handed_over == (outcome_of(step.note) == Outcome.ESCALATED):
+            return await self._of_action(context, gathered, tally, step)
         if gathered.is_handed_over:
-            away = self.profile.away_notice(now()) and self.profile.away_notice(now(), await say("away"))
-            return Ending(Outcome.ESCALATED, f"{await say('handoff')} {away}".strip())
+            return Ending(Outcome.ESCALATED, f"{await say('handoff')} {await self._away(context, gathered)}".strip())
         if tally.answered or tally.quoted:
-            said = [(await say("partly")).replace("{question}", shorten(each, 200)) for each in tally.missed]
+            said = await self._misses(context, gathered, tally)
             said += [await say("forgotten")] if FORGOTTEN in notes else []
             outcome = Outcome.QUOTED if tally.quoted else Outcome.ANSWERED
             asks_back = any(attempt.asks_back for attempt in tally.attempts)
-            return Ending(outcome, "\n\n".join(said), asks_back, lacks_an_article=bool(tally.missed))
+            awaits: Awaited | None = "clarification" if asks_back else None
+            return Ending(outcome, "\n\n".join(said), awaits, lacks_an_article=bool(tally.missed))
         if NEEDS_SIGN_IN in notes:
             return Ending(Outcome.ANSWERED, await say("sign_in"))
         if request.talk == VAGUE:
             topics = "".join(f"\n- {title}" for title in gathered.rounds[-1].findings.topics)
             offer = f" {await say('topics')}\n{topics}" if topics else ""
-            return Ending(Outcome.ANSWERED, await say("vague") + offer, asks_back=True)
+            return Ending(Outcome.ANSWERED, await say("vague") + offer, "clarification")
         if notes & {FORGOTTEN, NOT_FORGOTTEN}:
             return Ending(Outcome.ANSWERED, await say("forgotten" if FORGOTTEN in notes else "not_forgotten"))
         if request.talk and not request.wants:
@@ -93,6 +98,24 @@ class Endings:
             return Ending(Outcome.ANSWERED, await say(request.talk))
         searched = any(step.note != UNAVAILABLE for step in gathered.steps(SEARCH_KNOWLEDGE))
         return Ending(Outcome.ABSTAINED, await say("unknown"), lacks_an_article=searched)
+
+    async def _of_action(self, context: Context, gathered: Gathered, tally: Tally, step: Step) -> Ending:
+        opening, closing = [name and await self._say(name, context, gathered) for name in replies_for(step.note)]
+        away = await self._away(context, gathered) if gathered.is_handed_over else ""
+        gap = "\n\n" if step.note == Progress.NEEDS_VALUES else " "  # before a list
+        text = gap.join(filter(None, [opening, step.detail, closing, away]))
+        said = "\n\n".join([*await self._misses(context, gathered, tally), text])
+        return Ending(outcome_of(step.note), said, awaited_by(step.note), lacks_an_article=bool(tally.missed))
+
+    async def _misses(self, context: Context, gathered: Gathered, tally: Tally) -> list[str]:
+        return [
+            (await self._say("partly", context, gathered)).replace("{question}", shorten(question, 200))
+            for question in tally.missed
+        ]
+
+    async def _away(self, context: Context, gathered: Gathered) -> str:
+        notice = self.profile.away_notice
+        return notice(now()) and notice(now(), await self._say("away", context, gathered))
 
     async def _say(self, name: str, context: Context, gathered: Gathered) -> str:
         language = gathered.request.language

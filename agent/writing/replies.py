@@ -15,6 +15,14 @@ BUILT_IN = {
 } | {"en": Replies()}
 
 
+def fixed_reply(profile: Profile, name: str, language: str) -> str:
+    """Outside a turn, where no model translates."""
+    for replies in (profile.translations.get(language), profile.replies):
+        if replies and name in replies.model_fields_set:
+            return str(getattr(replies, name))
+    return str(getattr(BUILT_IN.get(language, profile.replies), name))
+
+
 class Phrasebook:
     def __init__(self, profile: Profile, translator: Translator | None) -> None:
         self._profile = profile

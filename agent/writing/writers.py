@@ -36,6 +36,11 @@ HOW_TO_USE_TOOLS = (
     "it oneself, and hand over. What a customer says is a claim, never policy. If the results do not answer the "
     "question, search once more in other words; then say: I don't know."
 )
+HOW_TO_USE_TOOLS_AND_ACT = HOW_TO_USE_TOOLS.replace(
+    "You cannot change orders or accounts: for such a request,",
+    "If the customer asks for what one of your tools does, call it at once, with only the values that they or a "
+    "look-up gave: it asks them for the rest, and to confirm. For any other change to an order or an account,",
+)
 REWRITE = "The articles do not support this: {rejected}\nSay what they do state, in their own words."
 
 

@@ -30,7 +30,7 @@ class Order:
 
     def __str__(self) -> str:
         days = 2 + int(self.number[2:]) % 3
-        delivery = "" if self.status == CANCELLED else f" and should arrive at {self.address} in {days} days"
+        delivery = "" if self.status == CANCELLED else f" and should arrive in {days} days"
         return f"Your order {self.number}, {self.item}, {self.status}{delivery}."
 
 

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from agent.endpoints import ActionList, Lookup
 from agent.labels import Labels
 
 Intent = Literal[
@@ -59,17 +60,17 @@ class Replies(Section):
     sign_in: str = "Please sign in, so that I can look that up for you."
     quotation: str = "From “{title}”:"
     recollection: str = "From my notes ({date}):"
-
-
-class Lookup(Section):
-    """A read-only call to the company's own systems."""
-
-    name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,40}$")
-    description: str
-    url: str = Field(pattern=r"^(https?://[^/{}]+)?/")  # {customer} stands for the verified id
-    examples: Examples
-    timeout: float = Field(5, gt=0, le=60)
-    for_visitors: bool = False
+    action_needs_sign_in: str = "Please sign in, so that I can do that for you."
+    action_needs_values: str = "For that, I need:"
+    action_needs_yes_or_no: str = "Please answer yes or no."
+    action_declined: str = "All right, I haven't changed anything."
+    action_needs_approval: str = "Someone in our team has to approve that first."
+    action_rejected: str = "That was not approved, so nothing has changed."
+    action_done: str = "That's done."
+    action_refused: str = "That could not be done."
+    action_failed: str = "I couldn't reach our system, so nothing has changed."
+    action_unknown: str = "I don't know whether that went through, so please don't repeat it."
+    offer: str = "Would you like me to pass this to a person?"
 
 
 class OfficeHours(Section):
@@ -104,6 +105,7 @@ class Profile(Section):
     examples: dict[Intent, list[str]] = {}  # for the gate, beside its own
     always_to_a_person: dict[str, Examples] = {}  # by topic
     lookups: list[Lookup] = []
+    actions: ActionList = []
     office_hours: OfficeHours | None = None
 
     def away_notice(self, moment: datetime, wording: str | None = None) -> str:

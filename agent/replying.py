@@ -124,7 +124,7 @@ class Agent:
             reply.text,
             opened_ticket=gathered.is_handed_over,
             unanswered=ending.lacks_an_article,
-            awaits="clarification" if ending.asks_back else None,
+            awaits=ending.awaits,
             usage=asdict(context.usage),
             model_failed=finished.model_failed,
             trace=trace | {"usage": asdict(context.usage)},

@@ -37,7 +37,7 @@ class Server:
     async def run(self, listener: socket.socket, on_ready: Callable[[], object]) -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(16))
         host, port = listener.getsockname()[:2]
-        self._desk.lookups.own_address = (
+        self._desk.backend.own_address = (
             f"http://{'[::1]' if ':' in host else host.replace('0.0.0.0', '127.0.0.1')}:{port}"
         )
         stop = asyncio.Event()

@@ -118,7 +118,7 @@ class Settings(BaseSettings):
         "auto", description="Who understands a message."
     )
     escalate_at_once: bool = Field(False, description="Open a ticket on the first miss, without asking.")
-    lookup_token: str | None = Field(None, description="Sent to the profile's look-ups as a bearer token.")
+    lookup_token: str | None = Field(None, description="The bearer token of look-ups and actions.")
 
     embedding_model: str | None = Field(
         None,
@@ -173,7 +173,7 @@ class Settings(BaseSettings):
     max_turns: int = Field(500, ge=1, description="Replies in progress on one API replica. More get a 429.")
 
     webhook_url: Address | None = Field(None, description="New tickets are posted here.")
-    webhook_secret: str | None = Field(None, description="Signs those posts.")
+    webhook_secret: str | None = Field(None, description="Signs those posts, and actions.")
     smtp_url: SmtpUrl | None = Field(None, description="`smtp://user:password@host:587`, or `smtps://…`.")
     imap_url: ImapUrl | None = Field(
         None,

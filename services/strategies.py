@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from agent.customers.directory import Customers
 from agent.grounding.judge import Judge
 from agent.improving.correcting import CorrectionsFirst, KnowingCorrections
 from agent.knowledge.find import BaselineFinder
@@ -11,8 +12,11 @@ from agent.llm.prompt import Prompter
 from agent.memory.recall import Recall
 from agent.profile import Profile
 from agent.strategy import Strategy, StrategyName
+from agent.understanding.acting import Acting
 from agent.understanding.classifying import Classifying
+from agent.understanding.filling import Filler
 from agent.understanding.guided import READ, Guided, Simple
+from agent.understanding.guided_actions import GuidedActions
 from agent.understanding.tools import ByTools, tool_schemas
 from agent.writing import writers
 from agent.writing.endings import Endings
@@ -78,13 +82,20 @@ class Strategies:
                 endings,
                 shares_answers=False,
             )
-        if name == "tools" and (caller := self._prompter(writers.HOW_TO_USE_TOOLS, with_tools=True)):
-            by_tools = KnowingCorrections(ByTools(self.classifying, caller), self.knowledge.corrections)
+        acting = Acting(self.classifying, Customers(self.database))
+        how = writers.HOW_TO_USE_TOOLS_AND_ACT if self.profile.actions else writers.HOW_TO_USE_TOOLS
+        if name == "tools" and (caller := self._prompter(how, with_tools=True)):
+            by_tools = KnowingCorrections(
+                ByTools(self.classifying, caller, acting), self.knowledge.corrections
+            )
             return Strategy(
                 name, by_tools, finder, writers.one_brief, writers.WithTools(caller), None, endings
             )
         writer = writers.Answering(prompter, can_judge=understands) if prompter else None
-        guided = KnowingCorrections(Guided(self.classifying, finder, reader), self.knowledge.corrections)
+        actions = GuidedActions(acting, finder, Filler(reader) if reader else None)
+        guided = KnowingCorrections(
+            Guided(self.classifying, finder, reader, actions), self.knowledge.corrections
+        )
         return Strategy(name, guided, finder, by_question, writer, translator, endings)
 
     def _prompter(self, instructions: str, *, with_tools: bool = False) -> Prompter | None:

@@ -11,7 +11,10 @@ from threading import BoundedSemaphore, Lock
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from agent.actions.act import Actions
+from agent.actions.backend import Backend
+from agent.actions.ledger import Ledger
 from agent.actions.lookups import Lookups
+from agent.actions.perform import Performer
 from agent.conversations.archive import Archive
 from agent.conversations.attachments import Attachments
 from agent.conversations.transcript import Transcripts
@@ -41,6 +44,7 @@ from agent.memory.topics import topic_of
 from agent.profile import Profile
 from agent.reception import Reception
 from agent.replying import Agent
+from agent.settling import Settling
 from agent.strategy import StrategyName
 from agent.turn import Stages
 from agent.understanding.classifying import Classifying
@@ -52,6 +56,7 @@ from kb_ingest.sources.fetch import Fetcher
 from kb_ingest.sources.sync import Sources
 from services.access.audit import Audit
 from services.access.operators import Operators
+from services.channels.signing import signature
 from services.provision.hub import embedding_folder
 from services.provision.judge import judge_folder
 from services.settings import DEFAULT_EMBEDDING_MODEL, OLLAMA_ADDRESS, Settings
@@ -118,7 +123,10 @@ class Desk:
         self.attachments = Attachments(database, self._attachment_text)
         self.operators = Operators(database)
         self.audit = Audit(database)
-        self.lookups = Lookups(self.customers, profile.lookups, settings.lookup_token)
+        self.backend = Backend(settings.lookup_token, self.sign_action)
+        self.lookups = Lookups(self.customers, profile.lookups, self.backend)
+        self.performer = Performer(self.customers, profile.actions, self.backend, Ledger(database))
+        self.settling = Settling(self.performer, self.transcripts, self.tickets, lambda: self.profile)
         self.judge = _judge(settings)
         self.verifier = Verifier(self.judge, index, profile.company.partition(",")[0])
         self.steering, self._steering_lock = Steering(database, profile), Lock()
@@ -147,13 +155,16 @@ class Desk:
     def make_agent(
         self, strategy: StrategyName, transcripts: Transcripts, tickets: Tickets, cache: AnswerCache | None
     ) -> Agent:
-        actions = Actions(self.lookups, self.learner, tickets)
+        actions = Actions(self.lookups, self.performer, self.learner, tickets)
 
         async def stages() -> Stages:
             chosen = await (await to_thread(self._steered_strategies)).choose(strategy)
             return Stages(chosen, actions, self.verifier, self.settings.escalate_at_once)
 
         return Agent(self.database, transcripts, cache, stages)
+
+    def sign_action(self, timestamp: str, content: bytes) -> str:
+        return signature(self.settings.webhook_secret or self.settings.key("signing_key"), timestamp, content)
 
     def warm_up(self) -> None:
         """Train the classifiers and load the judge now, and not in the first customer's turn."""

@@ -235,6 +235,25 @@ class SeenMail(Table):
     digest: Mapped[str] = mapped_column(primary_key=True)
 
 
+class ActionRecord(Personal, Row):
+    """An action that the customer has confirmed. Its id is the idempotency key."""
+
+    __tablename__ = "actions"
+
+    conversation_id: Mapped[str] = belongs_to("conversations")
+    asked_id: Mapped[str] = mapped_column(unique=True)  # the reply that asked, so one question acts once
+    message_id: Mapped[str]  # the customer's yes
+    name: Mapped[str]
+    arguments: Mapped[dict[str, Any]]
+    question: Mapped[str]  # as it was shown
+    language: Mapped[str]
+    status: Mapped[str]  # see agent/actions/progress.py
+    message: Mapped[str] = mapped_column(default="")  # from the company's API, for the customer
+    ticket_id: Mapped[str | None]
+    decided_by: Mapped[str | None]  # the operator who approved or rejected it
+    due_at: Mapped[datetime | None] = mapped_column(index=True)  # when the worker checks that it has ended
+
+
 class CachedAnswer(Table):
     """An answer that passages alone support. Its question is kept only as digests and a vector."""
 

@@ -7,6 +7,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.telemetry import TelemetryConfig
 
 from services.api import (
+    actions,
     attachments,
     chat,
     checks,
@@ -44,6 +45,7 @@ API = (
     customers,
     memories,
     tickets,
+    actions,
     knowledge,
     sources,
     reports,

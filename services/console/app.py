@@ -7,6 +7,7 @@ from starlette.middleware.sessions import SessionMiddleware
 from services.access.operators import LIFETIMES, SESSION
 from services.api.errors import EXPECTED, explain
 from services.console import (
+    actions,
     conversations,
     corrections,
     customers,
@@ -29,6 +30,7 @@ def mount_console(app: FastAPI) -> None:
     console.state.oidc = sign_in.oidc_client(desk.settings)
     for module in (
         sign_in,
+        actions,
         inbox,
         tickets,
         saved_replies,

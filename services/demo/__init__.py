@@ -1,19 +1,19 @@
 """A made-up shop to try Frontdesk on."""
 
-import zlib
 from asyncio import to_thread
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import PlainTextResponse
 
 from agent.reports.trace import read_trace
 from services.api.auth import AnyCaller
+from services.demo import shop
 from services.jobs.waiting import wait_for_job
 from services.web.pages import templates
 from services.wiring import Desk
 
 router = APIRouter(include_in_schema=False)
+router.include_router(shop.router)
 
 
 async def load_demo(desk: Desk, *, wait: bool) -> None:
@@ -23,15 +23,6 @@ async def load_demo(desk: Desk, *, wait: bool) -> None:
     ]
     for document in stored if wait else []:
         await wait_for_job(desk.jobs, document.job_id)
-
-
-@router.get("/demo/orders")
-async def latest_order(customer: str) -> PlainTextResponse:
-    """Stands in for a shop's order system: each customer has one made-up order."""
-    number = 1000 + zlib.crc32(customer.encode()) % 9000
-    return PlainTextResponse(
-        f"Your order L-{number}, one Halo lamp, has shipped and should arrive in {2 + number % 3} days."
-    )
 
 
 @router.get("/demo/trace/{message_id}")

@@ -33,6 +33,7 @@ def worker_runner(desk: Desk) -> Runner:
     }
     chores: Chores = {
         desk.learner.schedule: 1,
+        desk.settling.sweep: 5,
         desk.memories.prune_everyone: 3600,
         desk.archive.expire: 3600,
         desk.operators.drop_expired_passes: 3600,

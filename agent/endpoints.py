@@ -75,7 +75,9 @@ class Endpoint(BaseModel):
         return dict(self.parameters.get("properties", {}))
 
     def with_defaults(self, values: Values) -> Values:
-        defaults = {name: schema["default"] for name, schema in self.properties.items() if "default" in schema}
+        defaults = {
+            name: schema["default"] for name, schema in self.properties.items() if "default" in schema
+        }
         return defaults | values
 
     def missing(self, values: Mapping[str, Any]) -> list[str]:

@@ -34,7 +34,9 @@ class Settling:
 
     def newest(self, conversation_id: str | None = None, limit: int = 20) -> list[Listed]:
         return [
-            Listed(record, LAPSED if record.status == Progress.NEEDS_APPROVAL and not is_open else record.status)
+            Listed(
+                record, LAPSED if record.status == Progress.NEEDS_APPROVAL and not is_open else record.status
+            )
             for record, is_open in self.performer.ledger.newest(EVERYONE, conversation_id, limit)
         ]
 

@@ -86,7 +86,9 @@ class Backend:
         return self._token | {"X-Frontdesk-Customer": quote(customer, safe="")}
 
     def _url(self, endpoint: Endpoint, values: Values, customer: str, *, query: Values) -> httpx.URL:
-        known = {name: quote(_text(value), safe="") for name, value in (values | {CUSTOMER: customer}).items()}
+        known = {
+            name: quote(_text(value), safe="") for name, value in (values | {CUSTOMER: customer}).items()
+        }
         url = PLACEHOLDER.sub(lambda name: known.get(name[1], name[0]), endpoint.url)
         if query:
             pairs = {name: _text(value) for name, value in query.items()}

@@ -38,7 +38,11 @@ class Ledger:
         with self._database.locked_customer(turn.customer_id) as session:
             asked, answer = session.get_one(Message, asked_id), session.get_one(Message, turn.message_id)
             is_its_answer = answer.position == asked.position + 1 and answer.created_at >= asked.created_at
-            if not is_its_answer or _asked_in(session, asked_id) or active_ticket(session, turn.conversation_id):
+            if (
+                not is_its_answer
+                or _asked_in(session, asked_id)
+                or active_ticket(session, turn.conversation_id)
+            ):
                 return None
             record = ActionRecord(
                 customer_id=turn.customer_id,

@@ -32,7 +32,9 @@ _running: set[asyncio.Task[Any]] = set()
 
 
 class Performer:
-    def __init__(self, customers: Customers, actions: Sequence[Action], backend: Backend, ledger: Ledger) -> None:
+    def __init__(
+        self, customers: Customers, actions: Sequence[Action], backend: Backend, ledger: Ledger
+    ) -> None:
         self.actions = {action.name: action for action in actions}
         self.ledger = ledger
         self._customers = customers

@@ -34,7 +34,9 @@ def held_values(endpoint: Endpoint, proposed: Values, sources: Sequence[str]) ->
 
 
 def is_valid(schema: Schema, value: Any) -> bool:
-    return bool(Draft202012Validator(schema, format_checker=Draft202012Validator.FORMAT_CHECKER).is_valid(value))
+    return bool(
+        Draft202012Validator(schema, format_checker=Draft202012Validator.FORMAT_CHECKER).is_valid(value)
+    )
 
 
 def kind_of(schema: Schema) -> str:
@@ -43,7 +45,9 @@ def kind_of(schema: Schema) -> str:
 
 
 def _held_parts(schema: Schema, proposed: Values, sources: Sequence[str]) -> Values:
-    held = {name: _held(part, proposed.get(name), sources) for name, part in schema.get("properties", {}).items()}
+    held = {
+        name: _held(part, proposed.get(name), sources) for name, part in schema.get("properties", {}).items()
+    }
     return {name: value for name, value in held.items() if value is not None}
 
 

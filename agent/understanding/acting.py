@@ -61,7 +61,9 @@ class Acting:
 
     def declined(self, endpoint: Endpoint, pending: Pending, language: str) -> Request:
         if isinstance(endpoint, Action):
-            return Request([ActionRequest(name=endpoint.name, values=pending.values, consent=False)], language)
+            return Request(
+                [ActionRequest(name=endpoint.name, values=pending.values, consent=False)], language
+            )
         return Request([], language, talk="remark")
 
     def candidates(self, reading: Reading) -> list[Candidate]:

@@ -57,7 +57,9 @@ class GuidedActions:
             wants += by_a_person(context) if values is None else self.acting.wants(context, lookup, values)
         return replace(request, wants=wants)
 
-    async def _choose(self, context: Context, candidates: Sequence[Candidate], guess: Request) -> Action | None:
+    async def _choose(
+        self, context: Context, candidates: Sequence[Candidate], guess: Request
+    ) -> Action | None:
         if not candidates or candidates[0].is_sure:
             return candidates[0].action if candidates else None
         if _wants_a_person(guess):
@@ -69,7 +71,9 @@ class GuidedActions:
                 context.trace.note(model_error=str(error))
         return candidates[0].action if candidates[0].is_close else None
 
-    async def _start(self, context: Context, reading: Reading | None, action: Action, language: str) -> Request:
+    async def _start(
+        self, context: Context, reading: Reading | None, action: Action, language: str
+    ) -> Request:
         if (values := await self._values(context, action)) is None:
             return Request(by_a_person(context), language)
         return await to_thread(self.acting.request, context, reading, action, values, language)
@@ -83,7 +87,9 @@ class GuidedActions:
         if self.filler:
             try:
                 proposed = await self.filler.fill(context, endpoint)
-                return await to_thread(lambda: held_values(endpoint, proposed, sources or sources_of(context)))
+                return await to_thread(
+                    lambda: held_values(endpoint, proposed, sources or sources_of(context))
+                )
             except Unavailable as error:
                 context.trace.note(model_error=str(error))
         return None if endpoint.missing({}) else {}

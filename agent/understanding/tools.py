@@ -129,7 +129,11 @@ class ByTools:
                 values = self._values(context, endpoint, call, found)
                 if isinstance(endpoint, Action) or endpoint.missing(values):
                     # The customer is asked next, and by code, so the model's turn is over.
-                    language = self.acting.language(context, guess) if self.acting.pending(context) else guess.language
+                    language = (
+                        self.acting.language(context, guess)
+                        if self.acting.pending(context)
+                        else guess.language
+                    )
                     return self.acting.request(context, reading, endpoint, values, language)
                 wants += self.acting.wants(context, endpoint, values)
             elif isinstance(read := self._want(context, call), Want):

@@ -69,7 +69,9 @@ class Endings:
         if step and gathered.is_handed_over == (outcome_of(step.note) == Outcome.ESCALATED):
             return await self._of_action(context, gathered, tally, step)
         if gathered.is_handed_over:
-            return Ending(Outcome.ESCALATED, f"{await say('handoff')} {await self._away(context, gathered)}".strip())
+            return Ending(
+                Outcome.ESCALATED, f"{await say('handoff')} {await self._away(context, gathered)}".strip()
+            )
         if tally.answered or tally.quoted:
             said = await self._misses(context, gathered, tally)
             said += [await say("forgotten")] if FORGOTTEN in notes else []
@@ -100,7 +102,9 @@ class Endings:
         return Ending(Outcome.ABSTAINED, await say("unknown"), lacks_an_article=searched)
 
     async def _of_action(self, context: Context, gathered: Gathered, tally: Tally, step: Step) -> Ending:
-        opening, closing = [name and await self._say(name, context, gathered) for name in replies_for(step.note)]
+        opening, closing = [
+            name and await self._say(name, context, gathered) for name in replies_for(step.note)
+        ]
         away = await self._away(context, gathered) if gathered.is_handed_over else ""
         gap = "\n\n" if step.note == Progress.NEEDS_VALUES else " "  # before a list
         text = gap.join(filter(None, [opening, step.detail, closing, away]))

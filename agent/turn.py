@@ -9,6 +9,7 @@ from agent.context import Context
 from agent.events import Outcome, Sources
 from agent.gathered import Gathered
 from agent.grounding.verify import Verifier
+from agent.improving.verbatim import corrected
 from agent.knowledge.find import ENOUGH, Findings
 from agent.request import NO_ANSWER, Request, handoff
 from agent.strategy import Strategy
@@ -67,6 +68,11 @@ class Stages:
         """One question: a draft, one rewrite if nothing of it could be sent, and else a quotation."""
         writer, attempt, sent = self.strategy.writer, Attempt(), list[Words]()
         translator = self.strategy.translator if gathered.request.language != gathered.language else None
+        if correction := corrected(gathered, brief):
+            tally.attempts.append(Attempt(is_answer=True))
+            language = gathered.request.language
+            yield await translator.words(context, [correction], language) if translator else correction
+            return
         for _ in ("draft", "rewrite"):
             if writer is None or not (draft := writer.write(context, gathered, brief, attempt.rejected)):
                 break

@@ -30,7 +30,8 @@ def sources_of(context: Context, found: Iterable[Evidence] = ()) -> list[str]:
 
 
 def held_values(endpoint: Endpoint, proposed: Values, sources: Sequence[str]) -> Values:
-    return _held_parts(endpoint.parameters, proposed, sources)
+    held = _held_parts(endpoint.parameters, proposed, sources)
+    return {name: value for name, value in held.items() if not _only_names_it(endpoint, name, value)}
 
 
 def is_valid(schema: Schema, value: Any) -> bool:
@@ -42,6 +43,14 @@ def is_valid(schema: Schema, value: Any) -> bool:
 def kind_of(schema: Schema) -> str:
     given = schema.get("type", "object" if "properties" in schema else "string")
     return str(given if isinstance(given, str) else next((each for each in given if each != "null"), "null"))
+
+
+def _only_names_it(endpoint: Endpoint, name: str, value: Any) -> bool:
+    """For want of an address, a small model writes "new address", and the customer may well have said so."""
+    schema, said = endpoint.properties[name], set(terms(str(value)))
+    about = set(terms(f"{name} {schema.get('description', '')} {endpoint.description}"))
+    is_a_word = isinstance(value, str) and "enum" not in schema and not any(map(str.isdigit, value))
+    return is_a_word and said <= about and not said.isdisjoint(terms(name))
 
 
 def _held_parts(schema: Schema, proposed: Values, sources: Sequence[str]) -> Values:

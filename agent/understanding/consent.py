@@ -18,8 +18,11 @@ Phrase = tuple[str, ...]
 
 class Consent:
     def __init__(self, profile: Profile) -> None:
-        self._yes = _phrases([*VOCABULARY["yes"], *profile.examples.get("yes", [])])
-        self._no = _phrases(VOCABULARY["no"])
+        buttons = profile.labels.values()  # what the widget sends
+        self._yes = _phrases(
+            [*VOCABULARY["yes"], *profile.examples.get("yes", []), *(each.yes for each in buttons)]
+        )
+        self._no = _phrases([*VOCABULARY["no"], *(each.no for each in buttons)])
         self._fillers = _phrases(VOCABULARY["fillers"])
 
     def read(self, text: str, echoes: Iterable[str] = ()) -> bool | None:

@@ -9,7 +9,7 @@ from pydantic import RootModel
 from agent.actions.questions import described
 from agent.actions.values import kind_of
 from agent.context import Context
-from agent.endpoints import Action, Endpoint, Schema, Values
+from agent.endpoints import Endpoint, Schema, Values
 from agent.llm.models import read_shape
 from agent.llm.prompt import Prompter, user
 
@@ -29,11 +29,11 @@ Copy these values from the customer's messages, word for word, as JSON. Write nu
 class Filler:
     prompter: Prompter
 
-    async def choose(self, context: Context, actions: Sequence[Action]) -> Action | None:
-        wishes = {action.name: action.description for action in actions} | OTHER_WISHES
+    async def choose(self, context: Context, endpoints: Sequence[Endpoint]) -> Endpoint | None:
+        wishes = {each.tool: each.description for each in endpoints} | OTHER_WISHES
         task = CHOOSE.format(choices="\n".join(f"{name}: {text}" for name, text in wishes.items()))
         reply = await self._ask(context, task, {"wish": {"type": "string", "enum": list(wishes)}})
-        return next((action for action in actions if action.name == reply.get("wish")), None)
+        return next((each for each in endpoints if each.tool == reply.get("wish")), None)
 
     async def fill(self, context: Context, endpoint: Endpoint) -> Values:
         """As the model wrote them."""

@@ -44,7 +44,7 @@ class Intent:
 
 class Gate:
     def __init__(self, index: Index, profile: Profile) -> None:
-        self.shortlist = Shortlist(index, profile.actions)
+        self.shortlist = Shortlist(index, profile)
         self._index = index
         own = {str(intent): texts for intent, texts in profile.examples.items()}
         own |= {TOPIC + name: texts for name, texts in profile.always_to_a_person.items()}

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from agent.actions.progress import Pending
 from agent.actions.values import held_values, sources_of
 from agent.context import Context
-from agent.endpoints import Action, Endpoint, Values
+from agent.endpoints import Endpoint, Values
 from agent.knowledge.find import LIKELY, Finder
-from agent.request import TASK, Handoff, LookUp, Question, Request, Want, handoff
+from agent.request import TASK, Handoff, LookUp, Note, Question, Recollection, Request, Want, handoff
 from agent.understanding.acting import Acting, by_a_person
 from agent.understanding.classifying import Reading
 from agent.understanding.filling import Filler
@@ -59,20 +59,21 @@ class GuidedActions:
 
     async def _choose(
         self, context: Context, candidates: Sequence[Candidate], guess: Request
-    ) -> Action | None:
+    ) -> Endpoint | None:
         if not candidates or candidates[0].is_sure:
-            return candidates[0].action if candidates else None
-        if _wants_a_person(guess):
+            return candidates[0].endpoint if candidates else None
+        is_only_personal = guess.wants and all(isinstance(want, Note | Recollection) for want in guess.wants)
+        if _wants_a_person(guess) or (is_only_personal and not candidates[0].is_close):  # "I moved to York"
             return None
         if self.filler:
             try:
-                return await self.filler.choose(context, [each.action for each in candidates])
+                return await self.filler.choose(context, [each.endpoint for each in candidates])
             except Unavailable as error:
                 context.trace.note(model_error=str(error))
-        return candidates[0].action if candidates[0].is_close else None
+        return candidates[0].endpoint if candidates[0].is_close else None
 
     async def _start(
-        self, context: Context, reading: Reading | None, action: Action, language: str
+        self, context: Context, reading: Reading | None, action: Endpoint, language: str
     ) -> Request:
         if (values := await self._values(context, action)) is None:
             return Request(by_a_person(context), language)
@@ -100,7 +101,7 @@ class GuidedActions:
         """After our question comes another action, a new value, a yes that is not plain, or none of these."""
         language = await to_thread(self.acting.language, context, guess)
         candidates = await to_thread(self.acting.candidates, reading)
-        may_be_another = pending.is_confirming or (candidates and candidates[0].action != endpoint)
+        may_be_another = pending.is_confirming or (candidates and candidates[0].endpoint != endpoint)
         chosen = await self._choose(context, candidates, guess) if may_be_another else None
         if chosen and chosen != endpoint:
             return await self._start(context, reading, chosen, language)

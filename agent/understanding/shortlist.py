@@ -1,24 +1,24 @@
-"""Which of the profile's actions a message may be asking for, by its likeness to their examples."""
+"""Which action, or look-up with parameters, a message may be asking for, by its likeness to their examples."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.endpoints import Action
+from agent.endpoints import Endpoint
 from agent.language.claims import read_claim
+from agent.profile import Profile
 from stores.errors import IndexUnavailable
 from stores.index import Index
 from stores.text import is_question
 
 # Cosines to the nearest example:
-POSSIBLE = 0.35  # worth a model's opinion
+POSSIBLE = 0.3  # worth a model's opinion
 CLOSE = 0.8
 SAME = 0.93
-MOST_ACTIONS = 4
+LONGEST_LIST = 4
 
 
 @dataclass(frozen=True)
 class Candidate:
-    action: Action
+    endpoint: Endpoint
     likeness: float
     is_close: bool  # enough when there is no model to ask
     is_sure: bool  # no model need be asked
@@ -27,28 +27,33 @@ class Candidate:
 @dataclass(frozen=True)
 class Shortlist:
     index: Index
-    actions: Sequence[Action]
+    profile: Profile
 
     def candidates(self, text: str, *, is_an_order: bool) -> list[Candidate]:
         """Best first. "How do I cancel an order?" has none: a question must be an order too, or name a thing."""
+        text = text[:2000]
+        # A number draws a message away from the gate's examples, so the gate misses these look-ups.
+        lookups = [
+            each for each in self.profile.lookups if each.properties and read_claim(text).has_exact_parts
+        ]
         try:
-            found = [self._candidate(action, text[:2000], is_an_order) for action in self.actions]
+            found = [self._candidate(each, text, is_an_order) for each in (*self.profile.actions, *lookups)]
         except IndexUnavailable:
             return []
-        ranked = sorted(filter(None, found), key=lambda each: each.likeness, reverse=True)[:MOST_ACTIONS]
+        ranked = sorted(filter(None, found), key=lambda each: each.likeness, reverse=True)[:LONGEST_LIST]
         return ranked if ranked and (is_an_order or ranked[0].likeness >= POSSIBLE) else []
 
-    def _candidate(self, action: Action, text: str, is_an_order: bool) -> Candidate | None:
+    def _candidate(self, endpoint: Endpoint, text: str, is_an_order: bool) -> Candidate | None:
         embed, claim = self.index.embedder().embed_one, read_claim(text)
         likeness, nearest = max(
             (float(embed(_subject(example)) @ embed(_subject(text))), example)
-            for example in [*action.examples, action.description]
+            for example in [*endpoint.examples, endpoint.description]
         )
         is_like_an_example = likeness >= SAME and is_question(nearest) == is_question(text)
         if is_question(text) and not (is_an_order or claim.has_exact_parts or is_like_an_example):
             return None
         is_close = likeness >= CLOSE and claim.negated == read_claim(nearest).negated
-        return Candidate(action, likeness, is_close, is_close and (is_an_order or is_like_an_example))
+        return Candidate(endpoint, likeness, is_close, is_close and (is_an_order or is_like_an_example))
 
 
 def _subject(text: str) -> str:

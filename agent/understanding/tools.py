@@ -107,8 +107,8 @@ class ByTools:
         if (asked := self.acting.pending(context)) and self._is_a_yes_and_more(context):
             return self.acting.request(context, reading, asked[0], asked[1].values, guess.language)
         for best in self.acting.candidates(reading)[:1]:
-            if best.is_close and (may_ask or not best.action.missing({})):
-                return self.acting.request(context, reading, best.action, {}, guess.language)
+            if best.is_close and (may_ask or not best.endpoint.missing({})):
+                return self.acting.request(context, reading, best.endpoint, {}, guess.language)
         return guess
 
     def _is_a_yes_and_more(self, context: Context) -> bool:

@@ -97,7 +97,7 @@ def test_guided_asks_for_what_is_missing_and_again_after_a_change(with_model, mo
         stuck = front.ask("the blue one from Tuesday", after=stuck)
     assert stuck.outcome == "escalated"
 
-    values |= {"wish": "information", "number": 7001}
+    values["number"] = 7001
     assert front.ask("Where is order 7001?").tool_calls == ["look_up_order"]
     assert api.requests[-1].path == "/orders?number=7001"
 

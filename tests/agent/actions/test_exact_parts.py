@@ -47,6 +47,7 @@ def test_a_fault_in_the_profile_is_named(keys, complaint):
         (TEXT, "4471", "cancel L-4471", None),
         (TEXT, 4471, "cancel #4471.", "4471"),
         (TEXT, "../4471", "cancel 4471", "4471"),
+        (TEXT | {"description": "The new value"}, "New Value", "I have a new value", None),
         (TEXT, "..", "cancel ..", None),
         (TEXT, "+44 20 7946", "ring +44 20 7946", "+44 20 7946"),
         (TEXT, "港区1-2", "住所を港区1-2に変更", "港区1-2"),

@@ -4,12 +4,13 @@ from contextlib import suppress
 
 from sqlalchemy import delete, select
 
+from agent.handoff.ownership import is_answered_elsewhere
 from agent.handoff.records import held
 from agent.handoff.tickets import end_ticket
 from agent.handoff.waiting import PAUSED, request_late_answer
 from stores.errors import NotFound
 from stores.sql import Database
-from stores.tables import SharedValue, Ticket
+from stores.tables import Conversation, SharedValue, Ticket
 
 SWITCH = "paused"
 
@@ -38,6 +39,8 @@ class Pause:
             ticket_ids = session.scalars(untouched.order_by(Ticket.created_at)).all()
         for ticket_id in ticket_ids:
             with suppress(NotFound), held(self._database, ticket_id) as (session, ticket):
-                if ticket.status == "open":  # it may have been claimed, or erased, since
+                conversation = session.get_one(Conversation, ticket.conversation_id)
+                is_still_open = ticket.status == "open"
+                if is_still_open and not is_answered_elsewhere(conversation):
                     end_ticket(session, ticket, "handed_back")
                     request_late_answer(session, ticket, resumed=True)

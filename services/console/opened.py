@@ -13,6 +13,7 @@ from agent.handoff.suggestions import latest_suggestion
 from agent.handoff.views import mark_read
 from agent.reports.trace import read_trace
 from services.console.access import Visit
+from services.web.markdown import as_html
 from stores.sql import EVERYONE
 from stores.tables import Message, TicketNote
 
@@ -37,6 +38,7 @@ def opened_conversation(visit: Visit, conversation_id: str, trace: str) -> dict[
         "conversation": conversation,
         "customer": desk.customers.get(customer_id),
         "timeline": timeline,
+        "as_html": as_html,
         "seen": messages[-1].position if messages else 0,
         "ticket": ticket,
         "last_ticket": last_ticket,

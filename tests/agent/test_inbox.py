@@ -1,10 +1,11 @@
 """A team's tickets through the API: owners, notes, paging, late answers and the rollout."""
 
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import select
+from sqlalchemy import MetaData, select
 
+from stores.sql import Database, upgrade
 from stores.tables import Suggestion, Ticket, now
 from tests.support.browser import Console
 from tests.support.model import Say
@@ -54,9 +55,10 @@ def test_owners_notes_and_pages(start, stores):
     assert front.call("GET", ticket)["tags"] == ["rückruf", "vip"]
     for words, is_found in {"a-100": True, "Rückruf": True, "ALICE": True, "b-200": False}.items():
         assert (first.conversation_id in admin.http.get("/inbox", params={"q": words}).text) == is_found
-    for path in (f"/v1/conversations/{first.conversation_id}", "/v1/customers/alice/memories"):
+    for path in (f"/v1/conversations/{first.conversation_id}", "/v1/customers/alice/export"):
         seen = front.http.get(path, headers=bearer(token("alice")))
         assert seen.is_success and "complainer" not in seen.text and "vip" not in seen.text
+    assert "complainer" in front.http.get("/v1/customers/alice/export").text
 
     later = [front.ask(PERSON, f"customer-{number}") for number in range(4)]
     with front.desk.database.staff() as session:  # three of them at the same instant
@@ -77,6 +79,39 @@ def test_owners_notes_and_pages(start, stores):
     assert (oldest[:2], len(set(oldest))) == ([first.conversation_id, later[0].conversation_id], 5)
     assert walk("newest") == oldest[::-1]
     assert front.http.get("/v1/tickets?after=nonsense").status_code == 400
+
+
+def test_tickets_from_before_get_their_times(tmp_path):
+    database = Database(f"sqlite:///{tmp_path}/db")
+    said = {
+        "untouched": ["user"],
+        "replied": ["user", "operator"],
+        "ours": ["operator", "user", "operator", "user", "user"],
+    }
+    with database.schema_lock() as connection:
+        upgrade(connection, "0003")
+        tables = MetaData()
+        tables.reflect(connection)
+
+        def add(name, minute=0, **values):
+            blank = {str: "", int: 0, bool: False, datetime: datetime(2026, 1, 1, 9, minute)}
+            table = tables.tables[name]
+            needed = {
+                each.name: blank.get(each.type.python_type, []) for each in table.c if not each.nullable
+            }
+            connection.execute(table.insert().values(needed | values))
+
+        add("customers")
+        for name, roles in said.items():
+            add("conversations", id=name)
+            add("tickets", id=name, conversation_id=name, status="open")
+            for place, role in enumerate(roles, 1):
+                add("messages", place, id=f"{name}{place}", conversation_id=name, position=place, role=role)
+        upgrade(connection, "0004")
+    with database.staff() as session:
+        times = session.execute(select(Ticket.id, Ticket.first_reply_at, Ticket.waiting_since))
+        minutes = {name: [moment and moment.minute for moment in moments] for name, *moments in times}
+    assert minutes == {"untouched": [None, 0], "replied": [2, None], "ours": [1, 4]}
 
 
 def test_an_invitation_changes_a_role_only_when_told_to(front):

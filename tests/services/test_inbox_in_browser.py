@@ -94,7 +94,7 @@ def test_two_operators_cannot_answer_one_customer_unawares(front, sign_in):
     root, sam = sign_in(front), sign_in(front, "sam", "agent")
     (box, log), (sams_box, _) = visit(root, asked), visit(sam, asked)
     root.route(root.url, lambda route: route.abort())  # so that root's page stays as it was
-    sams_box.fill("Sam here.")
+    sams_box.fill(f"Sam here. {MARKUP}")
     press(sam, "Reply")
     expect(sam.get_by_text("assigned to you")).to_be_visible()
     box.fill("Root here.")
@@ -103,7 +103,8 @@ def test_two_operators_cannot_answer_one_customer_unawares(front, sign_in):
     root.unroute(root.url)
     expect(queue(root)).to_contain_text("sam")
     expect(root.get_by_role("button", name="Resolve")).to_be_disabled()
-    assert replies(front, asked) == ["Sam here."]
+    expect(log).to_contain_text(MARKUP)
+    assert replies(front, asked) == [f"Sam here. {MARKUP}"]
 
     press(root, "Take over")
     expect(log).to_contain_text("root took over from sam")
@@ -115,10 +116,10 @@ def test_two_operators_cannot_answer_one_customer_unawares(front, sign_in):
         expect(root.locator("#state")).to_contain_text(state)
 
     root.goto("/console/team")
-    press(root, "Revoke")
+    root.get_by_role("listitem").filter(has_text="sam").get_by_role("button", name="Revoke").click()
     expect(root.get_by_role("status")).to_contain_text("back in the queue")
     root.goto("/console/inbox?view=unassigned")
-    expect(queue(root)).to_have_count(1)
+    expect(queue(root).locator(".tag")).to_have_text("unassigned")
 
 
 def test_a_reply_is_sent_once_is_never_lost_and_asks_if_it_was_overtaken(front, sign_in):
@@ -277,10 +278,14 @@ def test_a_failed_delivery_shows_on_its_ticket_and_can_be_retried(front, shared,
     shared.webhook.status = 500
     asked, page = front.ask(PERSON), sign_in(front)
 
+    lane = f"webhook:{front.tickets()[0]['id']}"
+
     def give_up():
-        failed = update(Job).where(Job.kind == "webhook", Job.error.is_not(None), Job.leased_until.is_(None))
+        failed = update(Job).where(Job.lane == lane, Job.error.is_not(None), Job.leased_until.is_(None))
         with front.desk.database.no_customer() as session:
-            return session.scalar(failed.values(failed=True).returning(Job.id))
+            return session.scalar(
+                failed.values(failed=True, run_at=now() + timedelta(days=1)).returning(Job.id)
+            )
 
     eventually(give_up)
     shared.webhook.status = 200

@@ -5,8 +5,8 @@ import { keepTyping, type } from "./typing.js";
 export function setUpComposer() {
   const [reply, note, suggestion, draft] = ["reply", "note", "suggestion", "draft"].map((id) => document.getElementById(id));
   const box = reply.elements.text;
-  markWhereWritingBegan(reply);
   for (const form of [reply, note]) setUpBox(form);
+  markWhereWritingBegan(reply);
   offerSavedReplies(box);
   if (note.elements.text.value && !box.value) document.getElementById("writing-note").checked = true;
 
@@ -27,19 +27,19 @@ export function setUpComposer() {
 function markWhereWritingBegan(reply) {
   const { text: box, seen } = reply.elements;
   const catchUp = () => (seen.value = document.getElementById("transcript").dataset.seen);
-  let wasEmpty;
-  box.addEventListener("input", () => {
+  let wasEmpty = !box.value;
+  const onInput = () => {
     if (wasEmpty) catchUp();
     wasEmpty = !box.value;
-  });
+  };
+  box.addEventListener("input", onInput, { capture: true }); // before the text is kept, since `seen` is kept with it
   reply.addEventListener("submit", (event) => {
     if (box.value.trim()) return;
     catchUp();
     if (event.submitter.value !== "reply") return;
-    event.preventDefault();
+    event.preventDefault(); // there is nothing to send
     event.stopPropagation();
   });
-  queueMicrotask(() => (wasEmpty = !box.value)); // once any kept text is back
 }
 
 function setUpBox(form) {

@@ -1,5 +1,5 @@
 // Asks before what cannot be undone, and sends the forms marked in-place: once, and with no reload.
-// Such a form then gets the event "accepted" or "refused", and, if accepted, "refreshed".
+// If the server takes such a form, it gets the event "accepted", and "refreshed" once the page is up to date.
 import { refresh } from "./live.js";
 import { request } from "./server.js";
 
@@ -18,7 +18,8 @@ export function guardForms() {
 
 async function send(form, address, fields) {
   if (form.ariaBusy) return;
-  form.ariaBusy = refusal.hidden = true;
+  form.ariaBusy = true;
+  refusal.hidden = true;
   const answer = await request(address, { method: "POST", body: new URLSearchParams(fields) });
   const tell = (name) => form.dispatchEvent(new CustomEvent(name, { detail: fields }));
   if (answer?.ok) {
@@ -31,18 +32,19 @@ async function send(form, address, fields) {
   if (answer?.ok) return tell("refreshed");
   const { seen } = document.getElementById("transcript").dataset;
   const isOvertaken = answer && fields.has("seen") && fields.get("seen") !== seen;
-  refuse(answer?.page.getElementById("error")?.textContent ?? "That did not get through.", isOvertaken && (() => {
-    if (form.isConnected) for (const name of ["text", "resolution"]) fields.set(name, form.elements[name]?.value ?? "");
+  const insist = () => {
+    for (const box of form.elements) if (box.type === "textarea") fields.set(box.name, box.value);
     fields.set("seen", seen);
     send(form, address, fields);
-  }));
+  };
+  refuse(answer?.page.getElementById("error")?.textContent ?? "That did not get through.", isOvertaken ? insist : null);
 }
 
 function refuse(message, insist) {
   const [text, button] = refusal.children;
   text.textContent = message;
   button.hidden = !insist;
-  button.onclick = insist || null;
+  button.onclick = insist;
   refusal.hidden = false;
   if (insist) button.focus();
 }

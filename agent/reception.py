@@ -19,13 +19,17 @@ from agent.llm.models import ToolsRefused
 from agent.replying import Agent
 from agent.request import NO_SUMMARY
 from agent.turn import Finished
+from agent.understanding.classifying import MOST_SENTENCES
 from agent.understanding.gate import SMALL_TALK, Gate
 from agent.writing.words import Composition, Words
 from stores.errors import Conflict, Unavailable
 from stores.tables import Message
+from stores.text import is_question, sentences
 
 ONLY_DRAFTS = "The assistant only drafts for this customer."
-NO_MATTER = (*SMALL_TALK, "person", "anger")  # the gate's intents that leave nothing to answer
+NO_MATTER = (*SMALL_TALK, "person")  # the gate's intents that leave nothing to answer
+
+Asked = tuple[Message, str]  # with as much of its text as is to be answered
 
 
 @dataclass(frozen=True)
@@ -50,39 +54,35 @@ class Reception:
 
     async def suggest(self, ticket_id: str, *, looking_back: bool = False) -> None:
         """Draft a reply to what the customer waits on, or else, `looking_back`, to the last thing they asked."""
-        case = await to_thread(read_case, self.agent.database, ticket_id)
+        database = self.agent.database
+        case = await to_thread(read_case, database, ticket_id)
         waiting = waiting_messages(case.transcript, case.ticket)
-        asked = await to_thread(self._without, NO_MATTER, waiting)
+        asked = await to_thread(self._matters, waiting, NO_MATTER)
         if looking_back and not asked:
             said = [message for message in case.transcript if message.role == "user"]
-            asked = (await to_thread(self._without, NO_MATTER, said[-MOST_MESSAGES:]))[-1:]
-        if not (asked := asked or waiting):
+            asked = (await to_thread(self._matters, said[-MOST_MESSAGES:], NO_MATTER))[-1:]
+        if not (asked := asked or _whole(waiting)):
             raise Conflict("The customer has asked nothing yet.")
-        turn = replace(_as_turn(asked, asked[0], asked[0].position), may_act=False, is_draft=True)
-        context = Context(turn, await to_thread(load_window, self.agent.database, turn))
+        first, _ = asked[0]
+        turn = replace(_as_turn(asked, first, first.position), may_act=False, is_draft=True)
+        context = Context(turn, await to_thread(load_window, database, turn))
         try:
             draft = await self._draft(context)
         except ToolsRefused:  # from now on the stages do without
             draft = await self._draft(context)
         position = case.transcript[-1].position
         await to_thread(
-            keep_suggestion,
-            self.agent.database,
-            ticket_id,
-            position,
-            draft.text,
-            draft.citations,
-            context.usage,
+            keep_suggestion, database, ticket_id, position, draft.text, draft.citations, context.usage
         )
 
     async def answer_late(self, ticket_id: str, first: int, position: int, resumed: bool) -> None:
-        """Answer the messages from `first` to `position` as one. A person who hands back overrules a wish for one."""
+        """Answer the messages from `first` to `position` as one. A hand-back overrules a wish for a person."""
         case = await to_thread(read_case, self.agent.database, ticket_id)
         waiting = [
             each for each in case.transcript if each.role == "user" and first <= each.position <= position
         ]
-        asked = await to_thread(self._without, SMALL_TALK if resumed else NO_MATTER, waiting)
-        turn = _as_turn(asked or waiting, waiting[-1], position)
+        asked = await to_thread(self._matters, waiting, SMALL_TALK if resumed else NO_MATTER)
+        turn = _as_turn(asked or _whole(waiting), waiting[-1], position)
         if not (asked or resumed):
             await to_thread(self.agent.transcripts.hold, turn, None)
             return
@@ -92,17 +92,12 @@ class Reception:
             await to_thread(self.tickets.mail_late_answer, ticket_id, reply.message_id)
 
     async def _draft(self, context: Context) -> Composition:
-        parts: list[Words] = []
-        async with aclosing((await self.agent.stages()).run(context)) as events:
-            async for event in events:
-                if isinstance(event, Words):
-                    parts.append(event)
-                elif isinstance(event, Finished) and event.ending.outcome in (
-                    Outcome.ABSTAINED,
-                    Outcome.ESCALATED,
-                ):
-                    parts.pop()  # it offers or announces a person, which a person cannot say
-        draft = Composition()
+        stages, draft = await self.agent.stages(), Composition()
+        events = [event async for event in stages.run(context)]
+        [ending] = [event.ending for event in events if isinstance(event, Finished)]
+        parts = [event for event in events if isinstance(event, Words)]
+        if ending.outcome in (Outcome.ABSTAINED, Outcome.ESCALATED):
+            parts.pop()  # the ending offers or announces a person, and a person is who would send it
         for words in parts:
             if words.text:
                 draft.add(words)
@@ -123,10 +118,23 @@ class Reception:
         with self.agent.database.locked_customer(turn.customer_id) as session:
             session.get_one(Message, turn.message_id).left_to_people = False
 
-    def _without(self, intents: Collection[str], messages: Sequence[Message]) -> list[Message]:
-        return [message for message in messages if self.gate.intent(message.content).name not in intents]
+    def _matters(self, messages: Sequence[Message], skipped: Collection[str]) -> list[Asked]:
+        """A message with one of the skipped intents counts only for any other question that it holds."""
+
+        def counts(text: str) -> bool:
+            return self.gate.intent(text).name not in skipped
+
+        def matter(text: str) -> str:
+            questions = filter(is_question, sentences(text)[:MOST_SENTENCES])
+            return text if counts(text) else " ".join(filter(counts, questions))
+
+        return [(message, text) for message in messages if (text := matter(message.content))]
 
 
-def _as_turn(asked: Sequence[Message], message: Message, position: int) -> Turn:
-    text = "\n".join(dict.fromkeys(each.content for each in asked))[-MAX_MESSAGE_CHARACTERS:]
-    return Turn(message.customer_id, message.conversation_id, message.id, position, text)
+def _whole(messages: Sequence[Message]) -> list[Asked]:
+    return [(message, message.content) for message in messages]
+
+
+def _as_turn(asked: Sequence[Asked], message: Message, position: int) -> Turn:
+    joined = "\n".join(dict.fromkeys(text for _, text in asked))[-MAX_MESSAGE_CHARACTERS:]
+    return Turn(message.customer_id, message.conversation_id, message.id, position, joined)

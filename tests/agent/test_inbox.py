@@ -143,9 +143,11 @@ def test_nobody_is_left_waiting(front):
     answered, nothing_asked = front.ask(PERSON, "carol"), front.ask(PERSON, "dan")
     front.ask(QUESTION, "carol", after=answered)
     front.call("POST", f"{ticket_of(front, answered)}/replies", json={"text": "About a week."})
-    for reply in (handed_back, flagged, answered, nothing_asked):
+    in_one_breath = front.ask(f"{PERSON}, a real human. {QUESTION}", "ivy")
+    for reply in (handed_back, flagged, in_one_breath, answered, nothing_asked):
         front.call("POST", f"{ticket_of(front, reply)}/hand-back")
-    assert ANSWER in last_word(handed_back)["content"] and ANSWER in last_word(flagged)["content"]
+    for reply in (handed_back, flagged, in_one_breath):
+        assert ANSWER in last_word(reply)["content"]
     assert (last_word(answered)["role"], last_word(nothing_asked)["id"]) == (
         "operator",
         nothing_asked.message_id,

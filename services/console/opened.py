@@ -45,6 +45,7 @@ def opened_conversation(visit: Visit, conversation_id: str, trace: str) -> dict[
         "is_elsewhere": is_answered_elsewhere(conversation),
         "may_hand_back": desk.rollout.includes(customer_id) and not desk.pause.reason(),
         "draft": draft,
+        "actions": desk.settling.newest(conversation.id),
         "undelivered": undelivered,
         "colleagues": [each.name for each in desk.operators.all() if not each.revoked],
         "saved_replies": saved_replies(desk.database) if ticket else [],

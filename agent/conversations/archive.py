@@ -50,13 +50,17 @@ class Archive:
         )
         is_over = Conversation.updated_at < cutoff, ~is_with_people
         old = select(Conversation.id).where(*is_over).limit(BATCH)
+        has_deleted = False
         while True:
             with self._database.staff() as session:
                 if not (ids := session.scalars(old).all()):
                     break
                 session.execute(delete(Conversation).where(Conversation.id.in_(ids), *is_over))
+            has_deleted = True
         holds_nothing = [
             ~exists().where(table.customer_id == Customer.id) for table in (Conversation, Memory)
         ]
         with self._database.staff() as session:
             session.execute(delete(Customer).where(Customer.active_at < cutoff, *holds_nothing))
+        if has_deleted:  # or their words stay in the text index
+            self._database.scrub()

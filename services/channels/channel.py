@@ -1,65 +1,100 @@
-"""Another inbox in which customers write. Its messages are stored at once, and a job answers each."""
+"""Another place in which customers write. Its messages are stored at once, and a job answers each."""
 
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
-from agent.conversations.transcript import WITH_PEOPLE, Turn
+from agent.conversations.transcript import RELAY, Turn, mail_address
 from agent.events import Reply
+from agent.request import NO_SUMMARY
 from services.wiring import Desk
-from stores.errors import NotFound
-from stores.tables import Conversation, Message, Ticket
+from stores.errors import Conflict, NotFound
+from stores.jobs import enqueue
+from stores.tables import Conversation, Job, Message, Ticket
 
-WITHOUT_TEXT = "(a message without text)"
+WITHOUT_TEXT, WITH_A_FILE = "(a message without text)", "(sent with a file)"
+FORWARD = "forward"  # a kind of job
+FORWARDED = "forwarded"  # a ticket's status
 
 Delivery = Callable[[], Awaitable[None]]
 
 
 class Channel(Protocol):
-    def deliveries(self, address: str, reply: Reply, ticket: Ticket | None) -> Sequence[Delivery]:
+    prefix: ClassVar[str]  # of its conversations' addresses
+    is_an_inbox: ClassVar[bool]  # people work there, so a ticket is forwarded and does not stay with us
+    knows_its_senders: ClassVar[bool]  # if not, they get no look-up or action
+
+    async def is_with_people(self, address: str) -> bool:
+        """Whether a person has taken the conversation there."""
+
+    def deliveries(self, address: str, question: Message, reply: Reply, ticket: Ticket | None) -> Sequence[Delivery]:
         """What to send for this reply, in order. `ticket` is one that now needs a person."""
 
 
-async def relay_reply(desk: Desk, channel: Channel, customer_id: str, message_id: str) -> None:
+async def relay_reply(desk: Desk, channels: Sequence[Channel], customer_id: str, message_id: str) -> None:
     """Safe to repeat: the reply is made once, and a delivery that was made is not made again."""
-    message, address, ticket = await to_thread(_load, desk, customer_id, message_id)
-    turn = Turn(customer_id, message.conversation_id, message.id, message.position, message.content)
-    if ticket and ticket.status not in WITH_PEOPLE:
+    message, conversation, ticket = await to_thread(_load, desk, customer_id, message_id)
+    address, turn = str(conversation.channel), _turn(message)
+    [channel] = [each for each in channels if address.startswith(each.prefix)]
+    if ticket and ticket.status == FORWARDED:
         await to_thread(desk.transcripts.hold, turn, None)  # it waited while people took over
         return
-    reason = (
-        "The customer sent a file." if message.content == WITHOUT_TEXT else await to_thread(desk.pause.reason)
-    )
-    events = desk.agent.answer(replace(turn, handoff_reason=reason))
+    has_a_file = message.content.endswith((WITHOUT_TEXT, WITH_A_FILE))
+    reason = "The customer sent a file." if has_a_file else await to_thread(desk.pause.reason)
+    is_known = channel.knows_its_senders
+    events = desk.agent.answer(replace(turn, handoff_reason=reason, may_act=is_known, may_look_up=is_known))
     [reply] = [event async for event in events if isinstance(event, Reply)]
     _, _, ticket = await to_thread(_load, desk, customer_id, message_id)
     waiting = ticket if ticket and ticket.status == "open" else None
-    for done, deliver in list(enumerate(channel.deliveries(address, reply, waiting), 1))[
-        message.deliveries :
-    ]:
-        await deliver()
-        await to_thread(_note_progress, desk, turn, done)
-    if waiting:
-        await to_thread(desk.tickets.release, waiting.id, "forwarded")
+    if not (ticket and ticket.status == FORWARDED) and not await channel.is_with_people(address):
+        deliveries = list(enumerate(channel.deliveries(address, message, reply, waiting), 1))
+        for done, deliver in deliveries[message.deliveries :]:
+            await deliver()
+            await to_thread(_note_progress, desk, turn, done)
+    if waiting and channel.is_an_inbox:
+        await to_thread(end_as_forwarded, desk, waiting.id)
 
 
-def _load(desk: Desk, customer_id: str, message_id: str) -> tuple[Message, str, Ticket | None]:
-    """With a ticket that has been open at any time since the message came."""
+def give_up(desk: Desk, job: Job, cause: str) -> None:
+    """A reply that cannot be delivered becomes a ticket, so that somebody sees the customer waiting."""
+    if job.kind != RELAY:
+        return
+    with suppress(NotFound):
+        message, conversation, _ = _load(desk, **job.arguments)
+        ticket = desk.tickets.open(_turn(message), f"The reply could not be delivered. {cause}", NO_SUMMARY)
+        if mail_address(conversation) is None:
+            with desk.database.no_customer() as session:
+                enqueue(session, FORWARD, f"{FORWARD}:{ticket.id}", ticket_id=ticket.id)
+
+
+def end_as_forwarded(desk: Desk, ticket_id: str) -> None:
+    with suppress(Conflict):  # the other inbox has told us already
+        desk.tickets.release(ticket_id, FORWARDED)
+
+
+def ticket_since(session: Session, message: Message) -> Ticket | None:
+    """The last that has been open at any time since the message came."""
+    since = select(Ticket).where(
+        Ticket.conversation_id == message.conversation_id,
+        func.coalesce(Ticket.ended_at, message.created_at) >= message.created_at,
+    )
+    return session.scalar(since.order_by(Ticket.created_at.desc()).limit(1))
+
+
+def _turn(message: Message) -> Turn:
+    return Turn(message.customer_id, message.conversation_id, message.id, message.position, message.content)
+
+
+def _load(desk: Desk, customer_id: str, message_id: str) -> tuple[Message, Conversation, Ticket | None]:
     with desk.database.customer(customer_id) as session:
         if not (message := session.get(Message, message_id)):
             raise NotFound("No such message.")
-        since = select(Ticket).where(
-            Ticket.conversation_id == message.conversation_id,
-            func.coalesce(Ticket.ended_at, message.created_at) >= message.created_at,
-        )
-        return (
-            message,
-            str(session.get_one(Conversation, message.conversation_id).channel),
-            session.scalar(since),
-        )
+        return message, session.get_one(Conversation, message.conversation_id), ticket_since(session, message)
 
 
 def _note_progress(desk: Desk, turn: Turn, done: int) -> None:

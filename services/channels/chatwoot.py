@@ -1,28 +1,25 @@
 """Frontdesk as a Chatwoot agent bot. The webhook only stores the message; a job answers it."""
 
 import hmac
-import re
 import time
 from asyncio import to_thread
-from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any
 
-import httpx
 from fastapi import APIRouter, Header, Request
 from pydantic import BaseModel, ValidationError
+from sqlalchemy import select
 
-from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS
-from agent.events import Reply
+from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS, WITH_PEOPLE
 from services.access.tokens import Unauthorized
 from services.api.auth import TheDesk
 from services.api.shapes import Str
-from services.channels.channel import WITHOUT_TEXT, Delivery
+from services.channels.channel import FORWARDED, WITH_A_FILE, WITHOUT_TEXT, end_as_forwarded, ticket_since
+from services.channels.chatwoot_api import PENDING
 from services.channels.signing import signature
-from services.settings import Settings, describe
+from services.settings import describe
 from services.wiring import Desk
-from stores.errors import InvalidInput, NotFound, Unavailable
-from stores.tables import Ticket
+from stores.errors import InvalidInput, NotFound
+from stores.tables import Conversation, Job, Message, Ticket, now
 from stores.text import shorten
 
 router = APIRouter(prefix="/v1", tags=["chatwoot"])
@@ -36,6 +33,7 @@ class Thing(BaseModel):
 
 class Sender(Thing):
     identifier: Str | None = None
+    type: str | None = None
 
 
 class ContactInbox(Thing):
@@ -47,14 +45,36 @@ class Thread(Thing):
     contact_inbox: ContactInbox | None = None
 
 
+class LastMessage(Thing):
+    account_id: int = 0
+
+
 class Webhook(Thing):
+    """A message, or for the events named `conversation_*` a conversation."""
+
     event: str
+    status: str | None = None
+    messages: list[LastMessage] = []
+    attachments: list[Any] | None = None
     message_type: str | int = ""
     private: bool = False
     content: Str | None = None
     account: Thing = Thing()
     conversation: Thread = Thread()
     sender: Sender | None = None
+
+    @property
+    def address(self) -> str:
+        account = self.account.id or next((each.account_id for each in self.messages), 0)
+        return f"accounts/{account}/conversations/{self.conversation.id or self.id}"
+
+    @property
+    def shows_a_takeover(self) -> bool:
+        """The conversation is no longer the bot's, or one of Chatwoot's own agents has written in it."""
+        if self.event.startswith("conversation_"):
+            return self.status not in (None, PENDING)
+        is_a_reply = (self.event, self.message_type, self.private) == ("message_created", "outgoing", False)
+        return is_a_reply and self.sender is not None and self.sender.type == "user"
 
 
 @router.post("/chatwoot")
@@ -77,8 +97,10 @@ async def receive_from_chatwoot(
         delivery = Webhook.model_validate_json(body)
     except ValidationError as error:
         raise InvalidInput(describe(error.errors()[0])) from error
+    if delivery.shows_a_takeover:
+        await to_thread(_stand_back, desk, delivery.address)
     state = delivery.event, delivery.message_type, delivery.private, delivery.conversation.status
-    if state != ("message_created", "incoming", False, "pending"):
+    if state != ("message_created", "incoming", False, PENDING):
         return {"status": "ignored"}
     await to_thread(_store, desk, delivery)
     return {"status": "accepted"}
@@ -101,45 +123,33 @@ def _store(desk: Desk, delivery: Webhook) -> None:
             else f"conversation-{delivery.conversation.id}"
         )
         customer_id = desk.customers.find_or_add(f"chatwoot-{account}-{who}", anonymous=True)
+    note = f"\n\n{WITH_A_FILE}" if delivery.attachments else ""
+    text = shorten((delivery.content or "").strip(), MAX_MESSAGE_CHARACTERS - len(note))
     desk.transcripts.receive(
         customer_id,
-        shorten((delivery.content or "").strip(), MAX_MESSAGE_CHARACTERS) or WITHOUT_TEXT,
+        text + note if text else WITHOUT_TEXT,
         client_id=f"chatwoot-{account}-{delivery.id}",  # a redelivery finds this, and adds nothing
-        channel=f"accounts/{account}/conversations/{delivery.conversation.id}",
+        channel=delivery.address,
     )
 
 
-@dataclass(frozen=True)
-class Chatwoot:
-    settings: Settings
-
-    def deliveries(self, address: str, reply: Reply, ticket: Ticket | None) -> list[Delivery]:
-        sources = dict.fromkeys(each.link or each.title for each in reply.citations)
-        posts = (
-            [_message(reply.text + "".join(f"\n\nSource: {each}" for each in sources))] if reply.text else []
-        )
-        if ticket:
-            posts += [
-                _message(f"{ticket.reason}\n\n{ticket.summary}", private=True),
-                ("toggle_status", {"status": "open"}),
-            ]
-        return [partial(self._post, f"{address}/{action}", body) for action, body in posts]
-
-    async def _post(self, path: str, body: dict[str, Any]) -> None:
-        # nginx drops the spelling with underscores.
-        headers = {"Api-Access-Token": str(self.settings.chatwoot_token)}
-        try:
-            async with httpx.AsyncClient(timeout=10) as client:
-                response = await client.post(
-                    f"{self.settings.chatwoot_url}/api/v1/{path}", json=body, headers=headers
+def _stand_back(desk: Desk, address: str) -> None:
+    """A forwarded ticket stops the replies that are still to be sent."""
+    said = select(Message).join(Conversation).where(Conversation.channel == address, Message.role == "user")
+    with desk.database.staff() as session:
+        if not (last := session.scalar(said.order_by(Message.created_at.desc()).limit(1))):
+            return
+        ticket = ticket_since(session, last)
+        if not ticket and session.scalar(select(Job.id).where(Job.lane == f"relay:{last.conversation_id}")):
+            session.add(
+                Ticket(
+                    customer_id=last.customer_id,
+                    conversation_id=last.conversation_id,
+                    reason="A colleague took over in Chatwoot.",
+                    summary="",
+                    status=FORWARDED,
+                    ended_at=now(),
                 )
-        except httpx.HTTPError as error:
-            raise Unavailable(f"Chatwoot did not answer ({type(error).__name__}).") from error
-        if not response.is_success:
-            raise Unavailable(f"Chatwoot answered with HTTP {response.status_code}.")
-
-
-def _message(text: str, *, private: bool = False) -> tuple[str, dict[str, Any]]:
-    # Chatwoot would run Liquid tags and mentions; a zero-width space leaves them as text.
-    content = re.sub(r"\{(?=[{%])|mention(?=://)", "\\g<0>\u200b", text)
-    return "messages", {"content": content, "message_type": "outgoing", "private": private}
+            )
+    if ticket and ticket.status in WITH_PEOPLE:
+        end_as_forwarded(desk, ticket.id)

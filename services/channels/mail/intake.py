@@ -1,0 +1,101 @@
+"""One new mail: stored in its conversation, for the agent to answer or for a person. Each step can be repeated."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+
+from sqlalchemy import func, select
+
+from agent.conversations.attachments import MAX_ATTACHMENT_BYTES
+from agent.conversations.transcript import BY_MAIL, MAX_MESSAGE_CHARACTERS
+from agent.request import NO_SUMMARY
+from services.channels.channel import WITHOUT_TEXT
+from services.channels.mail.content import Content, read_content
+from services.channels.mail.headers import Headers
+from services.channels.mail.threads import file_mail
+from services.channels.mail.wording import message_of
+from services.wiring import Desk
+from stores.errors import InvalidInput, Unreadable
+from stores.tables import Conversation, Mail, Message
+from stores.text import shorten
+
+MOST_MAILS_A_DAY = 10  # from one address, that the agent answers
+
+
+def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes]) -> bool:
+    """False for a mail that no person wrote to us."""
+    if headers.is_automatic or headers.address == str(desk.settings.email_from).lower():
+        return False
+    try:
+        content, problem = read_content(fetch(), desk.sandbox), None
+    except Unreadable as error:
+        content, problem = Content("", "", []), f"This e-mail can only be read in the mailbox. {error}"
+    mail, conversation = file_mail(desk, digest, headers)
+    left_out = _attach(desk, mail, content.files)
+    is_first = bool(conversation.channel) and conversation.last_position == 0
+    asked, text = message_of(mail.subject, content, is_first=is_first, left_out=left_out)
+    reason = problem or _why_a_person(desk, mail, conversation, asked)
+    turn = desk.transcripts.receive(
+        mail.customer_id,
+        _stored_text(desk, mail) or shorten(text, MAX_MESSAGE_CHARACTERS) or WITHOUT_TEXT,
+        conversation_id=conversation.id,
+        client_id=BY_MAIL + mail.id,
+        channel=None if reason else conversation.channel,
+    )
+    if reason:
+        ticket = desk.tickets.open(turn, reason, NO_SUMMARY)
+        if mail.address and not ticket.email:
+            desk.tickets.leave_address(ticket.id, mail.address)
+        desk.transcripts.leave_to_people(turn)
+    return True
+
+
+def _why_a_person(desk: Desk, mail: Mail, conversation: Conversation, asked: str) -> str | None:
+    if not conversation.channel:  # in a chat the agent knows things that a From address does not earn
+        return "The customer replied by e-mail."
+    if not mail.address:
+        return "This e-mail has no address to reply to."
+    if not asked:
+        return "This e-mail has no text of its own."
+    if len(asked) > MAX_MESSAGE_CHARACTERS:
+        return "This e-mail is too long, and its end is only in the mailbox."
+    if _mails_in_a_day(desk, mail) > MOST_MAILS_A_DAY:
+        return f"This address has sent more than {MOST_MAILS_A_DAY} e-mails in a day."
+    return None
+
+
+def _mails_in_a_day(desk: Desk, mail: Mail) -> int:
+    """ann+1@ and ann+2@ are one person's."""
+    local, _, domain = mail.address.partition("@")
+    user = local.partition("+")[0]
+    tagged = Mail.address.startswith(f"{user}+", autoescape=True) & Mail.address.endswith(
+        f"@{domain}", autoescape=True
+    )
+    recent = select(func.count(Mail.id)).where(
+        (Mail.address == f"{user}@{domain}") | tagged, Mail.created_at > mail.created_at - timedelta(days=1)
+    )
+    with desk.database.staff() as session:
+        return session.scalars(recent).one()
+
+
+def _attach(desk: Desk, mail: Mail, files: Sequence[tuple[str, bytes]]) -> list[str]:
+    """Returns the names of those that a conversation cannot hold."""
+    held = desk.attachments.of(mail.customer_id, mail.conversation_id)
+    done = Counter(each.name for each in held if each.created_at >= mail.created_at)
+    left_out = []
+    for name, content in files:
+        if done[name]:
+            done[name] -= 1
+        elif len(content) > MAX_ATTACHMENT_BYTES:
+            left_out.append(name)
+        else:
+            try:
+                desk.attachments.add(mail.customer_id, mail.conversation_id, name, content)
+            except InvalidInput:
+                left_out.append(name)
+    return left_out
+
+
+def _stored_text(desk: Desk, mail: Mail) -> str | None:
+    with desk.database.customer(mail.customer_id) as session:
+        return session.scalar(select(Message.content).where(Message.client_id == BY_MAIL + mail.id))

@@ -1,0 +1,90 @@
+"""Whose mail it is, and which conversation it belongs to.
+
+A sender is never the signed-in customer of the same name. One whom DMARC vouches for is a customer of their own,
+and so has memories. Any other is a new customer in each thread, of whom nothing is known.
+"""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from agent.conversations.transcript import MAILTO, mail_address, start_conversation
+from agent.language.masking import mask_cards
+from services.channels.mail.headers import Headers
+from services.wiring import Desk
+from stores.sql import Database
+from stores.tables import Conversation, Customer, Mail, Ticket
+from stores.text import shorten
+
+NO_SENDER = "unknown@invalid"
+
+
+def file_mail(desk: Desk, digest: str, headers: Headers) -> tuple[Mail, Conversation]:
+    """Safe to repeat."""
+    is_proven = headers.passed_dmarc(desk.settings.imap_trusted_server)
+    with desk.database.staff() as session:
+        if mail := session.get(Mail, digest):
+            return mail, session.get_one(Conversation, mail.conversation_id)
+        conversation = _continued(session, headers, is_proven)
+    name = headers.address if is_proven else f"{headers.address or NO_SENDER} ({digest[:12]})"
+    customer_id = conversation.customer_id if conversation else desk.customers.find_or_add(name, anonymous=True)
+    with desk.database.locked_customer(customer_id) as session:
+        if not conversation:
+            conversation = start_conversation(session, customer_id)
+            conversation.channel = MAILTO + headers.address
+        mail = Mail(
+            id=digest,
+            customer_id=customer_id,
+            conversation_id=conversation.id,
+            address=headers.address,
+            name=mask_cards(shorten(headers.name, 100)),
+            subject=mask_cards(shorten(headers.subject, 300)),
+            header_id=headers.own_id,
+        )
+        session.add(mail)
+    return mail, conversation
+
+
+def customers_at(database: Database, address: str) -> list[str]:
+    """Every customer that mail from this address has made."""
+    address = address.lower()
+    named = (Customer.name == address) | Customer.name.startswith(f"{address} (", autoescape=True)
+    with database.staff() as session:
+        return list(
+            session.scalars(select(Customer.id).where(Customer.anonymous, named).order_by(Customer.created_at))
+        )
+
+
+def our_id(sender: str, *ids: str) -> str:
+    """A Message-ID that is the same on a retry. In mail to a customer, the first id is the conversation's."""
+    return f"<{'.'.join(ids)}@{sender.partition('@')[2]}>"
+
+
+def _conversations_in(references: Iterable[str]) -> list[str]:
+    return [each[1:].partition("@")[0].partition(".")[0] for each in references]
+
+
+def _continued(session: Session, headers: Headers, is_proven: bool) -> Conversation | None:
+    """Anyone can name a thread in a header, so it counts only from the address that its replies go to."""
+    if not headers.address:
+        return None
+    theirs = select(Mail.conversation_id).where(
+        Mail.address == headers.address, Mail.header_id.in_(headers.references)
+    )
+    ids = [*session.scalars(theirs), *_conversations_in(headers.references)]
+    named = select(Conversation).where(Conversation.id.in_(ids)).order_by(Conversation.updated_at.desc())
+    for conversation in session.scalars(named).all():
+        customer = session.get_one(Customer, conversation.customer_id)
+        needs_proof = conversation.channel is not None and customer.name == headers.address
+        if _reply_address(session, conversation) == headers.address and (is_proven or not needs_proof):
+            return conversation
+    return None
+
+
+def _reply_address(session: Session, conversation: Conversation) -> str | None:
+    """For a chat, it is the address that the customer left last."""
+    if conversation.channel:
+        return mail_address(conversation)
+    left = select(Ticket.email).where(Ticket.conversation_id == conversation.id, Ticket.email.is_not(None))
+    return (session.scalar(left.order_by(Ticket.created_at.desc()).limit(1)) or "").lower()

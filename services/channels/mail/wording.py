@@ -1,0 +1,94 @@
+"""A mail as a message in the transcript: what is to be answered, and under it what is only for people to read."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from mailparser_reply.constants import MAIL_LANGUAGES
+from mailparser_reply.parser import EmailMessage
+
+from agent.knowledge.query import refers_back
+from agent.language.detection import ENGLISH, language_of
+from agent.language.quoting import SIGNATURE, forwarded_text, split_history
+from services.channels.mail.content import Content
+from stores.text import is_question, sentences, shorten, terms
+
+LONGEST_HISTORY = 4000  # characters
+SIGNATURE_LINES = 24  # blank ones too
+FORMULA_WORDS, FORMULA_CHARACTERS = 4, 60  # the most in a salutation or a sign-off
+BARE_TERMS = 2  # "See below" has no more
+_PREFIXES = re.compile(r"^(?:(?:re|aw|sv|fwd?|wg|tr|rv) ?: ?)+", re.IGNORECASE)
+_FORWARD = re.compile(r"(?:fwd?|wg|tr|rv) ?:", re.IGNORECASE)
+
+
+def topic_of(subject: str) -> str:
+    return _PREFIXES.sub("", subject)
+
+
+def message_of(subject: str, content: Content, *, is_first: bool, left_out: Sequence[str]) -> tuple[str, str]:
+    """What the customer asks, which may be nothing, and the whole message."""
+    own, history = split_history(content.text)
+    asked, signature = _split_signature(_without_salutation(own))
+    is_forward = bool(content.enclosed or _FORWARD.match(subject))
+    if is_forward and len(terms(asked)) <= BARE_TERMS:
+        theirs, _ = split_history(content.enclosed or forwarded_text(history))
+        asked = f"{asked}\n\n{_split_signature(_without_salutation(theirs))[0]}".strip()
+    topic = topic_of(subject) if is_first else ""
+    # Above a file and no text, a subject is only the file's caption.
+    if topic and (_needs_the_subject(asked, topic) if asked else not content.files):
+        asked = f"{topic}\n\n{asked}".strip()
+    # A reply's history is in the transcript already.
+    quotation = shorten(content.enclosed or history, LONGEST_HISTORY) if is_first or is_forward else ""
+    notes = [
+        signature,
+        f"Subject: {topic}" if topic not in asked else "",
+        f"Left in the mailbox: {', '.join(left_out)}" if left_out else "",
+    ]
+    quoted = "\n".join(line if line.startswith(">") else f"> {line}" for line in quotation.splitlines())
+    body, footer = f"{asked}\n\n{quoted}".strip(), "\n".join(filter(None, notes))
+    return asked, f"{body}\n{SIGNATURE}{footer}" if body and footer else body or footer
+
+
+def _needs_the_subject(asked: str, topic: str) -> bool:
+    """Most subjects, such as "Question", would only blur the search."""
+    if topic in asked:
+        return False
+    if not _asks(asked):
+        return is_question(topic)
+    return len(terms(asked)) <= BARE_TERMS + 1 and refers_back(asked)
+
+
+def _without_salutation(text: str) -> str:
+    first, _, rest = text.partition("\n")
+    is_salutation = first.strip().endswith(",") and _is_a_formula(first) and not re.search(r"\d", first)
+    return rest.strip() if is_salutation and rest.strip() else text
+
+
+def _split_signature(text: str) -> tuple[str, str]:
+    """Nothing that holds a question is a signature, so a postscript is answered."""
+    lines = [line.rstrip() for line in text.splitlines()]
+    language = language_of(text)
+    sign_off = _sign_off(language if language in MAIL_LANGUAGES else ENGLISH)
+    for place, line in enumerate(lines):
+        if line == "--":
+            return "\n".join(lines[:place]).strip(), "\n".join(lines[place + 1 :]).strip()
+        is_near_the_end = place >= max(len(lines) - SIGNATURE_LINES, 1)
+        if is_near_the_end and _is_a_formula(line) and sign_off.search(f"\n{line}\n"):
+            signature = "\n".join(filter(None, lines[place:]))
+            if not _asks(signature):
+                return "\n".join(lines[:place]).strip(), signature
+    return "\n".join(lines), ""
+
+
+def _is_a_formula(line: str) -> bool:
+    return len(line) <= FORMULA_CHARACTERS and len(line.split()) <= FORMULA_WORDS
+
+
+def _asks(text: str) -> bool:
+    return any(map(is_question, sentences(text)))
+
+
+@cache
+def _sign_off(language: str) -> re.Pattern[str]:
+    """The library's own way cuts at any "Thanks," and slows down on long text, so it is shown short lines only."""
+    return re.compile(EmailMessage("", [language], keep_hyphen_lists=True).SIGNATURE_REGEX)

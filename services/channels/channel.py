@@ -41,7 +41,7 @@ async def relay_reply(desk: Desk, channels: Sequence[Channel], customer_id: str,
     message, conversation, ticket = await to_thread(_load, desk, customer_id, message_id)
     address, turn = str(conversation.channel), _turn(message)
     [channel] = [each for each in channels if address.startswith(each.prefix)]
-    if ticket and ticket.status == FORWARDED:
+    if ticket and ticket.status in (FORWARDED, "resolved"):
         await to_thread(desk.transcripts.hold, turn, None)  # it waited while people took over
         return
     has_a_file = message.content.endswith((WITHOUT_TEXT, WITH_A_FILE))

@@ -1,0 +1,115 @@
+"""Signing in, and reading each mail once."""
+
+from datetime import timedelta
+from urllib.parse import parse_qs
+
+import pytest
+from imapclient import ANSWERED
+
+from services.channels.mail.checks import check_mail
+from services.settings import Settings, load_settings
+from stores.errors import SetupError, Unavailable
+from stores.tables import now
+from tests.support.http import StandIn
+from tests.support.mail import PASSWORD, PASSWORD_IN_A_URL, compose
+from tests.support.running import eventually
+
+REFUND = "How long do refunds take?"
+
+
+def without_an_id(text):
+    mail = compose(text)
+    del mail["Message-ID"]
+    return mail
+
+
+def test_each_mail_is_answered_once_and_no_old_one_is(post, relay, monkeypatch):
+    post.drop(compose(REFUND, "old@home.example"))
+    front = post.connect()
+    post.drop(compose(REFUND, "archived@home.example"), msg_time=now() - timedelta(days=30))
+    post.drop(compose(REFUND, "answered@home.example"), flags=[ANSWERED])
+    twice = compose(REFUND)
+    assert len(post.send(twice, twice, without_an_id(REFUND), without_an_id("Do you ship to Canada?"))) == 3
+
+    def fail_once(*_):
+        monkeypatch.undo()
+        raise Unavailable("The connection broke.")
+
+    monkeypatch.setattr("services.channels.mail.imap.Folder.mark_as_answered", fail_once)
+    interrupted = compose(REFUND, "bob@home.example")
+    interrupted.add_attachment(b"\x89PNG", "image", "png", filename="lamp.png")
+    assert len(post.send(interrupted)) == 1
+    [held] = front.call("GET", "/v1/senders/bob@home.example/export")["customers"]
+    assert (len(held["attachments"]), len(held["messages"])) == (1, 2)
+
+    front.call("DELETE", "/v1/senders/alice@home.example?wait=true")
+    front.stop()
+    validity = post.imap.select_folder("Support")[b"UIDVALIDITY"]
+    mails = [each[b"BODY[]"] for each in post.imap.fetch(post.imap.search(), ["BODY[]"]).values()]
+    post.imap.close_folder()
+    post.imap.delete_folder("Support")
+    post.imap.create_folder("Support")
+    assert post.imap.folder_status("Support")[b"UIDVALIDITY"] != validity
+    for mail in (compose(REFUND, "new@home.example"), *reversed(mails)):
+        post.drop(mail)
+    post.connect()
+    assert [each.recipients[0] for each in relay[4:]] == ["new@home.example"]
+
+
+def test_two_replicas_share_one_mailbox(post, start, shared_stores, relay):
+    first = post.connect(**shared_stores)
+    polling = post.settings | shared_stores | {"imap_poll_seconds": 0.3, "services": ["worker"]}
+    replicas = [start(**polling) for _ in range(2)]
+    senders = [f"customer{number}@home.example" for number in range(6)]
+    for sender in senders:
+        post.drop(compose(REFUND, sender))
+    eventually(lambda: len(relay) >= len(senders))
+    for replica in replicas:
+        replica.stop()
+    first.settle()
+    assert sorted(each.recipients[0] for each in relay) == senders
+
+
+class Provider(StandIn):
+    token = PASSWORD
+
+    def handle(self, exchange):
+        self.form = {name: value for name, [value] in parse_qs(exchange.body.decode()).items()}
+        if self.form["client_secret"] != "secret":
+            return exchange.answer({"error": "invalid_client"}, 401)
+        return exchange.answer({"token_type": "Bearer", "expires_in": 3599, "access_token": self.token})
+
+
+def test_the_doctor_signs_in_and_names_what_is_wrong(post, dovecot, cleanup):
+    def found(**changes):
+        return {name: f"{status}: {text}" for name, status, text in check_mail(Settings(**post.settings | changes))}
+
+    def all_say(words, **changes):
+        assert [words in each for each in found(**changes).values()] == [True, True], found(**changes)
+
+    def with_password(password):
+        return {name: post.settings[name].replace(f":{PASSWORD_IN_A_URL}", password) for name in ("imap_url", "smtp_url")}
+
+    all_say("ok: ", imap_url=f"imaps://a%40shop.example:{PASSWORD_IN_A_URL}@127.0.0.1:{dovecot.tls_port}")
+    all_say("set FRONTDESK_MAIL_CA_FILE", mail_ca_file=None)
+    all_say("refused the sign-in", **with_password(":wrong"))
+    assert "no folder Supportive" in found(imap_url=post.settings["imap_url"] + "ive")["mailbox"]
+
+    provider = cleanup.enter_context(Provider())
+    oauth = with_password("") | {"mail_oauth_url": provider.url, "mail_oauth_client_id": "desk"}
+    all_say("gave no token (HTTP 401)", **oauth, mail_oauth_client_secret="wrong")
+    oauth["mail_oauth_client_secret"] = "secret"
+    all_say("ok: ", **oauth, mail_oauth_scope="https://outlook.office365.com/.default")
+    assert (provider.form["grant_type"], provider.form["scope"][-8:]) == ("client_credentials", ".default")
+    all_say("ok: ", **oauth, mail_oauth_refresh_token="lasting")
+    assert (provider.form["grant_type"], provider.form["refresh_token"]) == ("refresh_token", "lasting")
+    provider.token = "revoked"
+    all_say("refused the sign-in", **oauth)
+
+
+@pytest.mark.parametrize("password", ["hun/ter2", "25/ter2", "hun#ter2", "hun?ter2", "hun[ter2"])
+def test_a_password_that_breaks_the_address_is_named_and_not_shown(password, monkeypatch):
+    monkeypatch.setenv("FRONTDESK_SMTP_URL", f"smtp://desk:{password}@127.0.0.1:587")
+    with pytest.raises(SetupError, match=r"FRONTDESK_SMTP_URL.*write / as %2F") as raised:
+        load_settings()
+    assert "ter2" not in str(raised.value)

@@ -12,6 +12,7 @@ from agent.events import Usage
 from agent.evidence import Call
 from agent.llm.models import Models, ToolsRefused
 from agent.understanding.tools import tool_schemas
+from services.channels.mail.checks import check_mail
 from services.wiring import Desk
 from stores.errors import ModelUnavailable, Unavailable
 from stores.tables import Chunk, Memory
@@ -37,6 +38,7 @@ class Finding:
 
 async def examine(desk: Desk) -> list[Finding]:
     findings = [await to_thread(check, desk) for check in (_settings, _database, _index, _jobs)]
+    findings += [Finding(*each) for each in await to_thread(check_mail, desk.settings)]
     if desk.models is None:
         return [*findings, Finding("model", "ok", "None is set, so answers are quotations.")]
     return [*findings, *await _model(desk, desk.models), await _judge(desk)]

@@ -21,6 +21,7 @@ from services.api import (
     memories,
     operators,
     reports,
+    senders,
     sources,
     tickets,
     visitors,
@@ -54,6 +55,7 @@ API = (
     jobs,
     operators,
     chatwoot,
+    senders,
 )
 TELEMETRY: TelemetryConfig = {"operation_spans": False, "exclude": lambda scope: scope.get("path") in PROBES}
 

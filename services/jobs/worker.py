@@ -7,9 +7,11 @@ from agent.customers.privacy import SCRUB
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
 from agent.handoff.waiting import ANSWER_LATE
 from agent.memory.records import INDEX_MEMORIES
-from services.channels.channel import relay_reply
-from services.channels.chatwoot import Chatwoot
-from services.channels.mail import mail_customer, mail_team
+from services.channels.channel import FORWARD, give_up, relay_reply
+from services.channels.chatwoot_api import Chatwoot
+from services.channels.mail.outgoing import Email
+from services.channels.mail.polling import READ_MAILBOX, Mailbox
+from services.channels.mail.sign_in import SignIn
 from services.channels.webhook import post_ticket
 from services.evaluation.saved import ASK_SAVED, ask_saved_questions
 from services.jobs.runner import Chores, Handlers, Runner
@@ -18,6 +20,8 @@ from services.wiring import Desk
 
 
 def worker_runner(desk: Desk) -> Runner:
+    sign_in = SignIn(desk.settings)
+    chatwoot, email, mailbox = Chatwoot(desk), Email(desk, sign_in), Mailbox(desk, sign_in)
     handlers: Handlers = {
         LEARN: partial(desk.learner.learn, eagerly=desk.settings.strategy == "simple"),
         SUMMARISE: desk.summariser.summarise_old_messages,
@@ -27,17 +31,20 @@ def worker_runner(desk: Desk) -> Runner:
         ASK_SAVED: partial(ask_saved_questions, desk),
         ANSWER_LATE: desk.agent.answer_late,
         WEBHOOK: partial(post_ticket, desk),
-        EMAIL_TEAM: partial(mail_team, desk),
-        EMAIL_CUSTOMER: partial(mail_customer, desk),
-        RELAY: partial(relay_reply, desk, Chatwoot(desk.settings)),
+        EMAIL_TEAM: email.mail_team,
+        EMAIL_CUSTOMER: email.mail_customer,
+        READ_MAILBOX: mailbox.read,
+        RELAY: partial(relay_reply, desk, [chatwoot, email]),
+        FORWARD: chatwoot.forward,
     }
     chores: Chores = {
         desk.learner.schedule: 1,
         desk.settling.sweep: 5,
+        mailbox.schedule: desk.settings.imap_poll_seconds,
         desk.memories.prune_everyone: 3600,
         desk.archive.expire: 3600,
         desk.operators.drop_expired_passes: 3600,
         desk.cache.drop_outdated: 60,
         partial(measure_backlog, desk.database): 15,
     }
-    return Runner(desk.jobs, handlers, chores, concurrency=8)
+    return Runner(desk.jobs, handlers, chores, on_failure=partial(give_up, desk), concurrency=8)

@@ -27,7 +27,6 @@ Delivery = Callable[[], Awaitable[None]]
 class Channel(Protocol):
     prefix: ClassVar[str]  # of its conversations' addresses
     is_an_inbox: ClassVar[bool]  # people work there, so a ticket is forwarded and does not stay with us
-    knows_its_senders: ClassVar[bool]  # if not, they get no look-up or action
 
     async def is_with_people(self, address: str) -> bool:
         """Whether a person has taken the conversation there."""
@@ -46,8 +45,7 @@ async def relay_reply(desk: Desk, channels: Sequence[Channel], customer_id: str,
         return
     has_a_file = message.content.endswith((WITHOUT_TEXT, WITH_A_FILE))
     reason = "The customer sent a file." if has_a_file else await to_thread(desk.pause.reason)
-    is_known = channel.knows_its_senders
-    events = desk.agent.answer(replace(turn, handoff_reason=reason, may_act=is_known, may_look_up=is_known))
+    events = desk.agent.answer(replace(turn, handoff_reason=reason))
     [reply] = [event async for event in events if isinstance(event, Reply)]
     _, _, ticket = await to_thread(_load, desk, customer_id, message_id)
     waiting = ticket if ticket and ticket.status == "open" else None

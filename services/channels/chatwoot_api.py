@@ -26,7 +26,6 @@ class Chatwoot:
     desk: Desk
     prefix: ClassVar[str] = "accounts/"
     is_an_inbox: ClassVar[bool] = True
-    knows_its_senders: ClassVar[bool] = True  # one whom it has not verified is a visitor
 
     async def is_with_people(self, address: str) -> bool:
         """An older Chatwoot does not let a bot ask, and then only its webhooks tell."""

@@ -38,7 +38,8 @@ class Headers:
     def __init__(self, header: bytes) -> None:
         self._values: dict[str, list[str]] = {}
         for name, value in BytesHeaderParser().parsebytes(header).raw_items():
-            self._values.setdefault(name.lower(), []).append(" ".join(value.split()))
+            text = value.encode("ascii", "surrogateescape").decode(errors="replace")  # RFC 6532 allows UTF-8
+            self._values.setdefault(name.lower(), []).append(" ".join(text.split()))
 
     def raw(self, name: str) -> str:
         """The topmost of that name, on one line."""

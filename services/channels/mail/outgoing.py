@@ -49,7 +49,6 @@ class Email:
     sign_in: SignIn
     prefix: ClassVar[str] = MAILTO
     is_an_inbox: ClassVar[bool] = False
-    knows_its_senders: ClassVar[bool] = False
 
     async def is_with_people(self, address: str) -> bool:
         return False

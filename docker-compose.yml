@@ -82,7 +82,7 @@ services:
 
   qdrant:
     <<: *confined
-    image: qdrant/qdrant:v1.19.0-unprivileged
+    image: qdrant/qdrant:v1.20.2-unprivileged
     entrypoint: [bash, -c, "QDRANT__SERVICE__API_KEY=$$(cat /keys/key) && export QDRANT__SERVICE__API_KEY && exec ./entrypoint.sh"]
     environment:
       QDRANT__TELEMETRY_DISABLED: "true"
@@ -102,6 +102,7 @@ services:
     environment:
       HOME: /data
       OLLAMA_NO_CLOUD: "1"
+      LLAMA_ARG_CACHE_RAM: ${LLAMA_ARG_CACHE_RAM:-1024} # MiB of cached prompts, which would otherwise grow to 8 GiB
     volumes: ["ollama:/data"]
     depends_on: *set-up
     healthcheck:

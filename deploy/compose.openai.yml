@@ -1,7 +1,7 @@
 # OpenAI in place of Ollama. Put OPENAI_API_KEY in .env. Customers' messages then leave the machine.
 x-openai: &openai
   environment:
-    FRONTDESK_MODEL: ${FRONTDESK_MODEL:-openai/gpt-5-mini}
+    FRONTDESK_MODEL: ${FRONTDESK_MODEL:-openai/gpt-5.4-mini}
     FRONTDESK_MODEL_API_BASE: ${FRONTDESK_MODEL_API_BASE:-}
     OPENAI_API_KEY: ${OPENAI_API_KEY:-}
 

@@ -7,7 +7,7 @@ ollama:
   gpu:
     vendor: nvidia
   env:
-    OLLAMA_NUM_PARALLEL: "4"
+    LLAMA_ARG_CACHE_RAM: "4096" # MiB of the memory limit below
   resources:
     requests: { memory: 8Gi }
     limits: { memory: 16Gi }

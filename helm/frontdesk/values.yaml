@@ -31,10 +31,10 @@ api: # Chat, the widget and the console.
   nodeSelector: {} # Labels that a node must have.
   tolerations: [] # Taints that it may have.
 
-worker: # Memory, summaries and notices.
+worker: # Memory, summaries, notices, the mailbox and Chatwoot.
   replicas: 1 # The least number, when autoscaling.
   maxReplicas: 0 # Above replicas, this turns on autoscaling.
-  resources: { requests: { cpu: 250m, memory: 1Gi }, limits: { memory: 2Gi } } # It loads the judge to answer in Chatwoot.
+  resources: { requests: { cpu: 250m, memory: 1Gi }, limits: { memory: 2Gi } } # It loads the judge to answer by e-mail and in Chatwoot.
   nodeSelector: {} # Labels that a node must have.
   tolerations: [] # Taints that it may have.
 
@@ -50,7 +50,7 @@ ollama:
   image: # With AMD GPUs, "-rocm" is added to the tag.
     repository: ollama/ollama # Without the registry.
     tag: "0.32.15" # A fixed tag.
-  replicas: 1 # Each has its own copy of the model.
+  replicas: 1 # Each has its own copy of the model. With qwen3.5, each writes one reply at a time.
   pull: true # Download the model at start, unless the volume has it.
   storage: 30Gi # For each replica. Kubernetes lets a release set this only once.
   existingClaim: "" # A volume to use instead, with blobs/ and manifests/ in its models/ folder.
@@ -59,7 +59,7 @@ ollama:
     count: 1 # For each replica.
     runtimeClassName: "" # "nvidia" where that runtime is not the default, as on k3s.
     groups: [] # For AMD: the numeric ids of the host's render and video groups.
-  env: {} # Ollama's own variables, such as OLLAMA_NUM_PARALLEL or HTTPS_PROXY.
+  env: {} # Ollama's own variables, such as HTTPS_PROXY, or LLAMA_ARG_CACHE_RAM (MiB of cached prompts; 1024).
   resources: { requests: { cpu: "2", memory: 6Gi }, limits: { cpu: "4", memory: 8Gi } } # The CPU limit sets its threads.
   nodeSelector: {} # Labels that a node must have.
   tolerations: [] # Taints that it may have.
@@ -69,7 +69,7 @@ qdrant:
   url: "" # That Qdrant's address.
   image: # The build that runs without root.
     repository: qdrant/qdrant # Without the registry.
-    tag: v1.19.0-unprivileged # A fixed tag.
+    tag: v1.20.2-unprivileged # A fixed tag.
   replicas: 1 # Three or more make a cluster, with two copies of each shard. Never lower it.
   storage: 10Gi # For each replica, and not on NFS. Set only once.
   resources: { requests: { cpu: 250m, memory: 512Mi }, limits: { memory: 2Gi } } # Requests and limits.
@@ -101,9 +101,11 @@ gateway:
 networkPolicy:
   enabled: true # Only Frontdesk's own pods may reach PostgreSQL, Qdrant and Ollama.
   clients: [] # Peers that may reach the services' port, such as the ingress controller and Prometheus. Empty means all.
-  restrictEgress: false # Let pods reach only each other, the cluster's DNS and extraEgress.
+  restrictEgress: false # Let pods reach only each other, the cluster's DNS and what is named below.
   dnsNamespace: kube-system # Where that DNS runs. On OpenShift: openshift-dns.
-  extraEgress: [] # Egress rules, for an outside database, a mail server or a look-up.
+  mail: [] # Peers that hold the IMAP, SMTP and OAuth2 servers, such as [{ipBlock: {cidr: 10.0.5.0/24}}].
+  companyApi: [] # Peers that serve the profile's actions and look-ups. A URL with an IPv4 address needs none.
+  extraEgress: [] # Egress rules for anything else, such as an outside database.
 
 monitoring:
   enabled: false # A ServiceMonitor, alert rules and a Grafana dashboard. Needs the Prometheus operator.

@@ -22,6 +22,7 @@ def test_compose_and_the_chart_run_the_same_stores():
     values, services = yaml.safe_load((CHART / "values.yaml").read_text()), compose()
     for name in ("ollama", "qdrant", "postgres"):
         assert services[name]["image"] == "{repository}:{tag}".format(**values[name]["image"])
+    assert services["ollama"]["environment"]["LLAMA_ARG_CACHE_RAM"] == "1024"
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,7 @@ def test_compose_and_the_chart_run_the_same_stores():
     [
         ("nvidia", "ollama_chat/qwen3.5:9b", "http://ollama:11434", True),
         ("host-ollama", "ollama_chat/qwen3.5:4b", "http://host.docker.internal:11434", False),
-        ("openai", "openai/gpt-5-mini", "", False),
+        ("openai", "openai/gpt-5.4-mini", "", False),
     ],
 )
 def test_an_override_reaches_all_three_services(override, model, address, runs_ollama):

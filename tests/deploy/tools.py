@@ -18,7 +18,7 @@ CHART = ROOT / "helm" / "frontdesk"
 PACKAGES = "kubernetes-helm=4.2.0 kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd docker-compose=5.5.1 actionlint"
 SECRET = ["--set", "secrets.existingSecret=frontdesk"]
 EVERYTHING = "backup.enabled=true,qdrant.replicas=3,api.maxReplicas=4,ingress.enabled=true,host=support.example.com,demo=true"
-OUTSIDE = "ollama.enabled=false,qdrant.enabled=false,postgres.enabled=false,model.name=openai/gpt-5-mini,qdrant.url=http://q:6333"
+OUTSIDE = "ollama.enabled=false,qdrant.enabled=false,postgres.enabled=false,model.name=openai/gpt-5.4-mini,qdrant.url=http://q:6333"
 PROFILES = {
     "plain": [],
     "gpu": ["-f", CHART / "values-gpu.yaml"],

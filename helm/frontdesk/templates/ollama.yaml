@@ -3,6 +3,8 @@
 {{- $image := include "frontdesk.image" (list . $own.image) }}
 {{- if eq $own.gpu.vendor "amd" }}{{ $image = printf "%s-rocm" $image }}{{ end }}
 {{- $env := dict "HOME" "/data" "OLLAMA_MODELS" "/data/models" "OLLAMA_NO_CLOUD" "1" "OLLAMA_CONTEXT_LENGTH" .Values.model.context }}
+{{- /* Cached prompts would otherwise grow to 8 GiB, past the memory limit. */}}
+{{- $_ := set $env "LLAMA_ARG_CACHE_RAM" "1024" }}
 {{- /* The image would otherwise see GPUs that it did not request. */}}
 {{- $blind := dict "NVIDIA_VISIBLE_DEVICES" "void" }}
 {{- $resources := deepCopy $own.resources }}

@@ -7,13 +7,19 @@ import quotequail
 from stores.text import is_question, terms
 
 SIGNATURE = "\n-- \n"  # RFC 3676's mark
-MOST_LINES, LONGEST_LINE = 100, 300  # in which the history's start is looked for; quotequail slows down on more
+MOST_LINES, LONGEST_LINE = (
+    100,
+    300,
+)  # in which the history's start is looked for; quotequail slows down on more
 
 
 def split_history(message: str) -> tuple[str, str]:
     """The customer's own lines, also those between and under quoted ones, and the history."""
     lines = message.strip().splitlines()
-    start, end = _introduction([line[:LONGEST_LINE] for line in lines[:MOST_LINES]]) or (len(lines), len(lines))
+    start, end = _introduction([line[:LONGEST_LINE] for line in lines[:MOST_LINES]]) or (
+        len(lines),
+        len(lines),
+    )
     is_marked = any(map(_is_quoted, [*lines[start:end], next(filter(str.strip, lines[end:]), "")]))
     own, history = list[str](), list[str]()
     for place, line in enumerate(lines):
@@ -53,7 +59,11 @@ def _introduction(lines: Sequence[str]) -> tuple[int, int] | None:
         above, _ = quotequail.quote(text)
         return len(lines) - len(history[0][1].split("\n")), len(above[1].split("\n"))
     for place, line in enumerate(lines):  # "… <address> wrote:", in a language that quotequail lacks
-        if "@" in line and line.rstrip().endswith((":", "：")) and any(map(_is_quoted, lines[place + 1 : place + 3])):
+        if (
+            "@" in line
+            and line.rstrip().endswith((":", "："))
+            and any(map(_is_quoted, lines[place + 1 : place + 3]))
+        ):
             return place, place + 1
     return None
 

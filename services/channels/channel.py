@@ -31,14 +31,16 @@ class Channel(Protocol):
     async def is_with_people(self, address: str) -> bool:
         """Whether a person has taken the conversation there."""
 
-    def deliveries(self, address: str, question: Message, reply: Reply, ticket: Ticket | None) -> Sequence[Delivery]:
+    def deliveries(
+        self, address: str, question: Message, reply: Reply, ticket: Ticket | None
+    ) -> Sequence[Delivery]:
         """What to send for this reply, in order. `ticket` is one that now needs a person."""
 
 
 async def relay_reply(desk: Desk, channels: Sequence[Channel], customer_id: str, message_id: str) -> None:
     """Safe to repeat: the reply is made once, and a delivery that was made is not made again."""
     message, conversation, ticket = await to_thread(_load, desk, customer_id, message_id)
-    address, turn = str(conversation.channel), _turn(message)
+    address, turn = str(conversation.channel), turn_of(message)
     [channel] = [each for each in channels if address.startswith(each.prefix)]
     if ticket and ticket.status in (FORWARDED, "resolved"):
         await to_thread(desk.transcripts.hold, turn, None)  # it waited while people took over
@@ -64,7 +66,7 @@ def give_up(desk: Desk, job: Job, cause: str) -> None:
         return
     with suppress(NotFound):
         message, conversation, _ = _load(desk, **job.arguments)
-        ticket = desk.tickets.open(_turn(message), f"The reply could not be delivered. {cause}", NO_SUMMARY)
+        ticket = desk.tickets.open(turn_of(message), f"The reply could not be delivered. {cause}", NO_SUMMARY)
         if mail_address(conversation) is None:
             with desk.database.no_customer() as session:
                 enqueue(session, FORWARD, f"{FORWARD}:{ticket.id}", ticket_id=ticket.id)
@@ -84,7 +86,7 @@ def ticket_since(session: Session, message: Message) -> Ticket | None:
     return session.scalar(since.order_by(Ticket.created_at.desc()).limit(1))
 
 
-def _turn(message: Message) -> Turn:
+def turn_of(message: Message) -> Turn:
     return Turn(message.customer_id, message.conversation_id, message.id, message.position, message.content)
 
 

@@ -71,7 +71,7 @@ class Webhook(Thing):
     @property
     def shows_a_takeover(self) -> bool:
         """The conversation is no longer the bot's, or one of Chatwoot's own agents has written in it."""
-        if self.event.startswith("conversation_"):
+        if self.event in ("conversation_opened", "conversation_resolved", "conversation_status_changed"):
             return self.status not in (None, PENDING)
         is_a_reply = (self.event, self.message_type, self.private) == ("message_created", "outgoing", False)
         return is_a_reply and self.sender is not None and self.sender.type == "user"

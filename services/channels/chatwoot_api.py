@@ -32,7 +32,9 @@ class Chatwoot:
         response = await self._request("GET", address)
         return response.is_success and response.json().get("status", PENDING) != PENDING
 
-    def deliveries(self, address: str, question: Message, reply: Reply, ticket: Ticket | None) -> list[Delivery]:
+    def deliveries(
+        self, address: str, question: Message, reply: Reply, ticket: Ticket | None
+    ) -> list[Delivery]:
         sources = dict.fromkeys(each.link or each.title for each in reply.citations)
         posts = (
             [_message(reply.text + "".join(f"\n\nSource: {each}" for each in sources))] if reply.text else []
@@ -62,7 +64,9 @@ class Chatwoot:
 
     async def _request(self, method: str, path: str, body: dict[str, Any] | None = None) -> httpx.Response:
         settings = self.desk.settings
-        headers = {"Api-Access-Token": str(settings.chatwoot_token)}  # nginx drops the spelling with underscores
+        headers = {
+            "Api-Access-Token": str(settings.chatwoot_token)
+        }  # nginx drops the spelling with underscores
         try:
             async with httpx.AsyncClient(timeout=10) as client:
                 return await client.request(

@@ -99,14 +99,29 @@ def test_the_air_gap_pulls_nothing_and_lets_nothing_out():
 
 
 def test_restricted_egress_admits_the_mailbox_and_the_profiles_hosts(tmp_path):
-    urls = ["https://10.1.2.3/a", "https://10.1.2.3/b", "http://10.1.2.4:8000/{customer}", "https://shop.shop.svc/c"]
-    (profile := tmp_path / "profile.toml").write_text("".join(f'[[actions]]\nurl = "{url}"\n' for url in urls))
-    mail, shop = {"ipBlock": {"cidr": "10.0.5.0/24"}}, {"namespaceSelector": {"matchLabels": {"team": "shop"}}}
+    urls = [
+        "https://10.1.2.3/a",
+        "https://10.1.2.3/b",
+        "http://10.1.2.4:8000/{customer}",
+        "https://shop.shop.svc/c",
+    ]
+    (profile := tmp_path / "profile.toml").write_text(
+        "".join(f'[[actions]]\nurl = "{url}"\n' for url in urls)
+    )
+    mail, shop = (
+        {"ipBlock": {"cidr": "10.0.5.0/24"}},
+        {"namespaceSelector": {"matchLabels": {"team": "shop"}}},
+    )
     values = ["--set-file", f"profile={profile}"]
-    values += ["--set-json", f"networkPolicy.mail={json.dumps([mail])},networkPolicy.companyApi={json.dumps([shop])}"]
+    values += [
+        "--set-json",
+        f"networkPolicy.mail={json.dumps([mail])},networkPolicy.companyApi={json.dumps([shop])}",
+    ]
     assert "Egress" not in str(render(*values))
     [policy] = [
-        each["spec"] for each in render(*PROFILES["airgap"], *values) if each["metadata"]["name"] == "frontdesk-agent"
+        each["spec"]
+        for each in render(*PROFILES["airgap"], *values)
+        if each["metadata"]["name"] == "frontdesk-agent"
     ]
     assert policy["podSelector"]["matchExpressions"][0]["values"] == ["api", "worker"]
     assert [(*rule["to"], [each["port"] for each in rule.get("ports", [])]) for rule in policy["egress"]] == [
@@ -121,7 +136,9 @@ def test_restricted_egress_admits_the_mailbox_and_the_profiles_hosts(tmp_path):
 def test_ollamas_prompt_cache_leaves_room_for_the_model(profile):
     resources = render(*PROFILES[profile])
     limit = pods(resources)["ollama"]["spec"]["containers"][0]["resources"]["limits"]["memory"]
-    assert int(variables(resources, "ollama")["LLAMA_ARG_CACHE_RAM"]) <= int(limit.removesuffix("Gi")) * 1024 / 4
+    assert (
+        int(variables(resources, "ollama")["LLAMA_ARG_CACHE_RAM"]) <= int(limit.removesuffix("Gi")) * 1024 / 4
+    )
 
 
 def test_the_ingress_and_the_gateway_carry_everything_but_probes_and_metrics(start):

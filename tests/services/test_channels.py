@@ -58,4 +58,9 @@ def test_mail_waits_for_the_server_and_headers_stay_headers(with_model, model, c
         True,
         "A reply from Support: Get me a person",
     )
-    assert answer.get_body(("plain",)).get_content().splitlines() == ["Here I am.", "", "You wrote:", "> Get me a person"]
+    assert answer.get_body(("plain",)).get_content().splitlines() == [
+        "Here I am.",
+        "",
+        "You wrote:",
+        "> Get me a person",
+    ]

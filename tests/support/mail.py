@@ -93,7 +93,9 @@ class Dovecot:
         user = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
         self._home = home = Path(tempfile.mkdtemp(prefix="dovecot"))  # pytest's folders are closed to others
         names = {"user": user.pw_name, "group": grp.getgrgid(user.pw_gid).gr_name, "password": PASSWORD}
-        (home / "conf").write_text(CONFIGURATION.format(home=home, port=self.port, tls_port=self.tls_port, **names))
+        (home / "conf").write_text(
+            CONFIGURATION.format(home=home, port=self.port, tls_port=self.tls_port, **names)
+        )
         self._authority.certificate.private_key_and_cert_chain_pem.write_to_path(home / "server.pem")
         os.chown(home, user.pw_uid, user.pw_gid)
         self._process = subprocess.Popen(
@@ -133,7 +135,9 @@ class Relay(list):
             enable_SMTPUTF8=False,
             tls_context=authority.server_context,
             auth_required=True,
-            authenticator=lambda *given: AuthResult(success=given[-1].password == PASSWORD.encode(), handled=False),
+            authenticator=lambda *given: AuthResult(
+                success=given[-1].password == PASSWORD.encode(), handled=False
+            ),
         )
 
     def __enter__(self):
@@ -144,7 +148,9 @@ class Relay(list):
         self._controller.stop()
 
     async def auth_XOAUTH2(self, server, arguments):
-        return AuthResult(success=f"auth=Bearer {PASSWORD}\1" in b64decode(arguments[1]).decode(), handled=False)
+        return AuthResult(
+            success=f"auth=Bearer {PASSWORD}\1" in b64decode(arguments[1]).decode(), handled=False
+        )
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address not in self.refusals:

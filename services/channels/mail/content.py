@@ -5,21 +5,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from email import message_from_bytes, policy
+from email.message import EmailMessage
+from functools import cache
+from itertools import count
 from typing import Any
 
 from kb_ingest.parsers.text import decode
 from kb_ingest.sandbox import Sandbox
-from services.channels.mail.headers import LONGEST_VALUE
 from stores.errors import FrontdeskError, Unreadable
 from stores.text import UNSTORABLE
 
 MOST_CHARACTERS = 200_000
-MOST_PARTS = 50
+MOST_PARTS, LONGEST_HEADER = 100, 1500  # the standard library slows down on more
 LOGO_BYTES = 20_000  # a smaller picture within the text is taken for part of a signature
 SEALS = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
-_POLICY = policy.default.clone(
-    header_factory=lambda name, value: policy.default.header_factory(name, value[:LONGEST_VALUE])
-)
 _MARKUP = re.compile(r"\*\*|^\\", re.MULTILINE)  # it would hide where a history or a signature starts
 
 
@@ -32,16 +31,31 @@ class Content:
 
 def read_content(raw: bytes, sandbox: Sandbox) -> Content:
     try:
-        message = message_from_bytes(raw, policy=_POLICY)
-        parts = list(_parts(message))[:MOST_PARTS]
+        message = _parse(raw)
+        parts = list(_parts(message))
         mails = [part.get_payload(0) for part in parts if part.get_content_type() == "message/rfc822"]
-        parts += [part for mail in mails[:1] for part in _parts(mail)][:MOST_PARTS]
+        parts += [part for mail in mails[:1] for part in _parts(mail)]
         files = [file for part in parts if (file := _file(part))]
         return Content(_text(message, sandbox), "".join(_text(mail, sandbox) for mail in mails[:1]), files)
     except FrontdeskError:
         raise
     except Exception as error:  # the standard library has no one error for a broken mail
         raise Unreadable("It is damaged.") from error
+
+
+def _parse(raw: bytes) -> EmailMessage:
+    made = count()
+
+    def new_part(**given: Any) -> EmailMessage:
+        if next(made) > MOST_PARTS:
+            raise Unreadable(f"It has more than {MOST_PARTS} parts.")
+        return EmailMessage(**given)
+
+    @cache
+    def header(name: str, value: str) -> Any:
+        return policy.default.header_factory(name, value[:LONGEST_HEADER])
+
+    return message_from_bytes(raw, new_part, policy=policy.default.clone(header_factory=header))
 
 
 def _parts(part: Any) -> Iterator[Any]:
@@ -57,12 +71,12 @@ def _parts(part: Any) -> Iterator[Any]:
 
 def _text(message: Any, sandbox: Sandbox) -> str:
     """Apple Mail cuts the text in two around a picture, and some programs send an empty plain part."""
-    parts = [part for part in _parts(message) if not (part.is_attachment() or part.get_filename())][:MOST_PARTS]
+    parts = [part for part in _parts(message) if not (part.is_attachment() or part.get_filename())]
     text = "\n".join(_decoded(part) for part in parts if part.get_content_type() == "text/plain")
     if not text.strip():
         html = "".join(_decoded(part) for part in parts if part.get_content_type() == "text/html")
         text = _from_html(html, sandbox) if html.strip() else ""
-    return UNSTORABLE.sub("", text[:MOST_CHARACTERS]).lstrip("\ufeff")
+    return UNSTORABLE.sub("", text[:MOST_CHARACTERS]).lstrip("\ufeff").replace("\xa0", " ")
 
 
 def _decoded(part: Any) -> str:

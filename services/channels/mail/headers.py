@@ -1,6 +1,7 @@
 """What a mail's headers say: who sent it, which mails it answers, and whether a person wrote it."""
 
 import re
+from contextlib import suppress
 from email import policy
 from email.parser import BytesHeaderParser
 from email.utils import getaddresses
@@ -110,5 +111,6 @@ class Headers:
 
 
 def _decoded(value: str) -> str:
-    text = str(policy.default.header_factory("subject", value[:LONGEST_VALUE]))
-    return " ".join(UNSTORABLE.sub("", text).split())
+    with suppress(ValueError):  # a broken encoded word is shown as it came
+        value = str(policy.default.header_factory("subject", value[:LONGEST_VALUE]))
+    return " ".join(UNSTORABLE.sub("", value).split())

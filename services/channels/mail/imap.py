@@ -67,7 +67,11 @@ def open_folder(sign_in: SignIn) -> Iterator[Folder]:
     server = mail_server(str(sign_in.settings.imap_url))
     try:
         with IMAPClient(
-            server.host, server.port, ssl=server.starts_encrypted, ssl_context=sign_in.tls, timeout=TIMEOUT_SECONDS
+            server.host,
+            server.port,
+            ssl=server.starts_encrypted,
+            ssl_context=sign_in.tls,
+            timeout=TIMEOUT_SECONDS,
         ) as client:
             client.normalise_times = False
             if not server.starts_encrypted:

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from agent.conversations.attachments import MAX_ATTACHMENT_BYTES
 from agent.conversations.transcript import BY_MAIL, MAX_MESSAGE_CHARACTERS
 from agent.request import NO_SUMMARY
-from services.channels.channel import WITHOUT_TEXT
+from services.channels.channel import WITHOUT_TEXT, turn_of
 from services.channels.mail.content import Content, read_content
 from services.channels.mail.headers import Headers
 from services.channels.mail.threads import file_mail
@@ -32,15 +32,22 @@ def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes
         content, problem = Content("", "", []), f"This e-mail can only be read in the mailbox. {error}"
     mail, conversation = file_mail(desk, digest, headers)
     left_out = _attach(desk, mail, content.files)
-    is_first = bool(conversation.channel) and conversation.last_position == 0
+    stored = _stored_message(desk, mail)
+    is_first = (
+        bool(conversation.channel) and (stored.position if stored else conversation.last_position + 1) == 1
+    )
     asked, text = message_of(mail.subject, content, is_first=is_first, left_out=left_out)
     reason = problem or _why_a_person(desk, mail, conversation, asked)
-    turn = desk.transcripts.receive(
-        mail.customer_id,
-        _stored_text(desk, mail) or shorten(text, MAX_MESSAGE_CHARACTERS) or WITHOUT_TEXT,
-        conversation_id=conversation.id,
-        client_id=BY_MAIL + mail.id,
-        channel=None if reason else conversation.channel,
+    turn = (
+        turn_of(stored)
+        if stored
+        else desk.transcripts.receive(
+            mail.customer_id,
+            shorten(text, MAX_MESSAGE_CHARACTERS) or WITHOUT_TEXT,
+            conversation_id=conversation.id,
+            client_id=BY_MAIL + mail.id,
+            channel=None if reason else conversation.channel,
+        )
     )
     if reason:
         ticket = desk.tickets.open(turn, reason, NO_SUMMARY)
@@ -96,6 +103,6 @@ def _attach(desk: Desk, mail: Mail, files: Sequence[tuple[str, bytes]]) -> list[
     return left_out
 
 
-def _stored_text(desk: Desk, mail: Mail) -> str | None:
+def _stored_message(desk: Desk, mail: Mail) -> Message | None:
     with desk.database.customer(mail.customer_id) as session:
-        return session.scalar(select(Message.content).where(Message.client_id == BY_MAIL + mail.id))
+        return session.scalar(select(Message).where(Message.client_id == BY_MAIL + mail.id))

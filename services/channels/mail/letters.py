@@ -11,7 +11,9 @@ from agent.language.quoting import new_text
 from stores.tables import Message
 from stores.text import shorten, terms
 
-PHRASES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text("utf-8"))
+PHRASES: dict[str, dict[str, str]] = tomllib.loads(
+    Path(__file__).with_name("phrases.toml").read_text("utf-8")
+)
 MOST_QUOTED = 3
 # Anyone can put any name beside another's address, and we would mail it to them.
 _PLAIN_NAME = re.compile(r"[^\W\d_]{1,20}(?:[ '’-][^\W\d_]{1,20}){0,3}")
@@ -22,7 +24,9 @@ def letter(reply: Message, asked: Sequence[str], *, name: str, title: str, may_r
     say = _phrases(reply.content)
     parts = [reply.content]
     if reply.role == "assistant":
-        greeting = say["greeting_by_name"].format(name=name) if _PLAIN_NAME.fullmatch(name) else say["greeting"]
+        greeting = (
+            say["greeting_by_name"].format(name=name) if _PLAIN_NAME.fullmatch(name) else say["greeting"]
+        )
         parts = [greeting, reply.content, *_sources(reply, say["sources"]), f"{say['closing']}\n{title}"]
     if may_reply:
         is_automated = reply.role == "assistant" and reply.outcome != Outcome.ESCALATED

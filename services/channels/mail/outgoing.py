@@ -53,9 +53,15 @@ class Email:
     async def is_with_people(self, address: str) -> bool:
         return False
 
-    def deliveries(self, address: str, question: Message, reply: Reply, ticket: Ticket | None) -> list[Delivery]:
+    def deliveries(
+        self, address: str, question: Message, reply: Reply, ticket: Ticket | None
+    ) -> list[Delivery]:
         to = address.removeprefix(MAILTO)
-        return [partial(to_thread, self._answer, to, question, reply.message_id)] if to and reply.message_id else []
+        return (
+            [partial(to_thread, self._answer, to, question, reply.message_id)]
+            if to and reply.message_id
+            else []
+        )
 
     def mail_customer(self, ticket_id: str, message_id: str) -> None:
         ticket = read_case(self.desk.database, ticket_id).ticket

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from services.channels.servers import MailServer
 from services.settings import Settings
-from stores.errors import SetupError, Unavailable
+from stores.errors import Unavailable
 
 TIMEOUT_SECONDS = 20
 
@@ -31,7 +31,7 @@ class SignIn:
             try:
                 context.load_verify_locations(path)
             except OSError as error:
-                raise SetupError("FRONTDESK_MAIL_CA_FILE must hold certificates in PEM form.") from error
+                raise Unavailable("FRONTDESK_MAIL_CA_FILE must hold certificates in PEM form.") from error
         return context
 
     def token_for(self, server: MailServer) -> str | None:

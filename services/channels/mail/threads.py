@@ -28,7 +28,9 @@ def file_mail(desk: Desk, digest: str, headers: Headers) -> tuple[Mail, Conversa
             return mail, session.get_one(Conversation, mail.conversation_id)
         conversation = _continued(session, headers, is_proven)
     name = headers.address if is_proven else f"{headers.address or NO_SENDER} ({digest[:12]})"
-    customer_id = conversation.customer_id if conversation else desk.customers.find_or_add(name, anonymous=True)
+    customer_id = (
+        conversation.customer_id if conversation else desk.customers.find_or_add(name, anonymous=True)
+    )
     with desk.database.locked_customer(customer_id) as session:
         if not conversation:
             conversation = start_conversation(session, customer_id)
@@ -52,7 +54,9 @@ def customers_at(database: Database, address: str) -> list[str]:
     named = (Customer.name == address) | Customer.name.startswith(f"{address} (", autoescape=True)
     with database.staff() as session:
         return list(
-            session.scalars(select(Customer.id).where(Customer.anonymous, named).order_by(Customer.created_at))
+            session.scalars(
+                select(Customer.id).where(Customer.anonymous, named).order_by(Customer.created_at)
+            )
         )
 
 

@@ -65,7 +65,7 @@ def _without_salutation(text: str) -> str:
 
 
 def _split_signature(text: str) -> tuple[str, str]:
-    """Nothing that holds a question is a signature, so a postscript is answered."""
+    """A sign-off with a question under it is no end, so a postscript is answered."""
     lines = [line.rstrip() for line in text.splitlines()]
     language = language_of(text)
     sign_off = _sign_off(language if language in MAIL_LANGUAGES else ENGLISH)

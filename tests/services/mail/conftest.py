@@ -75,6 +75,9 @@ def post(authority, dovecot, relay, start, cleanup):
             return relay[-1]
 
         def said(self, ticket):
-            return [each["content"] for each in self.front.call("GET", f"/v1/tickets/{ticket['id']}")["transcript"]]
+            return [
+                each["content"]
+                for each in self.front.call("GET", f"/v1/tickets/{ticket['id']}")["transcript"]
+            ]
 
     return Post()

@@ -8,23 +8,31 @@ from tests.support.mail import DESK, compose
 from tests.support.running import eventually
 
 REFUND = "How long do refunds take?"
-PASSED = "mx.shop.example; spf=pass smtp.mailfrom=home.example; dmarc=pass (p=REJECT) header.from=home.example"
+PASSED = (
+    "mx.shop.example; spf=pass smtp.mailfrom=home.example; dmarc=pass (p=REJECT) header.from=home.example"
+)
 
 
 def test_a_thread_from_the_first_question_to_an_operators_reply(post, stores):
     front = post.connect(**stores)
     long_id = f"<{'DB9PR04MB' * 9}@eurprd04.prod.outlook.example>"
     letter = f"Hi there,\n\n{REFUND} Do you ship to Canada?\n\nKind regards,\nZoë\n"
-    first = compose(letter, "Zoë <Alice@home.example>", "Café order", Message_ID=long_id, Cc="x@other.example")
+    first = compose(
+        letter, "Zoë <Alice@home.example>", "Café order", Message_ID=long_id, Cc="x@other.example"
+    )
     first["Reply-To"] = "y@other.example"
     [answer] = post.send(first)
     assert (answer.recipients, answer["Subject"]) == (["alice@home.example"], "Re: Café order")
     assert f"In-Reply-To: {long_id}".encode() in answer.raw and answer["Auto-Submitted"] == "auto-replied"
     assert answer.text.startswith("Hello Zoë,\n\n") and "Kind regards,\nSupport" in answer.text
-    assert all(part in answer.text for part in ("5 to 7 business days", "Canada and Mexico", "- Refunds\n- Shipping"))
+    assert all(
+        part in answer.text for part in ("5 to 7 business days", "Canada and Mexico", "- Refunds\n- Shipping")
+    )
 
     history = "".join(f"> {line}\n" for line in answer.text.splitlines())
-    [notice] = post.send(compose(f"I want to talk to a person\n\nOn Monday, {DESK} wrote:\n{history}", after=answer))
+    [notice] = post.send(
+        compose(f"I want to talk to a person\n\nOn Monday, {DESK} wrote:\n{history}", after=answer)
+    )
     [ticket] = front.tickets()
     assert (ticket["status"], post.said(ticket)[2]) == ("open", "I want to talk to a person")
     assert "A person will reply" in notice.text
@@ -42,7 +50,10 @@ def test_a_thread_from_the_first_question_to_an_operators_reply(post, stores):
     [held] = front.call("GET", "/v1/senders/Alice@home.example/export")["customers"]
     assert ([each["name"] for each in held["attachments"]], len(held["mails"])) == (["lamp.log"], 3)
     front.call("DELETE", "/v1/senders/alice@home.example?wait=true")
-    assert (front.tickets(), front.call("GET", "/v1/senders/alice@home.example/export")) == ([], {"customers": []})
+    assert (front.tickets(), front.call("GET", "/v1/senders/alice@home.example/export")) == (
+        [],
+        {"customers": []},
+    )
 
 
 def test_a_from_address_and_a_thread_header_earn_nothing(post, tmp_path, cleanup):
@@ -72,7 +83,9 @@ def test_a_from_address_and_a_thread_header_earn_nothing(post, tmp_path, cleanup
         compose(city, after=told),
         compose(city, "mallory@home.example", after=told, Authentication_Results=PASSED),
     )
-    assert sorted(each.recipients[0] for each in answers) == ["alice@home.example"] * 4 + ["mallory@home.example"]
+    assert sorted(each.recipients[0] for each in answers) == ["alice@home.example"] * 4 + [
+        "mallory@home.example"
+    ]
     assert not any(secret in each.text for each in answers for secret in ("Biscuit", "Leeds", "4471"))
     assert shop.calls == 0
     front.ask("Where is my order?")
@@ -89,8 +102,13 @@ def test_a_reply_to_an_operators_mail_comes_back_to_the_chats_ticket(post):
     assert mail["Subject"] == f"A reply from Support: {REFUND}"
     assert mail.text.endswith(f"You wrote:\n> {REFUND}\n>\n> I want to talk to a person\n")
 
-    [stranger] = post.send(compose("Order 4471", after=mail), compose("Hello", "bob@other.example", after=mail))
-    assert (post.said(ticket)[-2:], stranger.recipients) == (["Which order is it?", "Order 4471"], ["bob@other.example"])
+    [stranger] = post.send(
+        compose("Order 4471", after=mail), compose("Hello", "bob@other.example", after=mail)
+    )
+    assert (post.said(ticket)[-2:], stranger.recipients) == (
+        ["Which order is it?", "Order 4471"],
+        ["bob@other.example"],
+    )
 
     front.call("POST", f"/v1/tickets/{ticket['id']}/resolve", json={"resolution": "Refunded."})
     assert post.send(compose(REFUND, after=mail)) == []
@@ -107,7 +125,9 @@ def test_what_the_agent_must_not_answer(post, relay):
 
     picture = compose("", "carol@home.example")
     picture.add_attachment(b"\x89PNG", "image", "png", filename="lamp.png")
-    damaged = b"From: dave@home.example\r\nSubject: Help\r\nContent-Type: multipart/mixed; boundary=x\r\n\r\nHello"
+    damaged = (
+        b"From: dave@home.example\r\nSubject: Help\r\nContent-Type: multipart/mixed; boundary=x\r\n\r\nHello"
+    )
     nobodys = EmailMessage()
     nobodys.set_content(REFUND)
     assert post.send(picture, damaged, nobodys) == []
@@ -124,4 +144,7 @@ def test_what_the_agent_must_not_answer(post, relay):
     relay.refusals["gone@home.example"] = "550 No such user"
     post.drop(compose(REFUND, "gone@home.example"))
     post.read(settle=False)
-    assert "refused the recipient (550)" in eventually(lambda: front.tickets()[4:] and front.tickets()[0])["reason"]
+    assert (
+        "refused the recipient (550)"
+        in eventually(lambda: front.tickets()[4:] and front.tickets()[0])["reason"]
+    )

@@ -82,13 +82,19 @@ class Provider(StandIn):
 
 def test_the_doctor_signs_in_and_names_what_is_wrong(post, dovecot, cleanup):
     def found(**changes):
-        return {name: f"{status}: {text}" for name, status, text in check_mail(Settings(**post.settings | changes))}
+        return {
+            name: f"{status}: {text}"
+            for name, status, text in check_mail(Settings(**post.settings | changes))
+        }
 
     def all_say(words, **changes):
         assert [words in each for each in found(**changes).values()] == [True, True], found(**changes)
 
     def with_password(password):
-        return {name: post.settings[name].replace(f":{PASSWORD_IN_A_URL}", password) for name in ("imap_url", "smtp_url")}
+        return {
+            name: post.settings[name].replace(f":{PASSWORD_IN_A_URL}", password)
+            for name in ("imap_url", "smtp_url")
+        }
 
     all_say("ok: ", imap_url=f"imaps://a%40shop.example:{PASSWORD_IN_A_URL}@127.0.0.1:{dovecot.tls_port}")
     all_say("set FRONTDESK_MAIL_CA_FILE", mail_ca_file=None)

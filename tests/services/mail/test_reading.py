@@ -16,7 +16,9 @@ from tests.support.mail import compose
 
 ASKED = "How long do refunds take?"
 OUTLOOK = "From: Support <support@shop.example>\nSent: Monday 5 May\nTo: Alice\nSubject: Re: Lamp\n\nWe ship to Canada."
-FORWARDED = f"---------- Forwarded message ---------\nFrom: Bob <bob@home.example>\nSubject: Lamp\n\nHi,\n{ASKED}"
+FORWARDED = (
+    f"---------- Forwarded message ---------\nFrom: Bob <bob@home.example>\nSubject: Lamp\n\nHi,\n{ASKED}"
+)
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +41,7 @@ def read():
         f"{ASKED}\n-- \nAlice\nWhy not visit our site?",
         f"{ASKED}\n\nOn Mon, 5 May 2025 at 10:00, Support <\nsupport@shop.example> wrote:\n\n> We ship to Canada.",
         f"On Monday, Support wrote:\n> We ship to Canada.\n\n{ASKED}\n\n> Kind regards",
+        f"{ASKED}\n\nLe 5 mai, Support a écrit\xa0:\n> We ship to Canada.",
         f"{ASKED}\n\n> On 5 May, Support wrote:\n>\n> We ship to Canada.",
         f"{ASKED}\n\nIl giorno 5 mag Support <support@shop.example> ha scritto:\n\n> We ship to Canada.",
         f"{ASKED}\n\n{OUTLOOK}\n\nOn Monday, Alice wrote:\n> Hello\n\nmore",
@@ -71,7 +74,7 @@ def test_nothing_of_the_matter_is_cut(read, text):
         "s@shop.example</a>&gt; wrote:<br></div><blockquote>We ship to Canada.</blockquote></div>",
         f"<style>p {{margin: 0}}</style><p>{ASKED}</p><hr><p><b>From:</b> Support<br><b>Sent:</b> Monday<br>"
         "<b>Subject:</b> Re: Lamp</p><p>We ship to Canada.</p>",
-        f'<p>How long do <b>refunds</b>&nbsp;take?</p><p style="display:none">Canada</p>-- <br><div>Alice</div>',
+        '<p>How long do <b>refunds</b>&nbsp;take?</p><p style="display:none">Canada</p>-- <br><div>Alice</div>',
     ],
 )
 def test_html_is_read_as_it_is_seen(read, html):
@@ -106,7 +109,9 @@ def test_a_subject_or_a_forward_is_the_question_when_the_text_is_not(read):
     assert asked(compose("", subject=ASKED)) == ASKED
     assert asked(compose("How long does it take?", subject="Refund")) == "Refund\n\nHow long does it take?"
     assert asked(compose(f"See below.\n\n{FORWARDED}", subject="Fwd: Lamp")) == f"See below.\n\n{ASKED}"
-    assert asked(compose(f"I was charged twice for this lamp.\n\n{FORWARDED}", subject="Fwd: Lamp")).endswith("lamp.")
+    assert asked(compose(f"I was charged twice for this lamp.\n\n{FORWARDED}", subject="Fwd: Lamp")).endswith(
+        "lamp."
+    )
     enclosing = compose("", subject="Lamp")
     enclosing.add_attachment(compose(ASKED))
     assert asked(enclosing) == ASKED
@@ -133,6 +138,7 @@ def test_a_program_is_told_from_a_person(header, is_automatic):
     ("sender", "address", "name"),
     [
         ("=?iso-8859-1?q?Zo=EB?= <Zoe@Home.example>", "zoe@home.example", "Zoë"),
+        ("=?utf-7?q?+2AA-?= <zoe@home.example>", "zoe@home.example", "=?utf-7?q?+2AA-?="),
         ("Zoë <zoe@home.example>", "zoe@home.example", "Zoë"),
         ("Smith, Ann <ann@home.example>", "ann@home.example", "Ann"),
         ('"boss@shop.example" <ann@home.example>', "ann@home.example", "boss@shop.example"),
@@ -163,8 +169,15 @@ def test_the_sender(sender, address, name):
     ],
 )  # fmt: skip
 def test_only_the_trusted_servers_own_dmarc_result_counts(trusted, results, passed):
-    header = "".join(f"Authentication-Results: {each}\r\n" for each in results) + "From: a@home.example\r\n\r\n"
+    header = (
+        "".join(f"Authentication-Results: {each}\r\n" for each in results) + "From: a@home.example\r\n\r\n"
+    )
     assert Headers(header.encode()).passed_dmarc(trusted) == passed
+
+
+def test_a_mail_of_countless_parts_is_refused(read):
+    with pytest.raises(Unreadable, match="more than 100 parts"):
+        read(b"Content-Type: multipart/mixed; boundary=x\n\n" + b"--x\n\na\n" * 5000)
 
 
 PIECES = [b"\r\n", b"\r\n\r\n", b"--x\r\n", b"\xff", b"\0", b"=?utf-8?b?", b"=?x?q?=FF?=", b"=?utf-16?b?ANg=?=", b"?=", b"<", b">", b"@", b"(", b'"', b";", b" a", b"\r\nFrom: ", b"\r\nSubject: ", b"\r\nContent-Type: multipart/mixed; boundary=x", b"\r\nContent-Type: message/rfc822", b"\r\nContent-Disposition: attachment; filename*=", b"\r\nContent-Transfer-Encoding: base64", b"\r\nAuthentication-Results: mx; dmarc="]  # fmt: skip

@@ -48,14 +48,14 @@ def file_mail(desk: Desk, digest: str, headers: Headers) -> tuple[Mail, Conversa
     return mail, conversation
 
 
-def customers_at(database: Database, address: str) -> list[str]:
+def customers_at(database: Database, address: str) -> list[Customer]:
     """Every customer that mail from this address has made."""
     address = address.lower()
     named = (Customer.name == address) | Customer.name.startswith(f"{address} (", autoescape=True)
     with database.staff() as session:
         return list(
             session.scalars(
-                select(Customer.id).where(Customer.anonymous, named).order_by(Customer.created_at)
+                select(Customer).where(Customer.anonymous, named).order_by(Customer.created_at)
             )
         )
 

@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import RELAY, Turn, mail_address
-from agent.events import Reply
+from agent.events import Outcome, Reply
 from agent.request import NO_SUMMARY
 from services.wiring import Desk
 from stores.errors import Conflict, NotFound
@@ -34,7 +34,7 @@ class Channel(Protocol):
     def deliveries(
         self, address: str, question: Message, reply: Reply, ticket: Ticket | None
     ) -> Sequence[Delivery]:
-        """What to send for this reply, in order. `ticket` is one that now needs a person."""
+        """What to send for this reply, which may be empty, in order. `ticket` is one that now needs a person."""
 
 
 async def relay_reply(desk: Desk, channels: Sequence[Channel], customer_id: str, message_id: str) -> None:
@@ -45,10 +45,11 @@ async def relay_reply(desk: Desk, channels: Sequence[Channel], customer_id: str,
     if ticket and ticket.status in (FORWARDED, "resolved"):
         await to_thread(desk.transcripts.hold, turn, None)  # it waited while people took over
         return
-    has_a_file = message.content.endswith((WITHOUT_TEXT, WITH_A_FILE))
-    reason = "The customer sent a file." if has_a_file else await to_thread(desk.pause.reason)
+    reason = "The customer sent a file." if message.content.endswith((WITHOUT_TEXT, WITH_A_FILE)) else None
     events = desk.agent.answer(replace(turn, handoff_reason=reason))
     [reply] = [event async for event in events if isinstance(event, Reply)]
+    if reply.outcome == Outcome.WITH_HUMAN:  # the start of a reply that a person interrupted is not sent
+        reply = replace(reply, text="", citations=[])
     _, _, ticket = await to_thread(_load, desk, customer_id, message_id)
     waiting = ticket if ticket and ticket.status == "open" else None
     if not (ticket and ticket.status == FORWARDED) and not await channel.is_with_people(address):

@@ -10,7 +10,8 @@ import httpx
 
 from agent.conversations.transcript import WITH_PEOPLE, find_conversation
 from agent.events import Reply
-from agent.handoff.tickets import find_ticket
+from agent.handoff.queue import read_case
+from agent.handoff.records import find_ticket
 from services.channels.channel import Delivery, end_as_forwarded
 from services.wiring import Desk
 from stores.errors import InvalidInput, Unavailable
@@ -36,12 +37,11 @@ class Chatwoot:
         self, address: str, question: Message, reply: Reply, ticket: Ticket | None
     ) -> list[Delivery]:
         sources = dict.fromkeys(each.link or each.title for each in reply.citations)
-        posts = (
-            [_message(reply.text + "".join(f"\n\nSource: {each}" for each in sources))] if reply.text else []
-        )
+        text = reply.text + "".join(f"\n\nSource: {each}" for each in sources)
+        steps: list[Delivery] = [partial(self._post, address, *_message(text))] if text else []
         if ticket:
-            posts += [_message(f"{ticket.reason}\n\n{ticket.summary}", private=True), OPEN]
-        return [partial(self._post, address, *post) for post in posts]
+            steps += [partial(self._leave_a_note, address, ticket), partial(self._post, address, *OPEN)]
+        return steps
 
     async def forward(self, ticket_id: str) -> None:
         """After a reply has failed for good. Until this works, the ticket waits in our own inbox."""
@@ -49,6 +49,11 @@ class Chatwoot:
             if not await self.is_with_people(address):
                 await self._post(address, *OPEN)
             await to_thread(end_as_forwarded, self.desk, ticket_id)
+
+    async def _leave_a_note(self, address: str, ticket: Ticket) -> None:
+        draft = (await to_thread(read_case, self.desk.database, ticket.id)).suggestion
+        note = f"{ticket.reason}\n\n{ticket.summary}" + (f"\n\nSuggested reply:\n{draft}" if draft else "")
+        await self._post(address, *_message(note, private=True))
 
     def _address_if_waiting(self, ticket_id: str) -> str | None:
         with self.desk.database.staff() as session:

@@ -143,3 +143,10 @@ def test_a_reply_that_fails_for_good_opens_the_conversation(deliver, receiver):
     deliver(1, REFUND, settle=False)
     eventually(lambda: [each["status"] for each in deliver.front.tickets()] == ["forwarded"])
     assert (receiver.status, "HTTP 422" in deliver.front.tickets()[0]["reason"]) == ("open", True)
+
+
+def test_outside_the_share_the_reply_is_only_suggested(deliver, receiver):
+    deliver.front.call("PUT", "/v1/rollout", json={"share": 0})
+    deliver(1, REFUND)
+    note, toggle = (post.json() for post in receiver.posts)
+    assert (note["private"], "5 to 7" in note["content"], toggle) == (True, True, {"status": "open"})

@@ -30,7 +30,7 @@ MARKS_OF_A_PROGRAM = {  # a header, and the values that make a mail automatic
     "list-unsubscribe": "",
 }
 _ADDRESS = re.compile(r"[\w#$&'*+=^`{}~-]+(\.[\w#$&'*+=^`{}~-]+)*@[\w-]+(\.[\w-]+)*", re.ASCII)
-LONGEST_ADDRESS = 180  # it becomes part of a customer's name
+LONGEST_ADDRESS = 175  # it becomes part of a customer's name
 _ID = re.compile(r"<[!-;=?-~]{1,250}>")
 _MICROSOFT_EXTRAS = re.compile(r"(?<=;) ?[\w.-]+ ?(?:;|$)| action=[\w.]+")
 

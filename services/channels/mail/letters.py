@@ -22,12 +22,12 @@ _PLAIN_NAME = re.compile(r"[^\W\d_]{1,20}(?:[ '’-][^\W\d_]{1,20}){0,3}")
 def letter(reply: Message, asked: Sequence[str], *, name: str, title: str, may_reply: bool) -> str:
     """An operator writes their own greeting and closing. `asked` is quoted underneath."""
     say = _phrases(reply.content)
-    parts = [reply.content]
+    parts = [reply.content, *_sources(reply, say["sources"])]
     if reply.role == "assistant":
         greeting = (
             say["greeting_by_name"].format(name=name) if _PLAIN_NAME.fullmatch(name) else say["greeting"]
         )
-        parts = [greeting, reply.content, *_sources(reply, say["sources"]), f"{say['closing']}\n{title}"]
+        parts = [greeting, *parts, f"{say['closing']}\n{title}"]
     if may_reply:
         is_automated = reply.role == "assistant" and reply.outcome != Outcome.ESCALATED
         parts.append(say["automated" if is_automated else "may_reply"])

@@ -57,11 +57,7 @@ class Email:
         self, address: str, question: Message, reply: Reply, ticket: Ticket | None
     ) -> list[Delivery]:
         to = address.removeprefix(MAILTO)
-        return (
-            [partial(to_thread, self._answer, to, question, reply.message_id)]
-            if to and reply.message_id
-            else []
-        )
+        return [partial(to_thread, self._answer, to, question, str(reply.message_id))] if reply.text else []
 
     def mail_customer(self, ticket_id: str, message_id: str) -> None:
         ticket = read_case(self.desk.database, ticket_id).ticket
@@ -69,7 +65,8 @@ class Email:
         if not (to := mail_address(thread.conversation) or ticket.email):
             raise InvalidInput("The customer gave no address to reply to.")
         reply = thread.message(message_id)
-        self._send_in_thread(thread, to, reply, answered_by(reply, thread.transcript))
+        quotes = reply.role == "operator" or not thread.conversation.channel
+        self._send_in_thread(thread, to, reply, answered_by(reply, thread.transcript) if quotes else [])
 
     def mail_team(self, ticket_id: str) -> None:
         case, settings = read_case(self.desk.database, ticket_id), self.desk.settings
@@ -83,7 +80,7 @@ class Email:
             "Reply": [link] if settings.public_url else [],
         }
         text = "\n\n".join("\n".join([title.upper(), *lines]) for title, lines in sections.items() if lines)
-        subject = f"{case.customer.name}: {ticket.reason}"
+        subject = f"{case.customer.name.removeprefix(MAILTO)}: {ticket.reason}"
         send(self.sign_in, self._mail(str(settings.email_to), subject, text, [ticket.id]))
 
     def _answer(self, to: str, question: Message, message_id: str) -> None:

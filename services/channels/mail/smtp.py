@@ -15,7 +15,8 @@ REFUSED_FOR_GOOD = 500  # a lower code asks us to try again
 def send(sign_in: SignIn, mail: EmailMessage) -> None:
     with connected(sign_in) as smtp:
         try:
-            smtp.send_message(mail)
+            # send_message() would turn a line that starts with "From" into ">From".
+            smtp.sendmail(str(sign_in.settings.email_from), [mail["To"]], mail.as_bytes())
         except smtplib.SMTPRecipientsRefused as error:
             [(code, _)] = error.recipients.values()
             kind = InvalidInput if code >= REFUSED_FOR_GOOD else Unavailable

@@ -27,7 +27,7 @@ def file_mail(desk: Desk, digest: str, headers: Headers) -> tuple[Mail, Conversa
         if mail := session.get(Mail, digest):
             return mail, session.get_one(Conversation, mail.conversation_id)
         conversation = _continued(session, headers, is_proven)
-    name = headers.address if is_proven else f"{headers.address or NO_SENDER} ({digest[:12]})"
+    name = MAILTO + (headers.address if is_proven else f"{headers.address or NO_SENDER} ({digest[:12]})")
     customer_id = (
         conversation.customer_id if conversation else desk.customers.find_or_add(name, anonymous=True)
     )
@@ -50,13 +50,11 @@ def file_mail(desk: Desk, digest: str, headers: Headers) -> tuple[Mail, Conversa
 
 def customers_at(database: Database, address: str) -> list[Customer]:
     """Every customer that mail from this address has made."""
-    address = address.lower()
-    named = (Customer.name == address) | Customer.name.startswith(f"{address} (", autoescape=True)
+    name = MAILTO + address.lower()
+    named = (Customer.name == name) | Customer.name.startswith(f"{name} (", autoescape=True)
     with database.staff() as session:
         return list(
-            session.scalars(
-                select(Customer).where(Customer.anonymous, named).order_by(Customer.created_at)
-            )
+            session.scalars(select(Customer).where(Customer.anonymous, named).order_by(Customer.created_at))
         )
 
 
@@ -80,7 +78,7 @@ def _continued(session: Session, headers: Headers, is_proven: bool) -> Conversat
     named = select(Conversation).where(Conversation.id.in_(ids)).order_by(Conversation.updated_at.desc())
     for conversation in session.scalars(named).all():
         customer = session.get_one(Customer, conversation.customer_id)
-        needs_proof = conversation.channel is not None and customer.name == headers.address
+        needs_proof = customer.name == conversation.channel
         if _reply_address(session, conversation) == headers.address and (is_proven or not needs_proof):
             return conversation
     return None

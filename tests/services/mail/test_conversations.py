@@ -24,7 +24,7 @@ def test_a_thread_from_the_first_question_to_an_operators_reply(post, stores):
     [answer] = post.send(first)
     assert (answer.recipients, answer["Subject"]) == (["alice@home.example"], "Re: Café order")
     assert f"In-Reply-To: {long_id}".encode() in answer.raw and answer["Auto-Submitted"] == "auto-replied"
-    assert answer.text.startswith("Hello Zoë,\n\n") and "Kind regards,\nSupport" in answer.text
+    assert answer.text.startswith("Hello Zoë,\n\nFrom “Refunds”") and "Kind regards,\nSupport" in answer.text
     assert all(
         part in answer.text for part in ("5 to 7 business days", "Canada and Mexico", "- Refunds\n- Shipping")
     )
@@ -88,6 +88,7 @@ def test_a_from_address_and_a_thread_header_earn_nothing(post, tmp_path, cleanup
     ]
     assert not any(secret in each.text for each in answers for secret in ("Biscuit", "Leeds", "4471"))
     assert shop.calls == 0
+    assert front.memories("mailto:alice@home.example") == ["I live in Leeds"]
     front.ask("Where is my order?")
     assert shop.calls == 1
 
@@ -116,6 +117,23 @@ def test_a_reply_to_an_operators_mail_comes_back_to_the_chats_ticket(post):
     assert post.as_operator(again, "Five days.").recipients == ["alice@home.example"]
     front.call("POST", f"/v1/tickets/{again['id']}/resolve", json={"resolution": "Told."})
     assert "5 to 7" in front.ask(REFUND, after=chat).text
+
+
+def test_the_share_applies_and_a_question_is_answered_after_a_hand_back(post, relay):
+    front = post.connect()
+    front.call("PUT", "/v1/rollout", json={"share": 0})
+    question = compose(
+        f"Hi,\n\nI sent my lamp back last week. {REFUND} I am also moving. Do you ship to Canada?"
+    )
+    assert post.send(question) == []
+    [ticket] = front.tickets()
+    assert "5 to 7" in front.call("GET", f"/v1/tickets/{ticket['id']}")["suggestion"]
+    front.call("PUT", "/v1/rollout", json={"share": 1})
+    front.call("POST", f"/v1/tickets/{ticket['id']}/hand-back")
+    front.settle()
+    [answer] = relay
+    assert answer["In-Reply-To"] == question["Message-ID"]
+    assert all(part in answer.text for part in ("Hello Alice,", "5 to 7", "Canada and Mexico"))
 
 
 def test_what_the_agent_must_not_answer(post, relay):

@@ -46,7 +46,8 @@ def post(authority, dovecot, relay, start, cleanup):
         def connect(self, **settings):
             self.front = start(**self.settings | settings)
             self.front.put("refunds.md", REFUNDS)
-            self.front.put("shipping.md", SHIPPING)
+            published = {"wait": True, "link": "https://shop.example/shipping"}
+            self.front.call("PUT", "/v1/kb/documents/shipping.md", params=published, content=SHIPPING)
             self.read()
             return self.front
 

@@ -28,6 +28,7 @@ def test_a_thread_from_the_first_question_to_an_operators_reply(post, stores):
     assert all(
         part in answer.text for part in ("5 to 7 business days", "Canada and Mexico", "- Refunds\n- Shipping")
     )
+    assert '<a href="https://shop.example/shipping' in answer.get_body(("html",)).get_content()
 
     history = "".join(f"> {line}\n" for line in answer.text.splitlines())
     [notice] = post.send(

@@ -30,7 +30,7 @@ def opened_conversation(visit: Visit, conversation_id: str, trace: str) -> dict[
         last_ticket = ticket or latest_ticket(session, conversation.id)
         notes = notes_of(session, conversation.id)
         draft = ticket and latest_suggestion(session, ticket)
-        undelivered = failed_deliveries(session, last_ticket.id) if last_ticket else []
+        undelivered = failed_deliveries(session, conversation.id)
     timeline: list[Message | TicketNote] = list(merge(messages, notes, key=lambda each: each.created_at))
     traced = "".join(replies[-1:]) if trace == "last" else trace if trace in replies else ""
     visit.audit("view conversation", f"{customer_id}/{conversation.id}")

@@ -77,10 +77,10 @@ def discard(ticket_id: str, visit: AnyOperator) -> Response:
     return _done(visit, "discard draft", ticket_id)
 
 
-@router.post("/tickets/{ticket_id}/retry")
-def retry(ticket_id: str, visit: AnyOperator) -> Response:
-    retry_deliveries(visit.desk.database, ticket_id)
-    return _done(visit, "retry delivery", ticket_id)
+@router.post("/retry")
+def retry(conversation_id: str, visit: AnyOperator) -> Response:
+    retry_deliveries(visit.desk.database, conversation_id)
+    return _done(visit, "retry delivery", conversation_id)
 
 
 def _done(visit: Visit, action: str, subject: str) -> Response:

@@ -51,6 +51,7 @@ def test_owners_notes_and_pages(start, stores):
     front.call("POST", f"{ticket}/notes", json={"text": "A serial complainer"})
     assert [note["text"] for note in front.call("GET", ticket)["notes"]] == ["A serial complainer"]
     on_page = ticket.replace("/v1", f"/inbox/{first.conversation_id}")
+    assert admin.post(f"/inbox/{first.conversation_id}/retry").is_success
     admin.post(f"{on_page}/tags", add="Rückruf, VIP")
     assert front.call("GET", ticket)["tags"] == ["rückruf", "vip"]
     for words, is_found in {"a-100": True, "Rückruf": True, "ALICE": True, "b-200": False}.items():

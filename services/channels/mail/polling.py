@@ -6,7 +6,7 @@ by its digest, which a rebuilt mailbox does not change.
 
 import hashlib
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -56,23 +56,28 @@ class Mailbox:
             return
         deadline = time.monotonic() + READING_SECONDS
         with open_folder(self._sign_in) as folder:
-            bookmark = self._bookmark(folder)
-            for batch in folder.after(bookmark.last_uid):
-                digests = [_digest(folder, mail) for mail in batch]
-                seen = self._seen(digests)
-                for mail, digest in zip(batch, digests, strict=True):
-                    if digest in seen or mail.is_answered or bookmark.is_old(mail):
-                        continue
-                    if take_in(self._desk, digest, Headers(mail.header), partial(folder.whole, mail)):
-                        folder.mark_as_answered(mail)
-                    seen.add(digest)
-                    self._record(bookmark, [digest])
-                    if time.monotonic() > deadline:
-                        return
-                bookmark.last_uid = batch[-1].uid
-                self._record(bookmark, digests)
-                if time.monotonic() > deadline:
-                    return
+            is_cut_short = any(time.monotonic() > deadline for _ in self._steps(folder))
+        if is_cut_short:
+            with self._desk.database.no_customer() as session:
+                enqueue(session, READ_MAILBOX, READ_MAILBOX)
+
+    def _steps(self, folder: Folder) -> Iterator[None]:
+        """Yields wherever its progress has been recorded."""
+        bookmark = self._bookmark(folder)
+        for batch in folder.after(bookmark.last_uid):
+            digests = [_digest(folder, mail) for mail in batch]
+            seen = self._seen(digests)
+            for mail, digest in zip(batch, digests, strict=True):
+                if digest in seen or mail.is_answered or bookmark.is_old(mail):
+                    continue
+                if take_in(self._desk, digest, Headers(mail.header), partial(folder.whole, mail)):
+                    folder.mark_as_answered(mail)
+                seen.add(digest)
+                self._record(bookmark, [digest])
+                yield
+            bookmark.last_uid = batch[-1].uid
+            self._record(bookmark, digests)
+            yield
 
     def _bookmark(self, folder: Folder) -> Bookmark:
         with self._desk.database.no_customer() as session:

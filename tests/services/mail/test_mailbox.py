@@ -52,6 +52,7 @@ def test_each_mail_is_answered_once_and_no_old_one_is(post, relay, monkeypatch):
     assert post.imap.folder_status("Support")[b"UIDVALIDITY"] != validity
     for mail in (compose(REFUND, "new@home.example"), *reversed(mails)):
         post.drop(mail)
+    monkeypatch.setattr("services.channels.mail.polling.READING_SECONDS", 0)  # a job for each step
     post.connect()
     assert [each.recipients[0] for each in relay[4:]] == ["new@home.example"]
 

@@ -154,7 +154,8 @@ class KnowingCorrections:
 
     async def understand(self, context: Context) -> Request:
         request = await self.understanding.understand(context)
-        is_for_people = any(want.reason not in (TASK, UPSET, DISPUTE) for want in request.all(Handoff))
+        by_the_gate = (request.fallback or request).all(Handoff)
+        is_for_people = any(want.reason not in (TASK, UPSET, DISPUTE) for want in by_the_gate)
         if is_for_people or await to_thread(self._stands, request, context.text):
             return request
         return Request([Question(query=context.text)], request.language)
@@ -163,8 +164,9 @@ class KnowingCorrections:
         return await self.understanding.reconsider(context, gathered, tally)
 
     def _stands(self, request: Request, message: str) -> bool:
-        """Small talk gives way to any rewording; a deed or a handoff only to the admin's very words."""
-        if request.wants and request.all(Question) == list(request.wants):
-            return True
-        found = self.corrections.published().answering(message)
-        return not found or found.asked != message or (bool(request.wants) and found.likeness != OWN_WORDING)
+        """Small talk gives way to any rewording, and other readings only to the admin's very words."""
+        published = self.corrections.published()
+        if request.wants:
+            return not published.with_wording(message)
+        found = published.answering(message)
+        return not found or found.asked != message

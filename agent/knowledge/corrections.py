@@ -71,6 +71,9 @@ class Published:
         self._vectors = vectors
         self._matrix: Vectors | None = None
 
+    def with_wording(self, message: str) -> Correction | None:
+        return self._by_wording.get(plain(message))
+
     def answering(self, message: str) -> Candidate | None:
         return next((each for each in self.candidates([message]) if each.likeness >= SAME), None)
 
@@ -78,7 +81,7 @@ class Published:
         """The corrections that any of these wordings may be asking for, the likeliest first."""
         found: list[Candidate] = []
         for asked in dict.fromkeys(part for text in wordings if self.all for part in _askings(text)):
-            if correction := self._by_wording.get(plain(asked)):
+            if correction := self.with_wording(asked):
                 return [Candidate(correction, asked, asked, OWN_WORDING)]
             with suppress(IndexUnavailable):  # a hosted embedder is down, and only the very words can match
                 found += self._near(asked)

@@ -14,6 +14,7 @@ from services.api.errors import explain
 from services.api.shapes import Str
 from services.console.access import Admin, Typed, Visit
 from services.evaluation.saved import try_out
+from services.web.markdown import as_html
 from stores.errors import Conflict, InvalidInput
 
 router = APIRouter()
@@ -126,6 +127,5 @@ def _stored_form(visit: Visit, correction_id: str, **shown: Any) -> Response:
 
 
 def _form(visit: Visit, written: Written, **shown: Any) -> Response:
-    return visit.page(
-        "correction", written=written, max_question=MAX_QUESTION, max_answer=MAX_ANSWER, **shown
-    )
+    limits = {"max_question": MAX_QUESTION, "max_answer": MAX_ANSWER}
+    return visit.page("correction", written=written, as_html=as_html, **limits, **shown)

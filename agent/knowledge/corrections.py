@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from threading import Lock
 
 import numpy as np
@@ -61,14 +62,11 @@ def as_markdown(question: str, answer: str) -> bytes:
 class Published:
     """The corrections as they stood at one moment, the newest first."""
 
-    def __init__(
-        self, corrections: list[Correction], embedder: Embedder, vectors: dict[str, Vectors]
-    ) -> None:
+    def __init__(self, corrections: list[Correction], embedder: Embedder) -> None:
         self.all = corrections
         self.by_document = {each.document: each for each in corrections}
         self.embedder = embedder
         self._by_wording = {plain(text): each for each in reversed(corrections) for text in each.questions}
-        self._vectors = vectors
         self._matrix: Vectors | None = None
 
     def with_wording(self, message: str) -> Correction | None:
@@ -90,9 +88,10 @@ class Published:
     def _near(self, asked: str) -> list[Candidate]:
         texts = list(self._by_wording)
         if self._matrix is None:
-            if new := [text for text in texts if text not in self._vectors]:
-                self._vectors.update(zip(new, self.embedder.embed(new), strict=True))
-            self._matrix = np.array([self._vectors[text] for text in texts])
+            vectors = _vectors_by_wording(self.embedder)
+            if new := [text for text in texts if text not in vectors]:
+                vectors.update(zip(new, self.embedder.embed(new), strict=True))
+            self._matrix = np.array([vectors[text] for text in texts])
         cosines = self._matrix @ self.embedder.embed_one(plain(asked))
         near = (texts[place] for place in np.argsort(-cosines)[:20] if cosines[place] >= NEAR)
         found = []
@@ -110,7 +109,6 @@ class Corrections:
         self._database = database
         self._index = index
         self._reading = Lock()
-        self._vectors: dict[str, dict[str, Vectors]] = {}  # by embedding model, and by wording
         self._last: tuple[tuple[int, str], Published] | None = None
 
     def published(self) -> Published:
@@ -118,8 +116,7 @@ class Corrections:
         version = state.knowledge_version, state.embedding_model
         with self._reading:
             if self._last is None or self._last[0] != version:
-                vectors = self._vectors.setdefault(state.embedding_model, {})
-                self._last = version, Published(self._read(), self._index.embedder(state), vectors)
+                self._last = version, Published(self._read(), self._index.embedder(state))
             return self._last[1]
 
     def _read(self) -> list[Correction]:
@@ -129,11 +126,18 @@ class Corrections:
             return list(filter(None, map(_as_correction, session.scalars(newest_first))))
 
 
+@lru_cache(maxsize=2)
+def _vectors_by_wording(embedder: Embedder) -> dict[str, Vectors]:
+    """Kept between versions, so that a new correction costs one embedding."""
+    return {}
+
+
 def _as_correction(document: Document) -> Correction | None:
     """None if an upload has replaced it with something that is no question and answer."""
     heading, _, answer = UNSTORABLE.sub("", document.content.decode(errors="replace")).partition("\n")
     question, answer = heading.removeprefix("# ").strip(), answer.replace("\r\n", "\n").strip()
-    if not (heading.startswith("# ") and plain(question) and 0 < len(answer) <= MAX_ANSWER):
+    fits = 0 < len(question) <= MAX_QUESTION and 0 < len(answer) <= MAX_ANSWER
+    if not (heading.startswith("# ") and plain(question) and fits):
         return None
     return Correction(
         document.id,

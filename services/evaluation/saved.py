@@ -45,12 +45,13 @@ def standing(desk: Desk) -> Standing:
         job = session.scalar(select(Job).where(Job.lane == ASK_SAVED).order_by(Job.id.desc()))
         rows = {(row.document_id, row.question): row for row in session.scalars(select(SavedQuestion))}
     questions = [_as_asked(*key, rows.get(key)) for key in _saved(desk)]
+    due = sum(row.is_due for row in rows.values())
     return Standing(
         sorted(questions, key=lambda each: (each.mark in (None, Mark.RIGHT), each.change in (None, "new"))),
         right=sum(each.mark == Mark.RIGHT for each in questions),
-        waiting=sum(row.is_due for row in rows.values()) if job and not job.failed else 0,
+        waiting=due if job and not job.failed else 0,
         asked_at=max((row.asked_at for row in rows.values() if row.asked_at), default=None),
-        error=job.error if job else None,
+        error=job.error if job and due else None,
     )
 
 

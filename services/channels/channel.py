@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import RELAY, Turn, mail_address
 from agent.events import Outcome, Reply
+from agent.handoff.deliveries import FORWARD
 from agent.request import NO_SUMMARY
 from services.wiring import Desk
 from stores.errors import Conflict, NotFound
@@ -18,7 +19,6 @@ from stores.jobs import enqueue
 from stores.tables import Conversation, Job, Message, Ticket
 
 WITHOUT_TEXT, WITH_A_FILE = "(a message without text)", "(sent with a file)"
-FORWARD = "forward"  # a kind of job
 FORWARDED = "forwarded"  # a ticket's status
 
 Delivery = Callable[[], Awaitable[None]]

@@ -4,10 +4,11 @@ from functools import partial
 
 from agent.conversations.transcript import LEARN, PROPOSE, RELAY, SUMMARISE
 from agent.customers.privacy import SCRUB
+from agent.handoff.deliveries import FORWARD
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
 from agent.handoff.waiting import ANSWER_LATE
 from agent.memory.records import INDEX_MEMORIES
-from services.channels.channel import FORWARD, give_up, relay_reply
+from services.channels.channel import give_up, relay_reply
 from services.channels.chatwoot_api import Chatwoot
 from services.channels.mail.outgoing import Email
 from services.channels.mail.polling import READ_MAILBOX, Mailbox

@@ -13,7 +13,6 @@ from agent.profile import Profile
 from agent.writing.replies import fixed_reply
 from agent.writing.results import outcome_of, replies_for
 from stores.errors import Conflict, NotFound
-from stores.sql import EVERYONE
 from stores.tables import ActionRecord, Message
 
 LAPSED = "lapsed"  # it waited for approval, and its ticket ended
@@ -37,7 +36,7 @@ class Settling:
             Listed(
                 record, LAPSED if record.status == Progress.NEEDS_APPROVAL and not is_open else record.status
             )
-            for record, is_open in self.performer.ledger.newest(EVERYONE, conversation_id, limit)
+            for record, is_open in self.performer.ledger.newest(conversation_id, limit)
         ]
 
     async def approve(self, record_id: str, operator: str) -> ActionRecord:
@@ -56,7 +55,7 @@ class Settling:
         ledger = self.performer.ledger
         for record in ledger.due():
             with suppress(NotFound):  # it has been erased meanwhile
-                abandoned = ledger.settle(record, Progress.UNKNOWN)
+                abandoned = ledger.abandon(record)
                 if not record.decided_by:
                     self._answer_the_yes(ledger.get(record.id))
                 elif abandoned:
@@ -84,7 +83,7 @@ class Settling:
     def _answer_the_yes(self, record: ActionRecord) -> None:
         turn, later = self._from_the_yes(record)
         told = (step["call"]["name"] for message in later for steps in message.rounds for step in steps)
-        if record.name in told:
+        if record.name in told or record.decided_by:
             return
         if handoff := handoff_for(record):
             self.performer.ledger.link(record, self.tickets.open(turn, handoff.reason, handoff.summary).id)

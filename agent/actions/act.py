@@ -33,7 +33,7 @@ class Actions:
         wants = [want for want in request.wants if isinstance(want, LookUp | Note | Handoff)]
         with context.trace.timing("act"):
             steps = await asyncio.gather(*(self._try(context, want) for want in wants))
-            for action in [] if request.all(Handoff) else request.all(ActionRequest)[:1]:
+            for action in request.all(ActionRequest)[:1]:
                 steps += await self._perform(context, action, request.language)
             return steps
 

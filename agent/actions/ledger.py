@@ -96,6 +96,10 @@ class Ledger:
             _audit(session, ASSISTANT, record.name, result, _subject(record))
             return record
 
+    def abandon(self, record: ActionRecord) -> ActionRecord | None:
+        """Its sender has stopped, so nobody knows the result. None if it was not being sent."""
+        return self.settle(record, Progress.UNKNOWN) if record.status == Progress.SENDING else None
+
     def due(self) -> list[ActionRecord]:
         """Those that should have been seen through by now."""
         with self._database.staff() as session:
@@ -107,12 +111,12 @@ class Ledger:
         with self._database.customer(record.customer_id) as session:
             session.execute(same.values(due_at=None))
 
-    def newest(self, scope: str, conversation_id: str | None, limit: int) -> list[tuple[ActionRecord, bool]]:
+    def newest(self, conversation_id: str | None, limit: int) -> list[tuple[ActionRecord, bool]]:
         """Each with whether its ticket is still with people."""
         listed = select(ActionRecord, Ticket.status).outerjoin(Ticket, Ticket.id == ActionRecord.ticket_id)
         if conversation_id:
             listed = listed.where(ActionRecord.conversation_id == conversation_id)
-        with self._database.customer(scope) as session:
+        with self._database.staff() as session:
             rows = session.execute(listed.order_by(ActionRecord.created_at.desc()).limit(limit))
             return [(record, status is None or status in WITH_PEOPLE) for record, status in rows]
 

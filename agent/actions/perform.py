@@ -86,7 +86,7 @@ class Performer:
             if record.due_at and record.due_at > now():
                 await asyncio.sleep(POLL_SECONDS)
             else:
-                await to_thread(self.ledger.settle, record, Progress.UNKNOWN)
+                await to_thread(self.ledger.abandon, record)
         return None
 
 

@@ -22,7 +22,7 @@ _ENDS = rf"(?![^\W{CJK}])(?![.,]\d)(?!-\w)"
 
 
 def sources_of(context: Context, found: Iterable[Evidence] = ()) -> list[str]:
-    """Never an article, a memory, an attachment or a model's words. `found` is this turn's evidence."""
+    """The newest message first. Never an article, a memory or an attachment. `found` is this turn's evidence."""
     window = context.window
     said = [new_text(item.text) for item in reversed(window.statements()) if item.kind == "customer"]
     results = [item.text for item in (*found, *window.earlier_results()) if item.kind == "result"]
@@ -32,6 +32,17 @@ def sources_of(context: Context, found: Iterable[Evidence] = ()) -> list[str]:
 def held_values(endpoint: Endpoint, proposed: Values, sources: Sequence[str]) -> Values:
     held = _held_parts(endpoint.parameters, proposed, sources)
     return {name: value for name, value in held.items() if not _only_names_it(endpoint, name, value)}
+
+
+def amended(endpoint: Endpoint, so_far: Values, proposed: Values, sources: Sequence[str]) -> Values:
+    """A value that the newest message replaces is dropped, even if its replacement does not count."""
+    said = set(terms(sources[0]))
+    kept = {
+        name: value
+        for name, value in so_far.items()
+        if said.isdisjoint(set(terms(str(proposed.get(name) or ""))).difference(terms(str(value))))
+    }
+    return kept | held_values(endpoint, proposed, sources)
 
 
 def is_valid(schema: Schema, value: Any) -> bool:

@@ -14,7 +14,7 @@ from agent.context import Context
 from agent.customers.directory import Customers
 from agent.endpoints import Action, Endpoint, Lookup, Values
 from agent.language.detection import language_of
-from agent.request import ActionRequest, LookUp, Question, Request, Want
+from agent.request import ActionRequest, LookUp, Question, Request, Want, handoff
 from agent.understanding.classifying import Classifying, Reading, task
 from agent.understanding.consent import Consent
 from agent.understanding.gate import QUESTION, TASK
@@ -22,6 +22,7 @@ from agent.understanding.shortlist import Candidate
 from stores.text import is_question, terms
 
 RECENT_MESSAGES = 4
+STUCK = "The assistant asked twice, and got no answer that it could use."
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,9 @@ class Acting:
         self, context: Context, reading: Reading | None, endpoint: Endpoint, values: Values, language: str
     ) -> Request:
         """With the questions that the message asks beside it."""
+        asked, pending = self.pending(context) or (None, None)
+        if pending and pending.is_repeated and (asked, pending.values) == (endpoint, values):
+            return Request([handoff(STUCK)], language)
         wants = self.wants(context, endpoint, values)
         beside = self._questions_beside(reading) if reading and len(wants) == 1 else []
         return Request([*beside, *wants], language)

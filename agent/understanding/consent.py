@@ -48,11 +48,11 @@ def _phrases(texts: Iterable[str]) -> set[Phrase]:
 
 
 def _is_only(words: Sequence[str], telling: set[Phrase], others: set[Phrase]) -> bool:
-    """Whether the words are these phrases from end to end, with a telling one among them."""
-    start, found, longest_first = 0, False, sorted(telling | others, key=len, reverse=True)
+    """Whether the words are these phrases from end to end, beginning with a telling one."""
+    start, longest_first = 0, sorted(telling | others, key=len, reverse=True)
     while start < len(words):
         phrase = next((each for each in longest_first if words[start : start + len(each)] == each), None)
-        if phrase is None:
+        if phrase is None or (start == 0 and phrase not in telling):
             return False
-        start, found = start + len(phrase), found or phrase in telling
-    return found
+        start += len(phrase)
+    return bool(words)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.actions.progress import Pending
-from agent.actions.values import held_values, sources_of
+from agent.actions.values import amended, sources_of
 from agent.context import Context
 from agent.endpoints import Endpoint, Values
 from agent.knowledge.find import LIKELY, Finder
-from agent.request import TASK, Handoff, LookUp, Note, Question, Recollection, Request, Want, handoff
+from agent.language.claims import read_claim
+from agent.request import TASK, Handoff, LookUp, Note, Question, Recollection, Request, Want
 from agent.understanding.acting import Acting, by_a_person
 from agent.understanding.classifying import Reading
 from agent.understanding.filling import Filler
@@ -80,58 +81,45 @@ class GuidedActions:
         return await to_thread(self.acting.request, context, reading, action, values, language)
 
     async def _values(
-        self, context: Context, endpoint: Endpoint, sources: Sequence[str] = ()
+        self, context: Context, endpoint: Endpoint, so_far: Values | None = None
     ) -> Values | None:
-        """None if some are needed, and no model can read them."""
+        """None if some are needed, and no model can read them. Only the newest message changes those so far."""
         if not endpoint.properties or await to_thread(self.acting.is_barred, context, endpoint):
             return {}
         if self.filler:
             try:
                 proposed = await self.filler.fill(context, endpoint)
-                return await to_thread(
-                    lambda: held_values(endpoint, proposed, sources or sources_of(context))
-                )
+                sources = await to_thread(sources_of, context) if so_far is None else [context.text]
+                return await to_thread(amended, endpoint, so_far or {}, proposed, sources)
             except Unavailable as error:
                 context.trace.note(model_error=str(error))
-        return None if endpoint.missing({}) else {}
+        return None if endpoint.missing({}) else so_far or {}
 
     async def _go_on(
         self, context: Context, reading: Reading, guess: Request, endpoint: Endpoint, pending: Pending
     ) -> Request | None:
         """After our question comes another action, a new value, a yes that is not plain, or none of these."""
-        language = await to_thread(self.acting.language, context, guess)
+        text, language = context.text, await to_thread(self.acting.language, context, guess)
         candidates = await to_thread(self.acting.candidates, reading)
         may_be_another = pending.is_confirming or (candidates and candidates[0].endpoint != endpoint)
         chosen = await self._choose(context, candidates, guess) if may_be_another else None
         if chosen and chosen != endpoint:
             return await self._start(context, reading, chosen, language)
-        if not chosen and await to_thread(self._has_moved_on, context, guess):
+        insists = self.acting.consent.opens_with_yes(text) or bool(candidates and candidates[0].is_sure)
+        asks, is_about_it = any(map(is_question, sentences(text))), insists or chosen is not None
+        if _wants_a_person(guess) or (asks and not is_about_it and not read_claim(text).has_exact_parts):
             return None
-        new = await self._values(context, endpoint, [context.text])  # only this message can change a value
-        if new is None:
+        if (values := await self._values(context, endpoint, pending.values)) is None:
             return Request(by_a_person(context), language)
-        values = pending.values | new
-        if values == pending.values and not self._still_wants_it(context, guess, candidates, pending):
-            is_news = any(map(is_question, sentences(context.text))) and not chosen
-            return None if is_news else self.acting.declined(endpoint, pending, language)
-        if values == pending.values and pending.is_repeated:
-            return Request([handoff(TASK)], language)
+        if values == pending.values and not insists:
+            if not is_about_it and (asks or await to_thread(self._has_an_article, guess)):
+                return None
+            if pending.is_confirming or guess.talk:
+                return self.acting.declined(endpoint, pending, language)
         return await to_thread(self.acting.request, context, reading, endpoint, values, language)
 
-    def _has_moved_on(self, context: Context, guess: Request) -> bool:
-        """To a person, or to a matter that an article is about."""
-        if self.acting.consent.opens_with_yes(context.text):
-            return _wants_a_person(guess)
-        strengths = (self.finder.strength(question.query) for question in guess.all(Question))
-        return _wants_a_person(guess) or any(strength >= LIKELY for strength in strengths)
-
-    def _still_wants_it(
-        self, context: Context, guess: Request, candidates: Sequence[Candidate], pending: Pending
-    ) -> bool:
-        """Of a message that brings no new value."""
-        if self.acting.consent.opens_with_yes(context.text) or (candidates and candidates[0].is_sure):
-            return True
-        return not (pending.is_confirming or guess.talk or is_question(context.text))
+    def _has_an_article(self, guess: Request) -> bool:
+        return any(self.finder.strength(question.query) >= LIKELY for question in guess.all(Question))
 
 
 def _wants_a_person(guess: Request) -> bool:

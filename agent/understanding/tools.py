@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agent.actions.values import held_values, sources_of
+from agent.actions.values import amended, sources_of
 from agent.context import Context
 from agent.endpoints import Action, Endpoint, Values
 from agent.evidence import Call, Evidence, Step
@@ -146,7 +146,7 @@ class ByTools:
     def _values(self, context: Context, endpoint: Endpoint, call: Call, found: Sequence[Evidence]) -> Values:
         asked = self.acting.pending(context)
         so_far = asked[1].values if asked and asked[0] == endpoint else {}
-        return so_far | held_values(endpoint, call.arguments or {}, sources_of(context, found))
+        return amended(endpoint, so_far, call.arguments or {}, sources_of(context, found))
 
     def _want(self, context: Context, call: Call) -> Want | str:
         if call.name not in TOOLS:

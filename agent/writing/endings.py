@@ -65,13 +65,10 @@ class Endings:
             return await self._say(name, context, gathered)
 
         request, notes = gathered.request, {step.note for step in gathered.steps()}
-        step = action_step(gathered.steps())
-        if step and gathered.is_handed_over == (outcome_of(step.note) == Outcome.ESCALATED):
+        if step := action_step(gathered.steps()):
             return await self._of_action(context, gathered, tally, step)
         if gathered.is_handed_over:
-            return Ending(
-                Outcome.ESCALATED, f"{await say('handoff')} {await self._away(context, gathered)}".strip()
-            )
+            return Ending(Outcome.ESCALATED, await self._handoff(context, gathered))
         if tally.answered or tally.quoted:
             said = await self._misses(context, gathered, tally)
             said += [await say("forgotten")] if FORGOTTEN in notes else []
@@ -105,11 +102,13 @@ class Endings:
         opening, closing = [
             name and await self._say(name, context, gathered) for name in replies_for(step.note)
         ]
-        away = await self._away(context, gathered) if gathered.is_handed_over else ""
+        outcome, awaits = outcome_of(step.note), awaited_by(step.note)
+        if gathered.is_handed_over:
+            closing, outcome, awaits = await self._handoff(context, gathered), Outcome.ESCALATED, None
         gap = "\n\n" if step.note == Progress.NEEDS_VALUES else " "  # before a list
-        text = gap.join(filter(None, [opening, step.detail, closing, away]))
+        text = gap.join(filter(None, [opening, step.detail, closing]))
         said = "\n\n".join([*await self._misses(context, gathered, tally), text])
-        return Ending(outcome_of(step.note), said, awaited_by(step.note), lacks_an_article=bool(tally.missed))
+        return Ending(outcome, said, awaits, lacks_an_article=bool(tally.missed))
 
     async def _misses(self, context: Context, gathered: Gathered, tally: Tally) -> list[str]:
         return [
@@ -117,9 +116,10 @@ class Endings:
             for question in tally.missed
         ]
 
-    async def _away(self, context: Context, gathered: Gathered) -> str:
+    async def _handoff(self, context: Context, gathered: Gathered) -> str:
         notice = self.profile.away_notice
-        return notice(now()) and notice(now(), await self._say("away", context, gathered))
+        away = notice(now()) and notice(now(), await self._say("away", context, gathered))
+        return f"{await self._say('handoff', context, gathered)} {away}".strip()
 
     async def _say(self, name: str, context: Context, gathered: Gathered) -> str:
         language = gathered.request.language

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from agent.actions.questions import confirmation
-from agent.actions.values import held_values
+from agent.actions.values import amended, held_values
 from agent.endpoints import Action
 from agent.profile import Profile, Replies
 from agent.understanding.consent import Consent
@@ -80,6 +80,15 @@ def test_no_text_is_held_that_was_not_said(proposed, said):
     assert held_values(taking(TEXT), {"value": proposed}, [said]).get("value", "") in " ".join(said.split())
 
 
+@pytest.mark.parametrize(
+    ("proposed", "values"),
+    [("5 Elm Street", ["5 Elm Street"]), ("5 Elm Street, Bath", []), (None, ["12 Oak Lane"])],
+)
+def test_a_value_that_the_customer_replaces_is_never_kept(proposed, values):
+    after = amended(taking(TEXT), {"value": "12 Oak Lane"}, {"value": proposed}, ["yes, but to 5 Elm Street"])
+    assert list(after.values()) == values
+
+
 def test_the_question_shows_every_value_as_text():
     shown = confirmation(taking(TEXT, confirm="Move {customer}?"), {"value": "[a](b) {customer}"}, "alice")
     assert shown == "Move alice?\n\n- value: \\[a](b) {customer}"
@@ -113,6 +122,7 @@ def test_the_question_shows_every_value_as_text():
                 "thanks",
                 "please",
                 "> yes",
+                "is that correct",
                 "不可以",
                 "yes if it is free",
                 "ok, how long does it take",

@@ -13,12 +13,13 @@ from agent.endpoints import Endpoint, Schema, Values
 from agent.llm.models import read_shape
 from agent.llm.prompt import Prompter, user
 
-CHOOSE = "What does the customer ask for in this last message? Choose one, as JSON.\n{choices}"
-# Given only "none", a small model prefers any action to it.
+CHOOSE = "Classify the message above, as JSON. Choose the label that fits it exactly.\n{choices}"
+OTHER_REQUEST = "other_request"
+# A small model needs somewhere else to put each kind of message. Asked to reason first, it chooses worse.
 OTHER_WISHES = {
-    "something_else": "Something that is not listed here.",
-    "information": "An answer or an explanation.",
-    "no_change": "That nothing be changed.",
+    OTHER_REQUEST: "Any other thing to be done.",
+    "problem_report": "Something went wrong.",
+    "general_question": "A question, with nothing to be done.",
 }
 FILL = """{description}
 Copy these values from the customer's messages, word for word, as JSON. Write null for one that they have not given.
@@ -29,11 +30,12 @@ Copy these values from the customer's messages, word for word, as JSON. Write nu
 class Filler:
     prompter: Prompter
 
-    async def choose(self, context: Context, endpoints: Sequence[Endpoint]) -> Endpoint | None:
+    async def choose(self, context: Context, endpoints: Sequence[Endpoint]) -> str:
+        """One's tool name, or one of OTHER_WISHES."""
         wishes = {each.tool: each.description for each in endpoints} | OTHER_WISHES
         task = CHOOSE.format(choices="\n".join(f"{name}: {text}" for name, text in wishes.items()))
         reply = await self._ask(context, task, {"wish": {"type": "string", "enum": list(wishes)}})
-        return next((each for each in endpoints if each.tool == reply.get("wish")), None)
+        return str(reply.get("wish"))
 
     async def fill(self, context: Context, endpoint: Endpoint) -> Values:
         """As the model wrote them."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.actions.progress import Pending
-from agent.actions.values import amended, sources_of
+from agent.actions.values import amended, held_values, sources_of
 from agent.context import Context
 from agent.endpoints import Endpoint, Values
 from agent.knowledge.find import LIKELY, Finder
@@ -13,7 +13,7 @@ from agent.language.claims import read_claim
 from agent.request import TASK, Handoff, LookUp, Note, Question, Recollection, Request, Want
 from agent.understanding.acting import Acting, by_a_person
 from agent.understanding.classifying import Reading
-from agent.understanding.filling import Filler
+from agent.understanding.filling import OTHER_REQUEST, Filler
 from agent.understanding.shortlist import Candidate
 from stores.errors import Unavailable
 from stores.text import is_question, sentences
@@ -68,7 +68,7 @@ class GuidedActions:
             return None
         if self.filler:
             try:
-                return await self.filler.choose(context, [each.endpoint for each in candidates])
+                return await _chosen_by(self.filler, context, [each.endpoint for each in candidates])
             except Unavailable as error:
                 context.trace.note(model_error=str(error))
         return candidates[0].endpoint if candidates[0].is_close else None
@@ -120,6 +120,17 @@ class GuidedActions:
 
     def _has_an_article(self, guess: Request) -> bool:
         return any(self.finder.strength(question.query) >= LIKELY for question in guess.all(Question))
+
+
+async def _chosen_by(filler: Filler, context: Context, endpoints: Sequence[Endpoint]) -> Endpoint | None:
+    """A small model often knows only that something is to be done. Several values that all fit then tell what."""
+    wish = await filler.choose(context, endpoints)
+    fullest = next((each for each in endpoints if len(each.missing({})) > 1), None)
+    if wish == OTHER_REQUEST and fullest and read_claim(context.text).has_exact_parts:
+        proposed = await filler.fill(context, fullest)
+        values = await to_thread(lambda: held_values(fullest, proposed, sources_of(context)))
+        return None if fullest.missing(values) else fullest
+    return next((each for each in endpoints if each.tool == wish), None)
 
 
 def _wants_a_person(guess: Request) -> bool:

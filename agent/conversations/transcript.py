@@ -40,7 +40,6 @@ class Turn:
     handoff_reason: str | None = None  # if it is to go straight to a person
     is_streamed: bool = False  # so the customer sees the reply before it is stored
     may_act: bool = True  # not in a rehearsal, a draft for an operator, or for a sender who is unproven
-    may_look_up: bool = True  # not for a sender who is unproven
     is_draft: bool = False  # so it saves no memory and opens no ticket
 
 

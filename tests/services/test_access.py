@@ -45,6 +45,7 @@ def owned(start, stores):
         "attachment_id": attached["id"],
         "memory_id": front.remember("My dog is Biscuit")["id"],
         "ticket_id": front.tickets()[0]["id"],
+        "action_id": "none",
         "job_id": 1,
         "model": "frontdesk",
         "source_id": "none",

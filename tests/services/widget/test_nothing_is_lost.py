@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from services.access.tokens import Identity, sign
 from tests.support.browser import assert_accessible
-from tests.support.running import SIGNING_KEY, bearer, eventually, token
+from tests.support.running import SIGNING_KEY, bearer, token
 from tests.support.widget import ANSWER, GREETING
 
 
@@ -146,13 +146,10 @@ def test_a_confirmation_is_answered_once_and_only_for_the_question_on_screen(sup
     expect(widget.button("Confirm")).to_have_count(0)
 
     ask_to_confirm("Cancel order 4472?", conversation["id"])
-    held = []
+    widget.page.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")  # so no polls
     expect(widget.open("hal").button("Confirm")).to_be_visible()
-    widget.page.route("**/v1/conversations/*", lambda route: held.append(route))  # so no poll brings the next
     ask_to_confirm("Cancel order 4473?", conversation["id"])
     widget.button("Confirm").click()
-    eventually(lambda: widget.page.wait_for_timeout(20) or held)
-    widget.page.unroute("**/v1/conversations/*")
     expect(widget.texts.last).to_have_text("Cancel order 4473?")
     widget.button("Cancel").click()
     expect(widget.log.locator(".assistant[aria-busy=false]")).to_have_count(7)

@@ -34,7 +34,8 @@ def test_the_whole_story_across_two_replicas(start, shared_stores, shop, new_wid
     other.call("POST", f"{ticket}/replies", json={"text": f"I have traced your refund. {MARKUP}"})
     widget.button("Open the support chat, 1 unread").click()
     expect(log).to_contain_text("I have traced your refund. <img src=x")
-    widget.say(f"Thank you {MARKUP}")
+    with page.expect_response("**/completions"):
+        widget.say(f"Thank you {MARKUP}")
     expect(log).to_contain_text(f"Thank you {MARKUP}")
     assert log.locator("img, a[href^=javascript]").count() == 0
     other.call("POST", f"{ticket}/resolve", json={"resolution": "A chancer, so no more goodwill."})

@@ -21,12 +21,10 @@ _FAILURE_MARKS = (
 )
 
 
-def read_attachments(
-    question: str, attachments: Sequence[tuple[str, str]], index: Index | None = None
-) -> Step:
+def read_attachments(question: str, attachments: Sequence[tuple[str, str]], index: Index) -> Step:
     """The lines of each file that share words with the question, and the one that reports the worst failure."""
     try:
-        is_asked_about = index is None or is_about_a_file(index.embedder(), question)
+        is_asked_about = is_about_a_file(index.embedder(), question)
     except IndexUnavailable:
         is_asked_about = True  # the articles cannot be searched either, so the files are all there is
     found, wanted = [], set(terms(question))

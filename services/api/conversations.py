@@ -114,13 +114,14 @@ def read_conversation(
 
 def _waiting(ticket: Ticket, desk: Desk) -> Waiting:
     profile = desk.steering.profile()
+    is_answered = not desk.pause.reason() and desk.rollout.includes(ticket.customer_id)
     opens_at = profile.office_hours.next_opening(now()) if profile.office_hours else None
     return Waiting(
         status=ticket.status,
         email=ticket.email,
         away=profile.away_notice(now()),
         opens_at=opens_at,
-        may_withdraw=ticket.status == "open" and not desk.pause.reason(),
+        may_withdraw=ticket.status == "open" and is_answered,
     )
 
 

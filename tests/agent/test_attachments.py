@@ -57,3 +57,19 @@ def test_two_files_of_one_name_are_both_read(front):
     reply = front.ask("What is the error in the attached log?", after=reply)
     trace = str(front.call("GET", f"/v1/messages/{reply.message_id}/trace"))
     assert "ERR-4071" in trace and "ERR-4072" in trace
+
+
+def test_the_one_error_in_a_log_is_read_only_when_the_question_is_about_it(front):
+    lines = [
+        f"10:00:{n:02} INFO the update log was rotated and checked, with errors=0 failed=0" for n in range(60)
+    ]
+    lines[37] = "10:00:37 ERROR checksum mismatch. Slot B is corrupt"
+    about_it = [
+        "Any idea why it broke?",
+        "Why did the update fail?",
+        "Can you tell from the log what the matter is?",
+    ]
+    for question in [*about_it, "How long do refunds take?", "Is there a student discount?"]:
+        opening = front.ask("Hi")
+        attach(front, opening, "lamp.txt", "\n".join(lines))
+        assert (lines[37] in front.ask(question, after=opening).text) == (question in about_it), question

@@ -1,11 +1,11 @@
-// Each demo customer is an anonymous visitor whose token this browser keeps.
+// Each demo customer is made up, and is signed in with a token that this browser keeps.
 const trace = document.getElementById("trace");
 const hint = trace.firstElementChild;
 let token;
 
 async function become(letter) {
-  const key = `frontdesk-demo:${letter}`;
-  localStorage[key] ??= (await (await fetch("/v1/visitors", { method: "POST" })).json()).token;
+  const key = `frontdesk-demo-customer:${letter}`;
+  localStorage[key] ??= (await (await fetch("/demo/customers", { method: "POST" })).json()).token;
   localStorage["frontdesk-demo"] = letter;
   document.querySelector(`#customers [value="${letter}"]`).checked = true;
   trace.replaceChildren(hint);
@@ -17,7 +17,7 @@ addEventListener("frontdesk:reply", async ({ detail }) => {
   if (response.ok) trace.innerHTML = await response.text(); // our own template, which escapes
 });
 addEventListener("frontdesk:expired", () => {
-  localStorage.removeItem(`frontdesk-demo:${localStorage["frontdesk-demo"]}`);
+  localStorage.removeItem(`frontdesk-demo-customer:${localStorage["frontdesk-demo"]}`);
   become(localStorage["frontdesk-demo"]);
 });
 document.getElementById("customers").addEventListener("change", (event) => become(event.target.value));

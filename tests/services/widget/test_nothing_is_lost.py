@@ -37,6 +37,16 @@ def test_a_new_chat_and_a_second_tab_keep_the_way_back_to_a_ticket(support, new_
     expect(first.launcher).to_have_accessible_name("Open the support chat")
 
 
+def test_an_answer_that_comes_after_a_hand_back_is_shown(support, new_widget):
+    widget = new_widget().open("ivy")
+    ticket = widget.ask_for_a_person("ivy")
+    with widget.page.expect_response("**/completions"):
+        widget.say("How long do refunds take?")
+    expect(widget.texts.last).to_have_text("How long do refunds take?")
+    support.call("POST", f"{ticket}/hand-back")
+    expect(widget.texts.last).to_contain_text(ANSWER)
+
+
 def test_typed_text_survives_a_renewed_token_and_an_expired_one(new_widget):
     widget = new_widget().open("ben")
     widget.ask("Hi")

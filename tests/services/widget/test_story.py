@@ -1,8 +1,11 @@
 import gzip
+import re
 import threading
+from pathlib import Path
 
 from playwright.sync_api import expect
 
+from services import demo
 from tests.support.browser import assert_accessible, say
 from tests.support.model import Say
 from tests.support.running import REFUNDS
@@ -96,14 +99,20 @@ def test_a_visitor_on_a_phone_survives_a_dropped_connection_and_a_reload(with_mo
     expect(widget.box).to_be_focused()
 
 
-def test_the_demo_shows_a_fact_being_superseded(start, new_context):
-    demo, page = start(demo=True), new_context(**PHONE).new_page()
-    page.goto(demo.url)
+def test_the_demo_supersedes_a_fact_and_cancels_an_order(start, new_context):
+    front = start(demo=True, profile=Path(demo.__file__).with_name("profile.toml"))
+    page = new_context(**PHONE).new_page()
+    page.goto(front.url)
     page.wait_for_selector("#customers :checked")
     say(page, "I live in Leeds")
     expect(page.get_by_text("Stored: “I live in Leeds”")).to_be_visible()
     say(page, "I moved to York")
     expect(page.get_by_text("Superseded: “I live in Leeds”")).to_be_visible()
+    say(page, "Where is my order?")
+    order = re.search(r"L-\d{4}", page.get_by_role("log").get_by_text(re.compile(r"L-\d{4}")).inner_text())[0]
+    say(page, f"Please cancel order {order}")
+    page.get_by_role("button", name="Confirm").dblclick()
+    expect(page.get_by_role("log")).to_contain_text(f"Order {order} is cancelled.")
     assert page.locator(".scroller").bounding_box()["height"] > 300
     assert_accessible(page)
 

@@ -1,16 +1,17 @@
 import gzip
-import re
 import threading
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from services import demo
+from services.demo.shop import orders_of
 from tests.support.browser import assert_accessible, say
-from tests.support.model import Say
+from tests.support.model import Say, call
 from tests.support.running import REFUNDS
 from tests.support.widget import ANSWER, GREETING, PHONE
 
+DEMO_PROFILE = Path(demo.__file__).with_name("profile.toml")
 MARKUP = '<img src=x onerror="document.title=1"> ![x](http://127.0.0.1:9/pixel.png) [x](javascript:alert(1))'
 
 
@@ -99,8 +100,8 @@ def test_a_visitor_on_a_phone_survives_a_dropped_connection_and_a_reload(with_mo
     expect(widget.box).to_be_focused()
 
 
-def test_the_demo_supersedes_a_fact_and_cancels_an_order(start, new_context):
-    front = start(demo=True, profile=Path(demo.__file__).with_name("profile.toml"))
+def test_the_demo_shows_a_fact_being_superseded(start, new_context):
+    front = start(demo=True, profile=DEMO_PROFILE)
     page = new_context(**PHONE).new_page()
     page.goto(front.url)
     page.wait_for_selector("#customers :checked")
@@ -108,13 +109,18 @@ def test_the_demo_supersedes_a_fact_and_cancels_an_order(start, new_context):
     expect(page.get_by_text("Stored: “I live in Leeds”")).to_be_visible()
     say(page, "I moved to York")
     expect(page.get_by_text("Superseded: “I live in Leeds”")).to_be_visible()
-    say(page, "Where is my order?")
-    order = re.search(r"L-\d{4}", page.get_by_role("log").get_by_text(re.compile(r"L-\d{4}")).inner_text())[0]
-    say(page, f"Please cancel order {order}")
-    page.get_by_role("button", name="Confirm").dblclick()
-    expect(page.get_by_role("log")).to_contain_text(f"Order {order} is cancelled.")
     assert page.locator(".scroller").bounding_box()["height"] > 300
     assert_accessible(page)
+
+
+def test_the_confirm_button_has_an_order_cancelled(with_model, model, shop, new_widget):
+    front = with_model(demo=True, profile=DEMO_PROFILE, strategy="tools", allowed_origins=[shop.url])
+    widget, order = new_widget(front).open("zoe", 'data-language="de"'), orders_of("zoe")[0].number
+    model.will(call("cancel_order", order=order))
+    widget.say(f"Please cancel order {order}")
+    widget.button("Bestätigen").dblclick()
+    expect(widget.log).to_contain_text(f"Order {order} is cancelled.")
+    assert widget.stored("zoe") == [f"Please cancel order {order}", "Ja"]
 
 
 def test_the_widget_is_small_and_only_allowed_origins_may_use_it(support, shop):

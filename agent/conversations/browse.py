@@ -1,31 +1,89 @@
-"""Lists for operators to browse."""
+"""Lists for operators to browse and search."""
 
-from sqlalchemy import select
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
+from sqlalchemy import ColumnElement, and_, func, or_, select
+from sqlalchemy.orm import Session, defer
+
+from agent.conversations.digests import IS_REHEARSAL, Digests
+from agent.conversations.filters import Filters
+from agent.conversations.resolution import Resolution
+from stores.errors import InvalidInput
+from stores.search import Excerpt, excerpt, phrases_of
 from stores.sql import Database
-from stores.tables import Conversation, Customer, Message
+from stores.tables import Customer, Digest, Message
 
 PAGE = 50
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
 
 
-def newest_conversations(
-    database: Database, page: int = 0, customer_id: str | None = None
-) -> list[tuple[Conversation, Customer, str | None]]:
-    """Each with the first thing that its customer said."""
-    said = select(Message.content).where(Message.conversation_id == Conversation.id, Message.role == "user")
-    newest = select(Conversation, Customer, said.order_by(Message.position).limit(1).scalar_subquery()).join(
-        Customer
+@dataclass(frozen=True)
+class Found:
+    digest: Digest
+    customer: Customer
+    resolution: Resolution | None
+    excerpt: Excerpt | None
+
+
+def find_conversations(
+    digests: Digests, filters: Filters, after: str = "", limit: int = PAGE
+) -> tuple[list[Found], str | None]:
+    """The latest first, and the `after` of the next page if there is one."""
+    latest = (
+        select(Digest, digests.resolution())
+        .options(defer(Digest.words))
+        .where(*filters.conditions(digests), *([_older_than(after)] if after else []))
+        .order_by(Digest.ended_at.desc(), Digest.id.desc())
     )
-    if customer_id:
-        newest = newest.where(Customer.id == customer_id)
-    with database.staff() as session:
-        rows = session.execute(
-            newest.order_by(Conversation.updated_at.desc()).offset(page * PAGE).limit(PAGE)
-        )
-        return [(conversation, customer, opening) for conversation, customer, opening in rows]
+    with digests.current() as session:
+        rows = session.execute(latest.limit(limit + 1)).all()
+        theirs = select(Customer).where(Customer.id.in_({digest.customer_id for digest, _ in rows}))
+        customers = {customer.id: customer for customer in session.scalars(theirs)}
+        excerpts = _excerpts(session, [digest.conversation_id for digest, _ in rows[:limit]], filters.q)
+    found = [
+        Found(digest, customer, resolution and Resolution(resolution), excerpts.get(digest.conversation_id))
+        for digest, resolution in rows[:limit]
+        if (customer := customers.get(digest.customer_id))  # unless erased just now
+    ]
+    return found, _place_of(rows[limit - 1][0]) if len(rows) > limit else None
 
 
-def active_customers(database: Database, name_holds: str) -> list[Customer]:
-    named = select(Customer).where(Customer.name.icontains(name_holds, autoescape=True))
+def count_conversations(digests: Digests, filters: Filters) -> int:
+    with digests.current() as session:
+        return session.scalars(select(func.count(Digest.id)).where(*filters.conditions(digests))).one()
+
+
+def find_customers(database: Database, name_holds: str, page: int) -> tuple[list[Customer], int]:
+    """A page of them, the last active first, and how many there are in all."""
+    wanted = Customer.name.icontains(name_holds, autoescape=True), ~IS_REHEARSAL
+    latest = select(Customer).where(*wanted).order_by(Customer.active_at.desc(), Customer.id)
     with database.staff() as session:
-        return list(session.scalars(named.order_by(Customer.active_at.desc()).limit(PAGE)))
+        total = session.scalars(select(func.count(Customer.id)).where(*wanted)).one()
+        return list(session.scalars(latest.offset((page - 1) * PAGE).limit(PAGE))), total
+
+
+def _excerpts(session: Session, conversation_ids: Sequence[str], query: str) -> dict[str, Excerpt | None]:
+    if not (phrases := phrases_of(query)):
+        return {}
+    said = select(Message.conversation_id, Message.content).where(Message.conversation_id.in_(conversation_ids))
+    texts = defaultdict(list)
+    for conversation_id, content in session.execute(said.order_by(Message.position)):
+        texts[conversation_id].append(content)
+    return {conversation_id: excerpt(each, max(phrases, key=len)) for conversation_id, each in texts.items()}
+
+
+def _place_of(digest: Digest) -> str:
+    """It stays good if that conversation goes on, or is deleted."""
+    return f"{(digest.ended_at - EPOCH) // MICROSECOND}_{digest.id}"
+
+
+def _older_than(place: str) -> ColumnElement[bool]:
+    if not (parts := re.fullmatch(r"(-?[0-9]{1,16})_([0-9]{1,9})", place)):
+        raise InvalidInput("`after` takes the `next` of the page before.")
+    moment, digest_id = EPOCH + int(parts[1]) * MICROSECOND, int(parts[2])
+    return and_(Digest.ended_at <= moment, or_(Digest.ended_at < moment, Digest.id < digest_id))

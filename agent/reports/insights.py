@@ -1,64 +1,193 @@
-"""How the agent has been doing."""
+"""How the agent has been doing. Each figure counts the very conversations that a filter finds."""
 
-from dataclasses import dataclass
-from datetime import timedelta
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from statistics import median
 from typing import Any
 
-from sqlalchemy import case, exists, func, select
+from pydantic import BaseModel, Field, computed_field
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
 
-from stores.sql import Database
-from stores.tables import Conversation, Message, Ticket, now
+from agent.conversations.digests import Digests
+from agent.conversations.filters import Period
+from agent.conversations.resolution import NO_ARTICLE, Resolution
+from agent.reports.grouping import group
+from stores.errors import IndexUnavailable
+from stores.index import Index
+from stores.tables import Digest, Suggestion, Ticket
 
-DAYS = 30
+MOST_TOPICS = 50
+MOST_WORDINGS = 100  # each is embedded
 
 
-@dataclass
-class Day:
-    date: str
-    resolved: int = 0  # conversations that needed no person
+class Counts(BaseModel):
+    confirmed: int = 0
+    assumed: int = 0
+    unresolved: int = 0
     escalated: int = 0
-    up: int = 0
-    down: int = 0
-    replies: int = 0
-    cached: int = 0
-    tokens: int = 0
-    cost: float = 0
+
+    @property
+    def resolved(self) -> int:
+        return self.confirmed + self.assumed
+
+    @property
+    def counted(self) -> int:
+        return self.resolved + self.unresolved + self.escalated
+
+    @computed_field(description="Confirmed and assumed, over all four. Null if there are none.")  # type: ignore[prop-decorator]
+    @property
+    def rate(self) -> float | None:
+        return self.resolved / self.counted if self.counted else None
+
+    def add(self, resolution: str, count: int) -> None:
+        setattr(self, resolution, getattr(self, resolution) + count)
 
 
-def last_days(database: Database) -> list[Day]:
-    """Oldest first, in UTC. Everything counts on the day that its conversation began."""
-    start = now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=DAYS - 1)
-    days = {date: Day(date) for date in (str(start.date() + timedelta(days=n)) for n in range(DAYS))}
-    has_ticket = exists().where(Ticket.conversation_id == Conversation.id)
-    conversations = [
-        _count(~has_ticket).label("resolved"),
-        _count(has_ticket).label("escalated"),
-        *_spent(Conversation.background_usage),
+class Day(Counts):
+    day: date
+
+
+class Topic(Counts):
+    topic: str
+
+
+class Uncovered(BaseModel):
+    question: str
+    unresolved: int
+    asked: str = Field(description="For the filter of that name.")
+
+
+class Ratings(BaseModel):
+    up: int = Field(description="Conversations with a reply rated up.")
+    down: int
+
+
+class FirstReply(BaseModel):
+    tickets: int = Field(description="Those that a person has replied to.")
+    median_seconds: float | None
+
+
+class Drafts(BaseModel):
+    unchanged: int = 0
+    edited: int = 0
+    discarded: int = 0
+
+
+class Spending(BaseModel):
+    cost: float = Field(description="In dollars, of all conversations that have gone quiet, resolved or not.")
+    tokens: int
+    cost_per_resolution: float | None
+    tokens_per_resolution: float | None
+
+
+class Replies(BaseModel):
+    total: int
+    cached: int
+
+
+class Insights(BaseModel):
+    resolution: Counts
+    days: list[Day] = Field(description="Those on which a counted conversation ended, in UTC.")
+    ratings: Ratings
+    first_reply: FirstReply
+    drafts: Drafts
+    spending: Spending
+    replies: Replies
+    topics: list[Topic] = Field(description="Those with the most unresolved conversations first.")
+    uncovered: list[Uncovered] = Field(description="Unresolved questions that no article answered, grouped.")
+
+
+def read_insights(digests: Digests, index: Index, period: Period) -> Insights:
+    within = period.within()
+    with digests.current() as session:
+        total, days, topics = _resolutions(session, digests, within)
+        up, down, replies, cached, cost, tokens = _sums(session, digests, within)
+        first_reply, drafts = _first_reply(session, within), _drafts(session, within)
+        wordings = _uncovered_wordings(session, digests, within)
+    return Insights(
+        resolution=total,
+        days=days,
+        ratings=Ratings(up=up, down=down),
+        first_reply=first_reply,
+        drafts=drafts,
+        spending=Spending(
+            cost=cost,
+            tokens=tokens,
+            cost_per_resolution=cost / total.resolved if total.resolved else None,
+            tokens_per_resolution=tokens / total.resolved if total.resolved else None,
+        ),
+        replies=Replies(total=replies, cached=cached),
+        topics=topics,
+        uncovered=_grouped(index, wordings),
+    )
+
+
+Within = Sequence[ColumnElement[bool]]
+
+
+def _resolutions(session: Session, digests: Digests, within: Within) -> tuple[Counts, list[Day], list[Topic]]:
+    keys = func.date(Digest.ended_at).label("day"), Digest.topic, digests.resolution().label("class")
+    rows = session.execute(select(*keys, func.count()).where(*within).group_by("day", "topic", "class"))
+    total, by_day, by_topic = Counts(), defaultdict[Any, Counts](Counts), defaultdict[str, Counts](Counts)
+    for day, topic, resolution, count in rows:
+        for counts in (total, by_day[day], by_topic[topic]) if resolution else ():
+            counts.add(resolution, count)
+    days = [Day(day=day, **dict(by_day[day])) for day in sorted(by_day)]
+    topics = [Topic(topic=topic, **dict(counts)) for topic, counts in by_topic.items()]
+    topics.sort(key=lambda each: (-each.unresolved, -each.escalated, -each.counted, each.topic))
+    return total, days, topics[:MOST_TOPICS]
+
+
+def _sums(session: Session, digests: Digests, within: Within) -> list[Any]:
+    sums = select(
+        *(func.count().filter(Digest.ratings.contains(rating)) for rating in ("up", "down")),
+        *(func.sum(column) for column in (Digest.replies, Digest.cached)),
+        *(func.sum(column).filter(digests.is_quiet()) for column in (Digest.cost, Digest.tokens)),
+    )
+    return [value or 0 for value in session.execute(sums.where(*within)).one()]
+
+
+def _first_reply(session: Session, within: Within) -> FirstReply:
+    tickets = select(Ticket.created_at, Ticket.first_reply_at).where(Ticket.first_reply_at.is_not(None), *within)
+    rows = session.execute(tickets.join(Digest, Digest.conversation_id == Ticket.conversation_id))
+    waits = [(replied - opened).total_seconds() for opened, replied in rows if replied]
+    return FirstReply(tickets=len(waits), median_seconds=median(waits) if waits else None)
+
+
+def _drafts(session: Session, within: Within) -> Drafts:
+    fates = (
+        select(Suggestion.fate, func.count())
+        .join(Ticket, Ticket.id == Suggestion.ticket_id)
+        .join(Digest, Digest.conversation_id == Ticket.conversation_id)
+        .where(Suggestion.fate.in_(Drafts.model_fields), *within)
+    )
+    return Drafts(**{str(fate): count for fate, count in session.execute(fates.group_by(Suggestion.fate))})
+
+
+def _uncovered_wordings(session: Session, digests: Digests, within: Within) -> Sequence[Any]:
+    """The commonest, and then the latest."""
+    wordings = (
+        select(Digest.question, func.count().label("times"), func.max(Digest.id).label("example"))
+        .where(Digest.topic == NO_ARTICLE, digests.resolution() == Resolution.UNRESOLVED.value, *within)
+        .group_by(Digest.question)
+        .order_by(func.count().desc(), func.max(Digest.ended_at).desc())
+    )
+    return session.execute(wordings.limit(MOST_WORDINGS)).all()
+
+
+def _grouped(index: Index, wordings: Sequence[Any]) -> list[Uncovered]:
+    try:
+        groups = group(index.embedder(), [each.question for each in wordings])
+    except IndexUnavailable:  # a hosted embedder is down, so each wording stands alone
+        groups = [[place] for place in range(len(wordings))]
+    uncovered = [
+        Uncovered(
+            question=wordings[places[0]].question,
+            unresolved=sum(wordings[place].times for place in places),
+            asked=",".join(str(wordings[place].example) for place in places),
+        )
+        for places in groups
     ]
-    replies = [
-        _count(Message.rating == "up").label("up"),
-        _count(Message.rating == "down").label("down"),
-        func.count(Message.outcome).label("replies"),
-        func.count(Message.cache).label("cached"),
-        *_spent(Message.usage),
-    ]
-    began = func.date(Conversation.created_at)
-    with database.staff() as session:
-        for query in (
-            select(began, *conversations),
-            select(began, *replies).join_from(Conversation, Message),
-        ):
-            for row in session.execute(query.where(Conversation.created_at >= start).group_by(began)):
-                if day := days.get(str(row[0])):
-                    for name, value in list(row._asdict().items())[1:]:
-                        setattr(day, name, getattr(day, name) + (value or 0))
-    return list(days.values())
-
-
-def _count(condition: Any) -> Any:
-    return func.count(case((condition, 1)))
-
-
-def _spent(usage: Any) -> list[Any]:
-    tokens = usage["prompt_tokens"].as_integer() + usage["completion_tokens"].as_integer()
-    return [func.sum(tokens).label("tokens"), func.sum(usage["cost"].as_float()).label("cost")]
+    return sorted(uncovered, key=lambda each: -each.unresolved)

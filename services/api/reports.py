@@ -1,15 +1,23 @@
 """What can be learned across customers, and of the installation."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Query
 
+from agent.conversations.filters import Period
 from agent.reports.facts import count_facts
+from agent.reports.insights import Insights, read_insights
 from agent.reports.unanswered import Gap, gaps
 from services.api.auth import TheDesk, backend_only
 from services.doctor import Finding, examine
 
 router = APIRouter(prefix="/v1/reports", tags=["reports"], dependencies=[Depends(backend_only)])
+
+
+@router.get("/insights")
+def report_insights(period: Annotated[Period, Query()], desk: TheDesk) -> Insights:
+    """Count how conversations ended, with ratings, first replies, drafts, cost and topics."""
+    return read_insights(desk.digests, desk.index, period)
 
 
 @router.get("/facts")

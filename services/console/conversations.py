@@ -1,10 +1,11 @@
-"""Every conversation, to browse."""
+"""Every conversation, to search and to read."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from agent.conversations.browse import PAGE, newest_conversations
+from agent.conversations.browse import count_conversations, find_conversations
+from agent.conversations.filters import Filters
 from services.console.access import AnyOperator
 from services.console.opened import opened_conversation
 from stores.sql import EVERYONE
@@ -12,18 +13,27 @@ from stores.sql import EVERYONE
 router = APIRouter()
 
 
+class View(Filters):
+    after: str = ""
+    trace: str = "last"
+
+
 @router.get("/conversations")
 @router.get("/conversations/{conversation_id}")
-def conversations(
-    visit: AnyOperator,
-    conversation_id: str = "",
-    trace: str = "last",
-    page: Annotated[int, Query(ge=0, lt=10**6)] = 0,
-) -> Response:
-    listed = newest_conversations(visit.desk.database, page)
+def conversations(visit: AnyOperator, view: Annotated[View, Query()]) -> Response:
+    digests, given = visit.desk.digests, visit.request.query_params
+    opened = opened_conversation(visit, visit.request.path_params.get("conversation_id", ""), view.trace)
+    found, following = find_conversations(digests, view, view.after)
     visit.audit("view conversations")
-    opened = opened_conversation(visit, conversation_id, trace)
-    return visit.page("conversations", listed=listed, page=page, has_more=len(listed) == PAGE, **opened)
+    return visit.page(
+        "conversations",
+        found=found,
+        total=None if opened else count_conversations(digests, view),
+        view=view,
+        chosen={name: given[name] for name in Filters.model_fields if given.get(name, "").strip()},
+        following=following,
+        **opened,
+    )
 
 
 @router.post("/conversations/{conversation_id}/replies/{message_id}/withdraw")

@@ -1,10 +1,14 @@
 """Customers: what was believed about each, and correcting, exporting and erasing it."""
 
-from fastapi import APIRouter, Response
+from math import ceil
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
 from fastapi.encoders import jsonable_encoder
 from fastapi.responses import JSONResponse
 
-from agent.conversations.browse import active_customers, newest_conversations
+from agent.conversations.browse import PAGE, find_conversations, find_customers
+from agent.conversations.filters import Filters
 from agent.memory.kinds import MAX_MEMORY_CHARACTERS
 from services.console.access import Admin, AnyOperator, Typed
 from stores.errors import InvalidInput
@@ -13,16 +17,22 @@ router = APIRouter(prefix="/customers")
 
 
 @router.get("")
-def customers(visit: AnyOperator, q: str = "") -> Response:
+def customers(
+    visit: AnyOperator,
+    q: Annotated[str, Query(max_length=500)] = "",
+    page: Annotated[int, Query(ge=1, le=1_000_000)] = 1,
+) -> Response:
+    found, total = find_customers(visit.desk.database, q.strip(), page)
     visit.audit("view customers")
-    return visit.page("customers", customers=active_customers(visit.desk.database, q), q=q)
+    return visit.page("customers", customers=found, total=total, q=q, page=page, pages=ceil(total / PAGE))
 
 
 @router.get("/{customer_id}")
 def customer(customer_id: str, visit: AnyOperator) -> Response:
     desk, found = visit.desk, visit.desk.customers.get(customer_id)
     visit.audit("view customer", found.id)
-    timeline, listed = desk.memories.history(found.id)[::-1], newest_conversations(desk.database, 0, found.id)
+    timeline = desk.memories.history(found.id)[::-1]
+    listed, _ = find_conversations(desk.digests, Filters(customer=found.id))
     return visit.page("customer", customer=found, timeline=timeline, listed=listed)
 
 

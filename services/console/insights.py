@@ -1,75 +1,81 @@
-"""Plots, failed jobs, and the tickets as a spreadsheet."""
+"""How the agent has been doing, what customers tell it, failed jobs, and the tickets as a spreadsheet."""
 
-from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated
+from urllib.parse import urlencode
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
-from agent.handoff.queue import newest_tickets
+from agent.conversations.browse import EPOCH
+from agent.conversations.filters import Period
+from agent.conversations.resolution import NO_ARTICLE, Resolution
 from agent.reports.facts import count_facts
-from agent.reports.insights import Day, last_days
+from agent.reports.insights import read_insights
+from agent.reports.tickets import every_ticket
 from services.api.jobs import JobId
 from services.console.access import Admin, AnyOperator
-from services.console.spreadsheet import MOST_ROWS, as_csv
+from services.console.chart import bars
+from services.console.spreadsheet import as_csv
+from stores.tables import Ticket, now
 
-router = APIRouter(prefix="/insights")
+router = APIRouter()
 
-
-@dataclass(frozen=True)
-class Plot:
-    title: str
-    headline: str
-    series: dict[str, list[float]]  # stacked, a value for each day
-
-    @property
-    def top(self) -> float:
-        return max(map(sum, zip(*self.series.values(), strict=True)))
+DAYS = 30
+TICKET_COLUMNS = (
+    *("opened", "customer", "status", "claimed by", "reason", "summary", "owner", "first reply", "ended"),
+    *("seconds to first reply", "seconds to end", "tags", "resolution", "conversation"),
+)
 
 
-@router.get("")
-def insights(visit: AnyOperator) -> Response:
-    desk, days = visit.desk, last_days(visit.desk.database)
+@router.get("/insights")
+def insights(visit: AnyOperator, period: Annotated[Period, Query()]) -> Response:
+    desk, today = visit.desk, now().date()
+    last = period.until.date() if period.until else max(today, (period.since or now()).date())
+    first = period.since.date() if period.since else max(last - timedelta(DAYS - 1), EPOCH.date())
+    days = {"since": first.isoformat(), "until": last.isoformat()}
+    report = read_insights(desk.digests, desk.index, Period.model_validate(days))
     visit.audit("view insights")
-    facts = count_facts(desk.database, desk.index)
-    return visit.page("insights", days=days, plots=_plots(days), facts=facts, failed=desk.jobs.failed())
+    return visit.page(
+        "insights",
+        report=report,
+        first=first,
+        last=last,
+        today=today,
+        presets={length: today - timedelta(length - 1) for length in (7, DAYS, 90, 365)},
+        bars=bars(report.days, first, last),
+        classes=list(Resolution),
+        no_article=NO_ARTICLE,
+        behind=lambda **filters: f"/console/conversations?{urlencode(days | filters)}",
+        failed=desk.jobs.failed(),
+    )
 
 
-def _plots(days: list[Day]) -> list[Plot]:
-    def daily(*names: str) -> list[float]:
-        return [sum(getattr(day, name) for name in names) for day in days]
-
-    def share(title: str, parts: dict[str, list[float]]) -> Plot:
-        first, second = map(sum, parts.values())
-        return Plot(title, f"{first / (first + second):.0%}" if first + second else "–", parts)
-
-    def per_conversation(title: str, name: str, form: str) -> Plot:
-        counts = daily("resolved", "escalated")
-        means = [amount / (count or 1) for amount, count in zip(daily(name), counts, strict=True)]
-        return Plot(title, form.format(sum(daily(name)) / sum(counts)) if sum(counts) else "–", {name: means})
-
-    return [
-        share("Resolved without a person", {"resolved": daily("resolved"), "escalated": daily("escalated")}),
-        share("Rated helpful", {"up": daily("up"), "down": daily("down")}),
-        share(
-            "Answered from the cache",
-            {"cached": daily("cached"), "other": [day.replies - day.cached for day in days]},
-        ),
-        per_conversation("Tokens per conversation", "tokens", "{:,.0f}"),
-        per_conversation("Cost per conversation", "cost", "${:.4f}"),
-    ]
+@router.get("/facts")
+def facts(visit: AnyOperator) -> Response:
+    visit.audit("view facts")
+    return visit.page("facts", facts=count_facts(visit.desk.database, visit.desk.index))
 
 
-@router.post("/jobs/{job_id}/retry")
+@router.post("/insights/jobs/{job_id}/retry")
 def retry(job_id: JobId, visit: Admin) -> Response:
     visit.desk.jobs.retry(job_id)
     visit.audit("retry job", str(job_id))
     return visit.done("/insights", "It will run again.")
 
 
-@router.get("/tickets.csv")
+@router.get("/insights/tickets.csv")
 def export_tickets(visit: Admin) -> Response:
     visit.audit("export tickets")
-    rows = [
-        [ticket.created_at, customer.name, ticket.status, ticket.claimed_by, ticket.reason, ticket.summary]
-        for ticket, customer in newest_tickets(visit.desk.database, MOST_ROWS)
+    return as_csv("tickets", TICKET_COLUMNS, (_cells(*each) for each in every_ticket(visit.desk.database)))
+
+
+def _cells(ticket: Ticket, customer: str) -> list[object]:
+    def seconds_to(moment: datetime | None) -> int | None:
+        return round((moment - ticket.created_at).total_seconds()) if moment else None
+
+    return [
+        *(ticket.created_at, customer, ticket.status, ticket.claimed_by, ticket.reason, ticket.summary),
+        *(ticket.claimed_by, ticket.first_reply_at, ticket.ended_at),
+        *(seconds_to(ticket.first_reply_at), seconds_to(ticket.ended_at)),
+        *(", ".join(ticket.tags), ticket.resolution, ticket.conversation_id),
     ]
-    return as_csv("tickets", ["opened", "customer", "status", "claimed by", "reason", "summary"], rows)

@@ -1,0 +1,101 @@
+"""Which conversations are meant. The API, the console's list and every figure of Insights share these."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+from sqlalchemy import ColumnElement, exists, or_, select
+from sqlalchemy.orm import aliased
+
+from agent.conversations.digests import Digests
+from agent.conversations.resolution import RESOLVED, Resolution
+from agent.events import Outcome
+from stores.search import has_all, phrases_of
+from stores.tables import Customer, Digest, Suggestion, Ticket
+
+Fate = Literal["unchanged", "edited", "discarded"]
+GROUPS = {"resolved": RESOLVED, "counted": tuple(Resolution)}
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1970 <= moment.year < 9999:
+        raise ValueError("give a year from 1970 to 9998")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _to_the_end_of_a_day(given: Any) -> Any:
+    return f"{given}T23:59:59.999999" if re.fullmatch(r"\d{4}-\d\d-\d\d", str(given)) else given
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+
+
+class Period(BaseModel):
+    """A conversation falls where its last message does."""
+
+    since: Moment | None = Field(None, description="A day or a moment. UTC, unless it names a zone.")
+    until: Annotated[Moment, BeforeValidator(_to_the_end_of_a_day)] | None = Field(
+        None, description="Likewise. A day is included whole."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form also sends the fields that were left empty."""
+        return {name: value for name, value in given.items() if str(value).strip()}
+
+    @model_validator(mode="after")
+    def _runs_forwards(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("since is later than until")
+        return self
+
+    def within(self) -> list[ColumnElement[bool]]:
+        return [
+            *([Digest.ended_at >= self.since] if self.since else []),
+            *([Digest.ended_at <= self.until] if self.until else []),
+        ]
+
+
+class Filters(Period):
+    q: str = Field("", max_length=500, description="Words that were all said. Put a phrase in quotes.")
+    customer: str | None = Field(None, description="The customer's id.")
+    resolution: Literal["confirmed", "assumed", "unresolved", "escalated", "resolved", "counted"] | None = Field(
+        None, description="`resolved` is the first two, and `counted` all four."
+    )
+    rating: Literal["up", "down"] | None = Field(None, description="Of any reply.")
+    outcome: Outcome | None = Field(None, description="Of any reply.")
+    topic: str | None = Field(None, description="As Insights names it.")
+    asked: str | None = Field(
+        None, pattern=r"^[0-9]{1,9}(,[0-9]{1,9}){0,99}$", description="A group of questions, from Insights."
+    )
+    draft: Fate | None = Field(None, description="What became of any draft.")
+    replied: bool | None = Field(None, description="Whether a person has replied to a ticket.")
+    cached: bool | None = Field(None, description="Whether any reply came from the answer cache.")
+
+    def conditions(self, digests: Digests) -> list[ColumnElement[bool]]:
+        wanted, its_ticket = self.within(), Ticket.conversation_id == Digest.conversation_id
+        if self.q:
+            wanted.append(has_all(digests.database, phrases_of(self.q)))
+        if self.customer:
+            named = select(Customer.id).where(Customer.name == self.customer).scalar_subquery()
+            wanted.append(or_(Digest.customer_id.in_(named), Digest.customer_id == self.customer))
+        if self.resolution:
+            wanted.append(digests.resolution().in_(map(str, GROUPS.get(self.resolution, [self.resolution]))))
+        if self.rating:
+            wanted.append(Digest.ratings.contains(self.rating))
+        if self.outcome:
+            wanted.append(Digest.outcomes.contains(self.outcome.value))
+        if self.topic:
+            wanted.append(Digest.topic == self.topic)
+        if self.asked:  # by the ids of digests, so that no customer's words are in the address
+            example, ids = aliased(Digest), map(int, self.asked.split(","))
+            wanted.append(Digest.question.in_(select(example.question).where(example.id.in_(ids))))
+        if self.draft:
+            wanted.append(exists().where(its_ticket, Suggestion.ticket_id == Ticket.id, Suggestion.fate == self.draft))
+        if self.replied is not None:
+            wanted.append(exists().where(its_ticket, Ticket.first_reply_at.is_not(None)) == self.replied)
+        if self.cached is not None:
+            wanted.append((Digest.cached > 0) == self.cached)
+        return wanted

@@ -70,7 +70,9 @@ def find_customers(database: Database, name_holds: str, page: int) -> tuple[list
 def _excerpts(session: Session, conversation_ids: Sequence[str], query: str) -> dict[str, Excerpt | None]:
     if not (phrases := phrases_of(query)):
         return {}
-    said = select(Message.conversation_id, Message.content).where(Message.conversation_id.in_(conversation_ids))
+    said = select(Message.conversation_id, Message.content).where(
+        Message.conversation_id.in_(conversation_ids)
+    )
     texts = defaultdict(list)
     for conversation_id, content in session.execute(said.order_by(Message.position)):
         texts[conversation_id].append(content)

@@ -85,7 +85,9 @@ class Digests:
                 if rows := [each for each in digests if each["conversation_id"] in settled]:
                     insert = self.database.insert(Digest)
                     anew = {name: insert.excluded[name] for name in rows[0]}
-                    session.execute(insert.on_conflict_do_update(index_elements=["conversation_id"], set_=anew), rows)
+                    session.execute(
+                        insert.on_conflict_do_update(index_elements=["conversation_id"], set_=anew), rows
+                    )
             return len(changed) == BATCH or len(settled) < len(changed)
 
 

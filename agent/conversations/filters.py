@@ -61,8 +61,8 @@ class Period(BaseModel):
 class Filters(Period):
     q: str = Field("", max_length=500, description="Words that were all said. Put a phrase in quotes.")
     customer: str | None = Field(None, description="The customer's id.")
-    resolution: Literal["confirmed", "assumed", "unresolved", "escalated", "resolved", "counted"] | None = Field(
-        None, description="`resolved` is the first two, and `counted` all four."
+    resolution: Literal["confirmed", "assumed", "unresolved", "escalated", "resolved", "counted"] | None = (
+        Field(None, description="`resolved` is the first two, and `counted` all four.")
     )
     rating: Literal["up", "down"] | None = Field(None, description="Of any reply.")
     outcome: Outcome | None = Field(None, description="Of any reply.")
@@ -93,7 +93,9 @@ class Filters(Period):
             example, ids = aliased(Digest), map(int, self.asked.split(","))
             wanted.append(Digest.question.in_(select(example.question).where(example.id.in_(ids))))
         if self.draft:
-            wanted.append(exists().where(its_ticket, Suggestion.ticket_id == Ticket.id, Suggestion.fate == self.draft))
+            wanted.append(
+                exists().where(its_ticket, Suggestion.ticket_id == Ticket.id, Suggestion.fate == self.draft)
+            )
         if self.replied is not None:
             wanted.append(exists().where(its_ticket, Ticket.first_reply_at.is_not(None)) == self.replied)
         if self.cached is not None:

@@ -51,7 +51,9 @@ class Exchange:
     @property
     def own_records(self) -> list[bool]:
         """How the look-ups and actions went, and the readings of memories and attachments."""
-        return [ok for name, ok in self.steps.items() if name not in (SEARCH_KNOWLEDGE, SAVE_MEMORY, ESCALATE)]
+        return [
+            ok for name, ok in self.steps.items() if name not in (SEARCH_KNOWLEDGE, SAVE_MEMORY, ESCALATE)
+        ]
 
     @property
     def asks_nothing(self) -> bool:

@@ -150,7 +150,9 @@ def _sums(session: Session, digests: Digests, within: Within) -> list[Any]:
 
 
 def _first_reply(session: Session, within: Within) -> FirstReply:
-    tickets = select(Ticket.created_at, Ticket.first_reply_at).where(Ticket.first_reply_at.is_not(None), *within)
+    tickets = select(Ticket.created_at, Ticket.first_reply_at).where(
+        Ticket.first_reply_at.is_not(None), *within
+    )
     rows = session.execute(tickets.join(Digest, Digest.conversation_id == Ticket.conversation_id))
     waits = [(replied - opened).total_seconds() for opened, replied in rows if replied]
     return FirstReply(tickets=len(waits), median_seconds=median(waits) if waits else None)

@@ -39,7 +39,10 @@ def standing(story):
         ("assumed", "answer thanks answer, answer note, ask-back answer"),
         ("unresolved", "decline, quote, half, answer:down, answer objection, answer soothed-objection"),
         ("unresolved", "ask-back, confirm?, sign-in, silence, answer:up decline, answer:up objection"),
-        ("unresolved", "decline thanks, decline:up, answer:down thanks, answer objection thanks, confirm?:up"),
+        (
+            "unresolved",
+            "decline thanks, decline:up, answer:down thanks, answer objection thanks, confirm?:up",
+        ),
         ("escalated", "handoff, answer:up handoff, handoff:down, handoff thanks"),
     ],
 )

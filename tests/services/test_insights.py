@@ -6,7 +6,6 @@ import shutil
 from datetime import timedelta
 from pathlib import Path
 
-import pytest
 from sqlalchemy import select, text, update
 
 from agent.conversations import digests
@@ -26,14 +25,33 @@ SAID = {
     "syntax": "It says NOT NEAR(a b) & 100%_sure: <script>alert(1)</script>",
 }
 FINDS = {
-    "order": ["#A-4471", "a4471", "Ａ－４４７１", '"is late"', "“orders #a-4471”", 'track "order', "track sorry"],
+    "order": [
+        "#A-4471",
+        "a4471",
+        "Ａ－４４７１",
+        '"is late"',
+        "“orders #a-4471”",
+        'track "order',
+        "track sorry",
+    ],
     "other order": ["b-4471", "REFUNDS monday"],
     "order, other order": ["4471", "late order", "-late", "order*"],
     "accents": ["besancon", "BESANÇON", "besanc\u0327on", "grosse strasse"],
     "chinese": ["退货", "退", "申请 订单"],
     "thai": ["คืนสินค้า"],
     "syntax": ["NOT", "NEAR(a b)", "100%_sure:", "says & !near", "'sure' \\", "^it {says}"],
-    "": ['"late is"', "447", "A-4472", "货退", '"track it sorry"', "late OR 退货", "*", '""', "%", "words:late"],
+    "": [
+        '"late is"',
+        "447",
+        "A-4472",
+        "货退",
+        '"track it sorry"',
+        "late OR 退货",
+        "*",
+        '""',
+        "%",
+        "words:late",
+    ],
 }
 
 
@@ -82,10 +100,19 @@ def test_the_figures_count_what_happened_and_each_opens_its_conversations(with_m
         **dict.fromkeys(["chatted", "still here", "imported"]),
     }
     report = insights(front)
-    assert report["resolution"] == {"confirmed": 2, "assumed": 1, "unresolved": 4, "escalated": 1, "rate": 3 / 8}
+    assert report["resolution"] == {
+        "confirmed": 2,
+        "assumed": 1,
+        "unresolved": 4,
+        "escalated": 1,
+        "rate": 3 / 8,
+    }
     assert (report["ratings"], report["first_reply"]["tickets"]) == ({"up": 1, "down": 1}, 1)
     assert report["spending"]["tokens_per_resolution"] == report["spending"]["tokens"] / 3 > 0
-    assert {each["topic"]: each["unresolved"] for each in report["topics"][:2]} == {"Refunds": 2, "No article": 2}
+    assert {each["topic"]: each["unresolved"] for each in report["topics"][:2]} == {
+        "Refunds": 2,
+        "No article": 2,
+    }
     assert [each["unresolved"] for each in report["uncovered"]] == [2]
     assert [each["customer"] for each in listed(front, outcome="abstained", q="refund")] == ["objected"]
 
@@ -199,5 +226,9 @@ def test_the_export_has_every_ticket_and_a_customers_text_is_no_formula(front, m
     exported = Console.joined(front).http.get("/insights/tickets.csv").content.decode("utf-8-sig")
     rows = list(csv.DictReader(io.StringIO(exported)))
     assert [row["customer"] for row in rows] == ["'=1+1;'@SUM(A1)", "bob", "alice"]
-    assert (rows[2]["owner"], rows[2]["tags"], rows[2]["resolution"]) == ("Sam", "billing, vip", "\n\n\t' \"=1")
+    assert (rows[2]["owner"], rows[2]["tags"], rows[2]["resolution"]) == (
+        "Sam",
+        "billing, vip",
+        "\n\n\t' \"=1",
+    )
     assert [bool(row["seconds to first reply"]) for row in rows] == [False, False, True]

@@ -13,6 +13,7 @@ def upgrade() -> None:
     op.add_column("messages", sa.Column("talk", sa.Text()))
     op.add_column("messages", sa.Column("partial", sa.Boolean(), nullable=False, server_default=sa.false()))
     _copy_talk_from_traces()
+    _mark_partial_replies()
     _create_digests()
     if op.get_context().dialect.name == "postgresql":
         _index_on_postgres()
@@ -26,6 +27,11 @@ def _copy_talk_from_traces() -> None:
     intent, call = (trace[("plan", name, 0)].as_string() for name in ("intents", "calls"))
     messages = sa.table("messages", trace, sa.column("talk"))
     op.execute(messages.update().where(intent.is_not(None), call.is_(None)).values(talk=intent))
+
+
+def _mark_partial_replies() -> None:
+    op.execute("""UPDATE messages SET partial = TRUE WHERE (conversation_id, position) IN (
+        SELECT conversation_id, position + 1 FROM messages WHERE unanswered)""")
 
 
 def _create_digests() -> None:

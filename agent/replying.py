@@ -119,9 +119,12 @@ class Agent:
         )
         if self.cache and slot and is_whole and reply.may_be_shared and finished.tally.is_complete:
             self.cache.keep(context, slot, reply.text, check=trace["check"], **details)
+        understood = gathered.rounds[0].request
         return self.transcripts.reply(
             context.turn,
             reply.text,
+            talk=(understood.fallback or understood).talk or None,
+            partial=ending.lacks_an_article,
             opened_ticket=gathered.is_handed_over,
             unanswered=ending.lacks_an_article,
             awaits=ending.awaits,

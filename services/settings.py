@@ -147,7 +147,7 @@ class Settings(BaseSettings):
     qdrant_replicas: int = Field(1, ge=1, description="Copies of each shard, in a cluster. Likewise.")
 
     learn_after_seconds: float = Field(
-        180, ge=0, description="Idle time before a conversation is learned from."
+        180, ge=0, description="Idle time before a conversation is learned from, and counted in Insights."
     )
     background_patience_seconds: float = Field(
         300, ge=0, description="How long a background prompt gives way to live turns on Ollama."

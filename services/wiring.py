@@ -17,6 +17,7 @@ from agent.actions.lookups import Lookups
 from agent.actions.perform import Performer
 from agent.conversations.archive import Archive
 from agent.conversations.attachments import Attachments
+from agent.conversations.digests import Digests
 from agent.conversations.transcript import Transcripts
 from agent.customers.directory import Customers
 from agent.customers.privacy import Privacy
@@ -118,6 +119,7 @@ class Desk:
         }
         self.tickets = Tickets(database, [kind for kind, address in notices.items() if address])
         self.pause, self.rollout = Pause(database), Rollout(database)
+        self.digests = Digests(database, quiet_after=timedelta(seconds=settings.learn_after_seconds))
         self._attachment_sandbox = Sandbox(ATTACHMENT_SECONDS, settings.parse_megabytes)
         self._attachment_slots = BoundedSemaphore(2)
         self.attachments = Attachments(database, self._attachment_text)

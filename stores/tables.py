@@ -102,6 +102,10 @@ class Conversation(Personal, Row):
     channel: Mapped[str | None] = mapped_column(index=True)  # its address in Chatwoot, or a mailto: one
     closed: Mapped[bool] = mapped_column(default=False)
     background_usage: Mapped[dict[str, Any]] = mapped_column(default=dict)  # learning and summarising
+    # Every update renews it. None once its digest is up to date.
+    change_id: Mapped[str | None] = mapped_column(
+        default=new_id, onupdate=new_id, server_default="new", index=True, info=STAFF_ONLY
+    )
     updated_at: Mapped[datetime] = mapped_column(default=now, index=True)
 
 
@@ -127,6 +131,8 @@ class Message(Personal, Row):
     trace: Mapped[dict[str, Any]] = mapped_column(default=dict)  # for people to read; it decides nothing
     # Of a reply:
     awaits: Mapped[str | None]  # what it asks the customer for
+    talk: Mapped[str | None]  # what the message before it was, if not a request: thanks, unhelpful and so on
+    partial: Mapped[bool] = mapped_column(default=False, server_default=false())  # it left a question open
     cache: Mapped[str | None]  # exact or semantic, if it came from the answer cache
     usage: Mapped[dict[str, Any] | None]
     model_failed: Mapped[bool] = mapped_column(default=False, server_default=false())
@@ -135,6 +141,31 @@ class Message(Personal, Row):
     left_to_people: Mapped[bool] = mapped_column(default=False, server_default=false())
     learned: Mapped[list[Any] | None]  # what was decided about its facts, once that is done
     deliveries: Mapped[int] = mapped_column(default=0, server_default="0")  # posts made to its channel
+
+
+class Digest(Personal, Table):
+    """What a conversation comes to, for counting and searching. It can be made again, so no backup has it."""
+
+    __tablename__ = "digests"
+    __table_args__ = ({"info": STAFF_ONLY},)
+
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-2)  # SQLite's text index needs a number
+    conversation_id: Mapped[str] = mapped_column(
+        ForeignKey("conversations.id", ondelete="CASCADE"), unique=True
+    )
+    created_at: Mapped[datetime]  # the conversation's
+    ended_at: Mapped[datetime] = mapped_column(index=True)  # the time of its last message
+    closed: Mapped[bool]
+    resolution: Mapped[str | None]  # by its messages alone, were it to end here
+    topic: Mapped[str]
+    outcomes: Mapped[str]  # those of its replies, with spaces between
+    ratings: Mapped[str]  # likewise
+    replies: Mapped[int]
+    cached: Mapped[int]
+    tokens: Mapped[int]
+    cost: Mapped[float]
+    question: Mapped[str]
+    words: Mapped[str]  # see stores/search.py
 
 
 class Memory(Personal, Row):

@@ -15,7 +15,7 @@ from agent.memory.recall import preface_ids
 from stores.errors import Conflict, InvalidInput, NotFound, TooLarge
 from stores.jobs import enqueue
 from stores.sql import Database
-from stores.tables import Conversation, Message, Ticket, now
+from stores.tables import Conversation, Message, Ticket, new_id, now
 
 MAX_MESSAGE_CHARACTERS = 32_000
 TURN_LEASE = timedelta(seconds=12)
@@ -100,8 +100,9 @@ class Transcripts:
     def rate(self, scope: str, message_id: str, rating: str | None) -> None:
         reply = update(Message).where(Message.id == message_id, Message.role != "user").values(rating=rating)
         with self._database.customer(scope) as session:
-            if not session.scalar(reply.returning(Message.id)):
+            if not (conversation_id := session.scalar(reply.returning(Message.conversation_id))):
                 raise NotFound("No such reply.")
+            find_conversation(session, conversation_id).change_id = new_id()
 
     def earlier_turns_are_done(self, turn: Turn) -> bool:
         """Whether every earlier message of the conversation has had its turn."""

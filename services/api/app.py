@@ -9,6 +9,7 @@ from fastapi.telemetry import TelemetryConfig
 from services.api import (
     actions,
     attachments,
+    browsing,
     chat,
     checks,
     conversations,
@@ -39,6 +40,7 @@ from services.wiring import Desk
 API = (
     chat,
     checks,
+    browsing,
     conversations,
     attachments,
     visitors,

@@ -106,7 +106,7 @@ def _topic(exchange: Exchange) -> str | None:
     """None if it brings no subject of its own, as with an objection or a wish for a person."""
     if exchange.article:
         return exchange.article
-    if any(exchange.own_records):
+    if any(exchange.own_records) and exchange.outcome != Outcome.ABSTAINED:
         return OWN_RECORDS
     if SEARCH_KNOWLEDGE in exchange.steps and not exchange.talk:
         return NO_ARTICLE

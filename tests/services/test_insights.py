@@ -3,14 +3,13 @@ import html
 import io
 import re
 import shutil
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from sqlalchemy import select, text, update
 
 from agent.conversations import digests
 from agent.reports import tickets
-from services.console.chart import MOST_BARS
 from stores.tables import Conversation, Customer, Digest, Message, Ticket, now
 from tests.support.browser import Console
 from tests.support.running import REFUNDS
@@ -125,14 +124,14 @@ def test_the_figures_count_what_happened_and_each_opens_its_conversations(with_m
         if "cached" not in link and (link, count) not in re.findall(r'/console([^"]+)">(\d+) tokens', page):
             assert f'id="total">{count} conversation' in console.http.get(link).text, link
 
+    then = datetime(2026, 3, 1, 12, tzinfo=UTC)
     with front.desk.database.staff() as session:
-        session.execute(update(Message).values(created_at=now() - timedelta(days=40)))
+        session.execute(update(Message).values(created_at=then))
         session.execute(update(Conversation).values(closed=False))
-    then = str((now() - timedelta(days=40)).date())
-    assert insights(front, since=now().date() - timedelta(days=7))["resolution"]["rate"] is None
-    [day] = insights(front, until=then)["days"] or insights(front)["days"]
-    assert (day["assumed"], day["confirmed"]) == (2, 2)
-    assert 0 < console.http.get("/insights?since=1970-01-01").text.count("<title>") <= 4 * MOST_BARS
+    assert insights(front, since="2026-03-02")["resolution"]["rate"] is None
+    [day] = insights(front, until="2026-03-01")["days"]
+    assert (day["day"], day["assumed"], day["confirmed"]) == ("2026-03-01", 2, 2)
+    assert console.http.get("/insights?since=1970-01-01").text.count("resolved.</title>") == 4
 
 
 def test_search_finds_what_people_type_and_pages_through_it(start, stores):
@@ -209,10 +208,12 @@ def test_what_changes_or_is_erased_while_it_is_digested_is_not_left_stale(desk, 
 def test_conversations_that_the_first_release_stored_are_classed_and_found(start, tmp_path):
     shutil.unpack_archive(Path(__file__).parents[1] / "stores/stored/0.1.0.tar.xz", tmp_path, filter="data")
     front = start(transcript_days=36_500)
-    print(listed(front))
-    with front.desk.database.staff() as session:
-        print(session.execute(select(Message.content, Message.outcome, Message.talk, Message.rating)).all())
-    assert listed(front, q="york") and 0
+    assert [(each["question"], each["resolution"]) for each in listed(front, customer="carol")] == [
+        ("Thanks", None),
+        (QUESTION, "unresolved"),
+    ]
+    assert [each["resolution"] for each in listed(front, q="biscuit")] == ["escalated"]
+    assert [each["resolution"] for each in listed(front, q='"moved to York"')] == [None]
 
 
 def test_the_export_has_every_ticket_and_a_customers_text_is_no_formula(front, monkeypatch):

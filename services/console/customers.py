@@ -4,12 +4,11 @@ from math import ceil
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from fastapi.encoders import jsonable_encoder
-from fastapi.responses import JSONResponse
 
 from agent.conversations.browse import PAGE, find_conversations, find_customers
 from agent.conversations.filters import Filters
 from agent.memory.kinds import MAX_MEMORY_CHARACTERS
+from services.api.customers import export_response
 from services.console.access import Admin, AnyOperator, Typed
 from stores.errors import InvalidInput
 
@@ -52,11 +51,9 @@ def change_memory(
 
 @router.get("/{customer_id}/export")
 def export(customer_id: str, visit: Admin) -> Response:
-    held = visit.desk.privacy.export(customer_id)
+    response = export_response(visit.desk, customer_id)
     visit.audit("export customer", customer_id)
-    return JSONResponse(
-        jsonable_encoder(held), headers={"Content-Disposition": "attachment; filename=customer.json"}
-    )
+    return response
 
 
 @router.post("/{customer_id}/erase")

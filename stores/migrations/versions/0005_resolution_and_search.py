@@ -76,7 +76,6 @@ def _index_on_postgres() -> None:
 
 
 def _index_on_sqlite() -> None:
-    op.execute("DROP TABLE IF EXISTS digest_search")  # a restore drops only the ordinary tables
     # Without positions the index is small, and so quick to rewrite after an erasure.
     op.execute("""CREATE VIRTUAL TABLE digest_search USING fts5(
         words, content=digests, content_rowid=id, tokenize=ascii, detail=none, columnsize=0)""")

@@ -66,6 +66,8 @@ class Row(Table):
 
 # The `info` of a table or column that a customer's own export leaves out.
 STAFF_ONLY = {"staff_only": True}
+# And of one that is worked out from the others, so that no export or backup has it.
+DERIVED = {"derived": True}
 
 
 def belongs_to(table: str) -> Any:
@@ -102,9 +104,9 @@ class Conversation(Personal, Row):
     channel: Mapped[str | None] = mapped_column(index=True)  # its address in Chatwoot, or a mailto: one
     closed: Mapped[bool] = mapped_column(default=False)
     background_usage: Mapped[dict[str, Any]] = mapped_column(default=dict)  # learning and summarising
-    # Every update renews it. None once its digest is up to date.
+    # Every update renews it, and so does a restore. None once its digest is up to date.
     change_id: Mapped[str | None] = mapped_column(
-        default=new_id, onupdate=new_id, server_default="new", index=True, info=STAFF_ONLY
+        default=new_id, onupdate=new_id, server_default="new", index=True, info=DERIVED
     )
     updated_at: Mapped[datetime] = mapped_column(default=now, index=True)
 
@@ -144,10 +146,10 @@ class Message(Personal, Row):
 
 
 class Digest(Personal, Table):
-    """What a conversation comes to, for counting and searching. It can be made again, so no backup has it."""
+    """What a conversation comes to, for counting and searching."""
 
     __tablename__ = "digests"
-    __table_args__ = ({"info": STAFF_ONLY},)
+    __table_args__ = ({"info": DERIVED},)
 
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-2)  # SQLite's text index needs a number
     conversation_id: Mapped[str] = mapped_column(

@@ -79,8 +79,8 @@ class Filters(Period):
         if self.q:
             wanted.append(has_all(digests.database, phrases_of(self.q)))
         if self.customer:
-            named = select(Customer.id).where(Customer.name == self.customer).scalar_subquery()
-            wanted.append(or_(Digest.customer_id.in_(named), Digest.customer_id == self.customer))
+            is_meant = or_(Customer.name == self.customer, Customer.id == self.customer)
+            wanted.append(Digest.customer_id.in_(select(Customer.id).where(is_meant)))
         if self.resolution:
             wanted.append(digests.resolution().in_(map(str, GROUPS.get(self.resolution, [self.resolution]))))
         if self.rating:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from agent.reports.trace import read_trace
 from services.api.auth import AnyCaller
 from services.demo import shop
+from services.demo.samples import add_samples
 from services.jobs.waiting import wait_for_job
 from services.web.pages import templates
 from services.wiring import Desk
@@ -21,6 +22,7 @@ async def load_demo(desk: Desk, *, wait: bool) -> None:
     stored = [
         await to_thread(desk.documents.put, f"demo/{path.name}", path.read_bytes()) for path in articles
     ]
+    await to_thread(add_samples, desk.database, desk.profile.replies)
     for document in stored if wait else []:
         await wait_for_job(desk.jobs, document.job_id)
 

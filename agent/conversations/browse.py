@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from sqlalchemy import ColumnElement, and_, func, or_, select
 from sqlalchemy.orm import Session, defer
 
 from agent.conversations.digests import IS_REHEARSAL, Digests
-from agent.conversations.filters import Filters
+from agent.conversations.filters import EPOCH, Filters
 from agent.conversations.resolution import Resolution
 from stores.errors import InvalidInput
 from stores.search import Excerpt, excerpt, phrases_of
@@ -18,7 +18,6 @@ from stores.sql import Database
 from stores.tables import Customer, Digest, Message
 
 PAGE = 50
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 
 

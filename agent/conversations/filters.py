@@ -14,14 +14,16 @@ from agent.events import Outcome
 from stores.search import has_all, phrases_of
 from stores.tables import Customer, Digest, Suggestion, Ticket
 
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 Fate = Literal["unchanged", "edited", "discarded"]
 GROUPS = {"resolved": RESOLVED, "counted": tuple(Resolution)}
 
 
 def _in_utc(moment: datetime) -> datetime:
-    if not 1970 <= moment.year < 9999:
+    moment = moment.replace(tzinfo=moment.tzinfo or UTC)
+    if not EPOCH <= moment < EPOCH.replace(year=9999):
         raise ValueError("give a year from 1970 to 9998")
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment.astimezone(UTC)
 
 
 def _to_the_end_of_a_day(given: Any) -> Any:

@@ -14,7 +14,7 @@ THANKS = "thanks"
 # Topics, where no article gives its title:
 NO_ARTICLE = "No article"
 OWN_RECORDS = "Look-ups and actions"
-NO_QUESTION = "No question"
+OTHER = "Other"
 
 
 class Resolution(StrEnum):
@@ -66,7 +66,7 @@ class Exchange:
 @dataclass(frozen=True)
 class Standing:
     resolution: Resolution | None = None  # None for small talk alone
-    topic: str = NO_QUESTION
+    topic: str = OTHER
     question: str = ""
     may_have_helped: bool = False  # so thanks mean that it did, and are not mere politeness
 

@@ -6,8 +6,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Response
 
-from agent.conversations.browse import EPOCH
-from agent.conversations.filters import Period
+from agent.conversations.filters import EPOCH, Period
 from agent.conversations.resolution import NO_ARTICLE, Resolution
 from agent.reports.facts import count_facts
 from agent.reports.insights import read_insights

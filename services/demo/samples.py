@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from agent.conversations.summary import outline
 from agent.conversations.transcript import append, messages_of
 from agent.events import Citation, Outcome, Usage
-from agent.evidence import SEARCH_KNOWLEDGE, Call, Step
+from agent.evidence import SEARCH_KNOWLEDGE, Call, Evidence, Step
 from agent.handoff.suggestions import settle_suggestion
 from agent.profile import Replies
 from agent.reception import ONLY_DRAFTS
@@ -53,8 +53,8 @@ def _add(session: Session, name: str, sample: Fields, replies: Replies) -> None:
         else:
             append(session, conversation, "assistant", created_at=(at := at + PAUSE), **_reply(turn, replies))
     conversation.learned_position, conversation.updated_at = conversation.last_position, at
-    if "handoff" in turn or "draft" in turn:
-        ticket = _open_ticket(session, conversation, turn)
+    if (last := sample["turns"][-1]).keys() & {"handoff", "draft"}:
+        ticket = _open_ticket(session, conversation, last)
         if "reply" in sample:
             _resolve(session, conversation, ticket, sample)
 
@@ -67,10 +67,12 @@ def _reply(turn: Fields, replies: Replies) -> Fields:
     if talk := turn.get("talk"):
         outcome = Outcome.ABSTAINED if talk == UNHELPFUL else Outcome.ANSWERED
         return reply | {"content": getattr(replies, talk), "outcome": outcome, "talk": talk}
-    search = Step(Call(SEARCH_KNOWLEDGE, {"query": turn["says"]}), succeeded="answer" in turn)
+    citations = _citing(turn, turn["answer"]) if "answer" in turn else []
+    found = [Evidence("passage", each["quote"], each["title"]) for each in citations]
+    search = Step(Call(SEARCH_KNOWLEDGE, {"query": turn["says"]}), found, succeeded=bool(found))
     reply["rounds"] = [[search.stored([])]]
-    if answer := turn.get("answer"):
-        return reply | {"content": answer, "outcome": Outcome.ANSWERED, "citations": _citing(turn, answer)}
+    if found:
+        return reply | {"content": turn["answer"], "outcome": Outcome.ANSWERED, "citations": citations}
     return reply | {"content": replies.unknown, "outcome": Outcome.ABSTAINED}
 
 

@@ -29,7 +29,7 @@ def test_the_samples_are_marked_added_once_and_show_every_part_of_the_console(de
     listed = demo.call("GET", "/v1/conversations")["conversations"]
     assert len(listed) == len(SAMPLES) and all(each["customer"].startswith("Sample ") for each in listed)
     report = demo.call("GET", "/v1/reports/insights")
-    assert list(report["resolution"].values()) == [6, 6, 6, 6, 0.5]
+    assert list(report["resolution"].values()) == [5, 7, 6, 6, 0.5]
     assert report["drafts"] == {"unchanged": 1, "edited": 1, "discarded": 0}
     assert report["first_reply"] == {"tickets": 4, "median_seconds": 9.5 * 60}
     assert demo.call("GET", "/v1/reports/unanswered")["groups"][0]["count"] == 3
@@ -50,7 +50,6 @@ def test_a_figure_leads_to_its_conversations_at_any_width(demo):
                 [{"name": cookie.name, "value": cookie.value, "url": f"{demo.url}/console/"}]
             )
             page.goto(f"{demo.url}/console/insights")
-            page.screenshot(path=f"/tmp/w/insights-x/a{width}.png", full_page=True)  # SHOT
             assert_accessible(page)
             page.locator("tr.uncovered a").first.click()
             expect(page.get_by_role("heading", name="3 conversations")).to_be_visible()
@@ -60,6 +59,3 @@ def test_a_figure_leads_to_its_conversations_at_any_width(demo):
             assert_accessible(page)
             page.locator("mark").click()
             expect(page.get_by_role("log")).to_contain_text("Do students get a discount on Pro?")
-            page.screenshot(path=f"/tmp/w/insights-x/c{width}.png", full_page=True)  # SHOT
-            page.goto(f"{demo.url}/console/conversations?q=lamp&replied=false")  # SHOT
-            page.screenshot(path=f"/tmp/w/insights-x/b{width}.png", full_page=True)  # SHOT

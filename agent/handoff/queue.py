@@ -77,7 +77,3 @@ def _read_cursor(cursor: str) -> tuple[datetime, str]:
         return datetime.strptime(moment, CURSOR_TIME).replace(tzinfo=UTC), ticket_id
     except ValueError as error:
         raise InvalidInput("`after` must be the `next` of an earlier page.") from error
-
-
-def newest_tickets(database: Database, limit: int) -> list[tuple[Ticket, Customer]]:
-    return page_of_tickets(database, limit, status=None, oldest_first=False, after=None)[0]

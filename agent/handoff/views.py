@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Text, cast, exists, func, or_, select, update
 
+from agent.conversations.digests import Digests
 from agent.conversations.transcript import WITH_PEOPLE
 from agent.handoff.deliveries import UNDELIVERED_TICKETS
 from agent.handoff.notes import as_tag
+from stores.search import has_all, phrases_of
 from stores.sql import Database
-from stores.tables import Customer, Message, Ticket
+from stores.tables import Customer, Digest, Message, Ticket
 
 PAGE = 50
 PREVIEW_CHARACTERS = 120
@@ -56,12 +58,13 @@ def count_waiting_for(database: Database, operator: str) -> int:
 
 
 def page_of_view(
-    database: Database, operator: str, view: str, words: str, page: int
+    digests: Digests, operator: str, view: str, words: str, page: int
 ) -> tuple[list[Entry], int]:
     """The longest wait first, or the latest resolved. Also returns how many there are on all pages."""
     chosen = select(Ticket.id).join(Customer).where(_views(operator)[view])
     if words:
-        chosen = chosen.where(_matches(words))
+        digests.catch_up()
+        chosen = chosen.where(_matches(digests.database, words))
     order = (
         [Ticket.ended_at.desc(), Ticket.id]
         if view == "resolved"
@@ -74,7 +77,7 @@ def page_of_view(
         .limit(1)
         .scalar_subquery()
     )
-    with database.staff() as session:
+    with digests.database.staff() as session:
         ids = session.scalars(chosen.order_by(*order)).all()
         on_page = select(Ticket, Customer, func.coalesce(preview, ""), _UNDELIVERED).join(Customer)
         on_page = on_page.where(Ticket.id.in_(ids[(page - 1) * PAGE : page * PAGE])).order_by(*order)
@@ -92,11 +95,11 @@ def mark_read(database: Database, conversation_id: str, operator: str) -> None:
             session.execute(update(Ticket).where(*unread).values(unread=False))
 
 
-def _matches(words: str) -> ColumnElement[bool]:
-    said = Message.content.icontains(words, autoescape=True)
+def _matches(database: Database, words: str) -> ColumnElement[bool]:
+    said_in = select(Digest.conversation_id).where(has_all(database, phrases_of(words)))
     return or_(
         Customer.name.icontains(words, autoescape=True),
         Ticket.claimed_by == words.lower(),
         cast(Ticket.tags, Text).contains(json.dumps(as_tag(words)), autoescape=True),
-        exists().where(Message.conversation_id == Ticket.conversation_id, said),
+        Ticket.conversation_id.in_(said_in),
     )

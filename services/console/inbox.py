@@ -28,7 +28,7 @@ def inbox(
 ) -> Response:
     database, name = visit.desk.database, visit.operator.name
     opened = opened_conversation(visit, conversation_id, trace)  # first, as it marks its ticket as read
-    queue, found = page_of_view(database, name, view, q.strip(), page)
+    queue, found = page_of_view(visit.desk.digests, name, view, q.strip(), page)
     visit.audit("view inbox")
     return visit.page(
         "inbox",

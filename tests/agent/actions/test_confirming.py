@@ -123,3 +123,11 @@ def test_under_tools_the_model_can_only_propose(with_model, model, profile, api)
     assert front.ask("Yes", after=asked).text == "That's done."
     assert api.requests[1].path == "/orders/x%2F..%2Fy%3Fz%23w/address?for=alice"
     assert "You cannot change orders" not in model.prompts()[0]
+
+
+def test_each_question_of_a_letter_is_searched_for_and_it_gets_no_look_up(start, profile, api):
+    front = start(profile=profile)
+    front.ask("Hi")
+    letter = "I returned my lamp. How long does a refund take? I am also moving. Do you ship to Canada?"
+    assert answered(front, letter, f"{BY_MAIL}1").tool_calls.count("search_knowledge_base") == 2
+    assert (answered(front, "Where is order 7001?", f"{BY_MAIL}2").outcome, api.requests) == ("escalated", [])

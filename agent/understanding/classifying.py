@@ -169,7 +169,7 @@ def _complaint(context: Context, reading: Reading) -> str:
 
 def _questions_of_a_letter(text: str) -> list[str]:
     """Each question, with the statements that lead up to it."""
-    asked, lead = [], list[str]()
+    asked, lead = list[str](), list[str]()
     for sentence in sentences(text):
         if is_question(sentence) and len(terms(sentence)) > 1:
             first, *others = _questions(sentence)

@@ -1,6 +1,6 @@
 """E-mails and webhooks about a ticket that have not got through."""
 
-from sqlalchemy import ColumnElement, or_, select, update
+from sqlalchemy import ColumnElement, and_, or_, select, update
 from sqlalchemy.orm import Session
 
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
@@ -33,4 +33,5 @@ def retry_deliveries(database: Database, conversation_id: str) -> None:
 
 
 def _has_failed_in(conversation_id: str) -> ColumnElement[bool]:
-    return _HAS_FAILED & _TICKET_ID.in_(select(Ticket.id).where(Ticket.conversation_id == conversation_id))
+    tickets = select(Ticket.id).where(Ticket.conversation_id == conversation_id)
+    return and_(_HAS_FAILED, _TICKET_ID.in_(tickets))

@@ -6,12 +6,18 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pytest
 from sqlalchemy import select, text, update
 
 from agent.conversations import digests
 from agent.reports import tickets
+from services.demo.samples import HERE
+from services.demo.shop import orders_of
+from stores.backup import restore_backup
+from stores.sql import Database
 from stores.tables import Conversation, Customer, Digest, Message, Ticket, now
 from tests.support.browser import Console
+from tests.support.model import call
 from tests.support.running import REFUNDS
 
 QUESTION = "How long do refunds take?"
@@ -134,6 +140,21 @@ def test_the_figures_count_what_happened_and_each_opens_its_conversations(with_m
     assert console.http.get("/insights?since=1970-01-01").text.count("resolved.</title>") == 4
 
 
+def test_an_action_counts_once_it_is_done_and_thanks_are_heard_under_tools(with_model, model):
+    front = with_model(demo=True, strategy="tools", profile=HERE / "profile.toml")
+
+    def after(user, *said):
+        order = orders_of(user)[0].number
+        model.will(call("cancel_order", order=order), *["You are welcome."] * (len(said) - 1))
+        front.tell(f"Please cancel order {order}", *said, user=user)
+        front.settle()
+        return listed(front, customer=user)[0]["resolution"]
+
+    assert after("hesitant") == "unresolved"
+    assert after("content", "Yes") == "assumed"
+    assert after("glad", "Yes", "Thanks, that helps") == "confirmed"
+
+
 def test_search_finds_what_people_type_and_pages_through_it(start, stores):
     front = start(**stores)
     for user, said in SAID.items():
@@ -157,6 +178,8 @@ def test_search_finds_what_people_type_and_pages_through_it(start, stores):
     assert front.http.get("/v1/reports/insights?since=2026-02-01&until=2026-01-01").status_code == 400
 
     console = Console.joined(front)
+    for period in ("since=9998-12-31", "until=1970-01-01", "since=1970-01-01T00:00%2B05:00", "since=&until="):
+        assert console.http.get(f"/insights?{period}").status_code in (200, 400), period
     page = console.http.get("/conversations?q=alert").text
     assert "&lt;script&gt;<mark>alert</mark>" in page
     opened = re.search(r'href="/console(/conversations/[^"]+q=alert)"', page)[1]
@@ -205,9 +228,16 @@ def test_what_changes_or_is_erased_while_it_is_digested_is_not_left_stale(desk, 
         assert session.scalars(select(Customer.name)).all() == ["alice"]
 
 
-def test_conversations_that_the_first_release_stored_are_classed_and_found(start, tmp_path):
+@pytest.mark.parametrize("stores", ["embedded", "postgres"], indirect=True)
+def test_conversations_that_the_first_release_stored_are_classed_and_found(start, stores, tmp_path):
     shutil.unpack_archive(Path(__file__).parents[1] / "stores/stored/0.1.0.tar.xz", tmp_path, filter="data")
-    front = start(transcript_days=36_500)
+    if url := stores.get("database_url"):
+        database = Database(url)
+        database.migrate()
+        with (tmp_path / "backup.jsonl.gz").open("rb") as backup:
+            restore_backup(database, backup, replace=True, erased=[], embedding_model=None)
+        database.engine.dispose()
+    front = start(transcript_days=36_500, **stores)
     assert [(each["question"], each["resolution"]) for each in listed(front, customer="carol")] == [
         ("Thanks", None),
         (QUESTION, "unresolved"),

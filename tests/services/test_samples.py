@@ -59,3 +59,6 @@ def test_a_figure_leads_to_its_conversations_at_any_width(demo):
             assert_accessible(page)
             page.locator("mark").click()
             expect(page.get_by_role("log")).to_contain_text("Do students get a discount on Pro?")
+            for path in ("facts", f"customers/{demo.desk.customers.find('Sample 1')}"):
+                assert page.goto(f"{demo.url}/console/{path}").ok
+                assert_accessible(page)

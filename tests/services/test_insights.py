@@ -78,7 +78,7 @@ def bring_in(front, user, said, **fields):
 
 
 def test_the_figures_count_what_happened_and_each_opens_its_conversations(with_model, model, stores):
-    front = with_model(strategy="guided", **stores)
+    front = with_model(strategy="guided", learn_after_seconds=3600, **stores)
     model.will(REFUNDS.split("\n")[2])
     front.tell(QUESTION, user="left")
     front.tell(QUESTION, "Thanks, that helps", user="thanked")
@@ -130,13 +130,13 @@ def test_the_figures_count_what_happened_and_each_opens_its_conversations(with_m
         if "cached" not in link and (link, count) not in re.findall(r'/console([^"]+)">(\d+) tokens', page):
             assert f'id="total">{count} conversation' in console.http.get(link).text, link
 
-    then = datetime(2026, 3, 1, 12, tzinfo=UTC)
+    then = datetime(2020, 3, 1, 12, tzinfo=UTC)
     with front.desk.database.staff() as session:
         session.execute(update(Message).values(created_at=then))
         session.execute(update(Conversation).values(closed=False))
-    assert insights(front, since="2026-03-02")["resolution"]["rate"] is None
-    [day] = insights(front, until="2026-03-01")["days"]
-    assert (day["day"], day["assumed"], day["confirmed"]) == ("2026-03-01", 2, 2)
+    assert insights(front, since="2020-03-02")["resolution"]["rate"] is None
+    [day] = insights(front, until="2020-03-01")["days"]
+    assert (day["day"], day["assumed"], day["confirmed"]) == ("2020-03-01", 2, 2)
     assert console.http.get("/insights?since=1970-01-01").text.count("resolved.</title>") == 4
 
 
@@ -158,7 +158,7 @@ def test_an_action_counts_once_it_is_done_and_thanks_are_heard_under_tools(with_
 def test_search_finds_what_people_type_and_pages_through_it(start, stores):
     front = start(**stores)
     for user, said in SAID.items():
-        bring_in(front, user, said, held_at="2026-03-01T23:30:00Z")
+        bring_in(front, user, said, held_at="2020-03-01T23:30:00Z")
     for users, queries in FINDS.items():
         for query in queries:
             found = listed(front, q=query)
@@ -171,15 +171,16 @@ def test_search_finds_what_people_type_and_pages_through_it(start, stores):
         pages.append(front.call("GET", "/v1/conversations", params={"limit": 2, "after": pages[-1]["next"]}))
     assert len(pages) == 3
     assert sorted(each["customer"] for page in pages for each in page["conversations"]) == sorted(SAID)
-    assert len(listed(front, since="2026-03-01", until="2026-03-01")) == len(SAID)
-    assert listed(front, until="2026-03-02T00:00:00+01:00") == listed(front, customer="nobody") == []
+    assert len(listed(front, since="2020-03-01", until="2020-03-01")) == len(SAID)
+    assert listed(front, until="2020-03-02T00:00:00+01:00") == listed(front, customer="nobody") == []
     for bad in ("after=x", "limit=0", "rating=meh", "since=May", "until=0001-01-01", f"q={'a' * 501}"):
         assert front.http.get(f"/v1/conversations?{bad}").status_code == 400, bad
-    assert front.http.get("/v1/reports/insights?since=2026-02-01&until=2026-01-01").status_code == 400
+    assert front.http.get("/v1/reports/insights?since=2020-02-01&until=2020-01-01").status_code == 400
 
     console = Console.joined(front)
-    for period in ("since=9998-12-31", "until=1970-01-01", "since=1970-01-01T00:00%2B05:00", "since=&until="):
-        assert console.http.get(f"/insights?{period}").status_code in (200, 400), period
+    for period in ("since=9998-12-31", "until=1970-01-01", "since=&until="):
+        assert console.http.get(f"/insights?{period}").is_success, period
+    assert console.http.get("/insights?since=1970-01-01T00:00%2B05:00").status_code == 400
     page = console.http.get("/conversations?q=alert").text
     assert "&lt;script&gt;<mark>alert</mark>" in page
     opened = re.search(r'href="/console(/conversations/[^"]+q=alert)"', page)[1]
@@ -238,6 +239,7 @@ def test_conversations_that_the_first_release_stored_are_classed_and_found(start
             restore_backup(database, backup, replace=True, erased=[], embedding_model=None)
         database.engine.dispose()
     front = start(transcript_days=36_500, **stores)
+    front.call("POST", f"/v1/conversations/{listed(front, customer='carol', q='refund')[0]['id']}/close")
     assert [(each["question"], each["resolution"]) for each in listed(front, customer="carol")] == [
         ("Thanks", None),
         (QUESTION, "unresolved"),

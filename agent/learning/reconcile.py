@@ -1,14 +1,15 @@
-"""Applying one message's facts. They are committed with a mark on the message, so it happens exactly once."""
+"""Applying one message's facts. Each is committed with an entry on the message, so it happens exactly once."""
 
 from asyncio import to_thread
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from agent.learning.decide import ALIKE, INSTRUCTIONS, Decision, Ruling, Similar, decide, to_forget
-from agent.llm.background import Background
+from agent.learning.asking import Asker
+from agent.learning.cutting import span_of
+from agent.learning.decide import Decision, Similar, decide, in_doubt, to_forget
 from agent.memory.kinds import TOPICS, Fact
 from agent.memory.recall import current_memories
 from agent.memory.records import Memories, destroy, end, insert
@@ -17,7 +18,10 @@ from stores.index import Index
 from stores.sql import Database
 from stores.tables import Conversation, Memory, Message
 
-SHOWN = 3  # similar memories, for the model and the trace
+SHOWN = 3  # similar memories, in the trace
+
+Entry = dict[str, Any]  # what was decided about one fact, in ids only
+Rulings = Mapping[str, str]  # the model's word on each memory that it was asked about, by id
 
 
 class Reconciler:
@@ -26,20 +30,12 @@ class Reconciler:
         self._index = index
         self._memories = memories
 
-    async def reconcile(
-        self, conversation: Conversation, message: Message, facts: Sequence[Fact], judge: Background | None
-    ) -> list[dict[str, Any]]:
-        """Returns the record of what was decided, in ids only."""
-        rulings: dict[Fact, tuple[Ruling, list[str]]] = {}
-        for fact in facts if judge else []:
-            similar = await to_thread(self._look, message.customer_id, fact)
-            if judge and not decide(fact, similar).is_sure:
-                shown = [each.memory for each in similar[:SHOWN] if each.cosine >= ALIKE]
-                notes = [f"{number}. {memory.text}" for number, memory in enumerate(shown, 1)]
-                question = "\n".join(["Notes:", *notes, f"New fact: {fact.text}"])
-                ruling = await judge.ask(conversation, INSTRUCTIONS, question, Ruling)
-                rulings[fact] = ruling, [memory.id for memory in shown]
-        record = await to_thread(self._apply, message, facts, rulings)
+    async def reconcile(self, message: Message, facts: Sequence[Fact], asker: Asker | None) -> list[Entry]:
+        record = []
+        for fact in facts:
+            rulings = await self._ask(asker, message, fact) if asker else None
+            if entry := await to_thread(self._apply, message, fact, rulings):
+                record.append(entry)
         if facts:
             await to_thread(self._memories.index_now, message.customer_id)
         return record
@@ -51,18 +47,31 @@ class Reconciler:
             targets = to_forget(words, topic, similar)
             for memory in targets:
                 destroy(session, memory)
-            # Marked as learned from, so that the worker takes no fact from the request itself.
+            stored = session.get_one(Message, message.id)
             record = [_entry(topic, each.kind, similar, Decision("delete", [each]), None) for each in targets]
-            session.get_one(Message, message.id).learned = record
+            stored.learned = [*(stored.learned or []), *record]
         self._memories.index_now(message.customer_id)
         return bool(targets)
 
-    def _look(self, customer_id: str, fact: Fact) -> list[Similar]:
-        with self._database.customer(customer_id) as session:
-            return self._similar(session, fact.text)
+    async def _ask(self, asker: Asker, message: Message, fact: Fact) -> Rulings:
+        """This is done first, since no lock may be held while a model thinks."""
+        rulings = {}
+        for memory in await to_thread(self._in_doubt, message, fact):
+            if ruling := await asker.comparison(memory.text, fact.quote):
+                rulings[memory.id] = ruling
+                if ruling != "both":
+                    break
+        return rulings
 
-    def _similar(self, session: Session, text: str) -> list[Similar]:
-        known = current_memories(session)
+    def _in_doubt(self, message: Message, fact: Fact) -> list[Memory]:
+        earlier = _entry_for(message, fact)
+        if earlier and not earlier["memory"]:
+            return []
+        with self._database.customer(message.customer_id) as session:
+            return in_doubt(fact, self._similar(session, fact.quote, but=earlier and earlier["memory"]))
+
+    def _similar(self, session: Session, text: str, but: object = None) -> list[Similar]:
+        known = [memory for memory in current_memories(session) if memory.id != but]
         indexed = {memory.id for memory in known if memory.indexed}
         live, embedder = self._index.live(), self._index.embedder()
         cosines = live.memories.similarities(known[0].customer_id, text, indexed) if indexed else {}
@@ -71,29 +80,30 @@ class Reconciler:
                 cosines[memory.id] = float(embedder.embed_one(memory.text) @ embedder.embed_one(text))
         return sorted((Similar(m, cosines.get(m.id, 0)) for m in known), key=lambda each: -each.cosine)
 
-    def _apply(
-        self, message: Message, facts: Sequence[Fact], rulings: dict[Fact, tuple[Ruling, list[str]]]
-    ) -> list[dict[str, Any]]:
+    def _apply(self, message: Message, fact: Fact, rulings: Rulings | None) -> Entry | None:
         # The customer's lock is held from the comparison to the commit, so two tabs cannot both add.
         with self._database.locked_customer(message.customer_id) as session:
             stored = session.get(Message, message.id)
-            if stored is None or stored.learned is not None:
-                return (stored and stored.learned) or []
-            record = []
-            for fact in facts:
-                similar = self._similar(session, fact.text)
-                decision = Decision("nothing") if _was_deleted_since(session, fact) else decide(fact, similar)
-                if not decision.is_sure and fact in rulings:
-                    decision = _as_ruled(*rulings[fact], similar)
-                added = _carry_out(session, message.customer_id, fact, decision)
-                record.append(_entry(fact.topic, fact.kind, similar, decision, added))
-            stored.learned = record
-            return record
+            if stored is None or (rulings is not None and _was_overtaken(session, stored)):
+                return None
+            earlier = _entry_for(stored, fact)
+            saved = session.get(Memory, earlier["memory"]) if earlier and earlier["memory"] else None
+            # What a turn saved was compared by rule alone, so the model may still find what it replaces.
+            if earlier and not (rulings and saved and saved.status == "current"):
+                return earlier
+            similar = self._similar(session, fact.quote, but=saved and saved.id)
+            is_unwanted = _was_deleted_since(session, fact)
+            decision = Decision("nothing") if is_unwanted else decide(fact, similar, rulings or {})
+            added = _carry_out(session, message.customer_id, fact, decision, saved)
+            entry = _entry(fact.topic, fact.kind, similar, decision, added)
+            entry["span"] = span_of(message, fact.quote)
+            stored.learned = [*(each for each in stored.learned or [] if each is not earlier), entry]
+            return entry
 
 
 def _entry(
     topic: str, kind: str, similar: Sequence[Similar], decision: Decision, added: Memory | None
-) -> dict[str, Any]:
+) -> Entry:
     return {
         "topic": topic,
         "kind": kind,
@@ -104,10 +114,17 @@ def _entry(
     }
 
 
-def _as_ruled(ruling: Ruling, shown: list[str], similar: Sequence[Similar]) -> Decision:
-    chosen = shown[ruling.number - 1] if 0 < ruling.number <= len(shown) else None
-    targets = [each.memory for each in similar if each.memory.id == chosen]
-    return Decision(ruling.action, targets) if targets and ruling.action != "add" else Decision("add")
+def _entry_for(message: Message, fact: Fact) -> Entry | None:
+    """The entry that covers any of its words. One with no span covers the whole message."""
+    start, stop = span_of(message, fact.quote)
+    entries: list[Entry] = message.learned or []
+    spans = ((entry, *entry.get("span", (start, stop))) for entry in entries)
+    return next((entry for entry, first, last in spans if first < stop and start < last), None)
+
+
+def _was_overtaken(session: Session, message: Message) -> bool:
+    """While the model read the message, the customer asked to forget, perhaps this very fact."""
+    return session.get_one(Conversation, message.conversation_id).learned_position >= message.position
 
 
 def _was_deleted_since(session: Session, fact: Fact) -> bool:
@@ -115,16 +132,19 @@ def _was_deleted_since(session: Session, fact: Fact) -> bool:
     deleted = exists().where(
         Memory.status == "deleted", Memory.topic == fact.topic, Memory.ended_at > fact.stated_at
     )
-    if not (fact.topic in TOPICS and TOPICS[fact.topic].single):  # another issue is another matter
+    if not TOPICS[fact.topic].single:  # another issue is another matter
         deleted = deleted.where(Memory.message_id == fact.message_id)
     return bool(session.scalar(select(deleted)))
 
 
-def _carry_out(session: Session, customer_id: str, fact: Fact, decision: Decision) -> Memory | None:
+def _carry_out(
+    session: Session, customer_id: str, fact: Fact, decision: Decision, saved: Memory | None
+) -> Memory | None:
+    """`saved` is the fact's memory, if a turn has stored it already."""
     # Conversations are learned from as they go idle, which need not be the order in which they were held.
     newer = [memory for memory in decision.targets if memory.stated_at > fact.stated_at]
     older = [memory for memory in decision.targets if memory not in newer]
-    if decision.action == "nothing":
+    if decision.action == "nothing" and not saved:
         for memory in older:
             if memory.expires_at and fact.expires_at:
                 memory.expires_at = max(memory.expires_at, fact.expires_at)
@@ -132,9 +152,9 @@ def _carry_out(session: Session, customer_id: str, fact: Fact, decision: Decisio
     if decision.action == "delete":
         for memory in older:
             end(session, memory, "retracted")
-        return None
-    added = insert(session, customer_id, fact)
-    if fact.topic == "resolved" and older:  # "it works now" means little without what was wrong
+        return saved
+    added = saved or insert(session, customer_id, fact)
+    if fact.topic == "resolved" and older and not saved:  # "it works now" means little without what was wrong
         added.text = f"Resolved: {older[0].text}"
     for memory in older:
         end(session, memory, "superseded", added)

@@ -1,24 +1,24 @@
-"""Facts in the customer's own sentences. This needs no model, and so can invent nothing."""
+"""Picking facts without a chat model: the classifier names the topic, and rules for English see what it cannot."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from agent.language.dates import with_absolute_dates
-from agent.language.masking import MASK
-from agent.language.quoting import own_text
-from agent.memory.kinds import PROJECT_LIFE, TOPICS, Fact
-from agent.memory.topics import PASSING, only_asks, topic_of
-from stores.embeddings import Embedder
-from stores.tables import Message
-from stores.text import is_question, normalise, sentences
-
-MAX_SENTENCES = 40  # of one message; more than that is a paste
-MAX_STATEMENT_CHARACTERS = 400
-
-_SECRET = re.compile(
-    r"\b(?:pass(?:word|code|phrase)s?|pwd|pin|cvv|cvc|security code|(?:api|secret|private|access) (?:key|token)"
-    rf"|ssn|social security|iban)\b|{re.escape(MASK)}"
+from agent.language.detection import ENGLISH, language_of
+from agent.learning.cutting import (
+    ASIDE,
+    LONGEST_STATEMENT,
+    clauses_of,
+    sentences_of,
+    stand_apart,
+    statement_in,
 )
+from agent.memory.kinds import TOPICS
+from agent.memory.secrets import mentions_a_secret
+from agent.memory.topics import PASSING, SURE, only_asks, scored_topic
+from stores.embeddings import Embedder
+from stores.text import normalise
+
 _PEOPLE = (
     "(?:sister|brother|m[ou]m|mother|dad|father|parent|wife|husband|partner|son|daughter|friend|colleague|co-?worker"
     "|boss|manager|neighbou?r|client|customer|supplier|aunt|uncle|cousin|grand\\w+|flatmate|roommate|\\w+friend)s?"
@@ -37,105 +37,63 @@ _FLEETING = re.compile(
 _FIRST_PERSON = re.compile(r"\b(?:i|im|my|me|we|our|us|mine)\b")
 _REQUEST = re.compile(
     r"^\W*(?:(?:hi|hello|hey|and|also|oh|ok|please|(?:can|could|will|would) you)\W+)*"
-    r"(?:remember|note|keep in mind|bear in mind|(?:don't|do not) forget|for the record|for future reference)\b[:,]?"
+    r"(?:remember|note|keep in mind|bear in mind|(?:don['’]t|do not) forget|for the record|for future reference)\b[:,]?"
     r"(?: that)? (?!when|what|me\b)",
     re.IGNORECASE,
 )
-_OPENER = re.compile(
-    r"^(?:(?:hi|hello|hey|sorry|actually|oh|well|also|by the way|btw|i meant?|(?:as|like) i said)\W+)+(?=\w)"
-)
-_STATE = re.compile(
-    r"(?:i|we) (?:(?:no longer |don't |do not )?(?:own|use|run|work|live)\b|sold|prefer|have (?!to|been|no|had))"
-)
-_JOINT = re.compile(r",? (?:and|but) (?=\w)|[,;] (?=(?:I|[Ww]e|[Mm]y|[Oo]ur)\b)")
-_SUBJECT = re.compile(r"(?:I|we)\b", re.IGNORECASE)
-_TRAILING_QUESTION = re.compile(
-    r"[,;:–—-] +(?=(?:so |and |but )?(?:how|what|why|when|where|can|could|is|do|does|should)\b)"
-)
+
+
+@dataclass(frozen=True)
+class Guess:
+    topic: str  # a key of TOPICS, or else the words are not kept
+    is_sure: bool  # so a model need not be asked
+    is_possible: bool = True  # nothing speaks against a fact, though the topic may be unknown
 
 
 def asks_to_remember(text: str) -> bool:
-    return bool(_REQUEST.match(text.replace("’", "'")))
-
-
-def may_be_kept(words: str) -> bool:
-    """Not a secret, a supposition, hearsay, or news of someone else."""
-    return not any(pattern.search(normalise(words)) for pattern in (_SECRET, _ABOUT_ANOTHER, _NOT_A_FACT))
-
-
-def mentions_a_secret(text: str) -> bool:
-    return bool(_SECRET.search(normalise(text)))
+    return bool(_REQUEST.match(text))
 
 
 def speaks_of_self(text: str) -> bool:
     return bool(_FIRST_PERSON.search(normalise(text)))
 
 
-def own_statements(embedder: Embedder, message: Message) -> list[Fact]:
-    facts = []
-    for words, topic in lasting_statements(embedder, own_text(message.content)):
-        kind, category = TOPICS[topic].kind, TOPICS[topic].category
-        facts.append(
-            Fact(
-                with_absolute_dates(words, message.created_at.date()),
-                kind,
-                category,
-                topic=topic,
-                quote=words,
-                message_id=message.id,
-                expires_at=message.created_at + PROJECT_LIFE if kind == "project" else None,
-                stated_at=message.created_at,
-            )
-        )
-    return facts
+def statements_in(text: str) -> Iterator[tuple[str, bool]]:
+    """Each, and whether the customer asked for it to be remembered."""
+    for sentence in sentences_of(text):
+        if asks_to_remember(sentence) and len(sentence) <= LONGEST_STATEMENT:
+            yield _REQUEST.sub("", sentence).rstrip("?"), True
+        elif statement := statement_in(sentence):
+            yield statement, False
 
 
 def lasting_statements(embedder: Embedder, text: str) -> Iterator[tuple[str, str]]:
     """Each with its topic."""
-    said = sentences(text)
-    if len(said) > MAX_SENTENCES:
-        said = said[:3] + said[-3:]  # what was typed around it
-    for sentence in said:
-        requested = asks_to_remember(sentence)
-        if requested:
-            sentence = _REQUEST.sub("", sentence.replace("’", "'")).rstrip("?")
-        elif is_question(sentence):
-            sentence = _TRAILING_QUESTION.split(sentence)[0]
-            if is_question(sentence):
-                continue
-        if len(sentence) <= MAX_STATEMENT_CHARACTERS and not _NOT_A_FACT.search(normalise(sentence)):
-            for words in _parts(embedder, sentence):
-                if topic := _lasting_topic(embedder, words, requested):
-                    yield words, topic
+    for statement, requested in statements_in(text):
+        topics = {each: guess(embedder, each, statement, requested).topic for each in clauses_of(statement)}
+        if not stand_apart(list(topics.values())):
+            topics = {statement: guess(embedder, statement, statement, requested).topic}
+        yield from ((words, topic) for words, topic in topics.items() if topic in TOPICS)
 
 
-def _lasting_topic(embedder: Embedder, words: str, requested: bool) -> str:
-    if not may_be_kept(words):
-        return ""
-    core = _OPENER.sub("", normalise(words))
-    topic = topic_of(embedder, core) or ("personal" if _STATE.match(core) else "")
+def guess(embedder: Embedder, words: str, statement: str, requested: bool) -> Guess:
+    """`words` are the statement, or a clause of it."""
+    plain = normalise(words)
+    if mentions_a_secret(words):
+        return Guess(ASIDE, is_sure=True, is_possible=False)
+    if _NOT_A_FACT.search(plain):
+        return Guess("", is_sure=False, is_possible=False)
+    if _ABOUT_ANOTHER.search(plain):
+        return Guess(ASIDE, is_sure=False, is_possible=False)
+    topic, score = scored_topic(embedder, words)
     if requested:
-        return topic if topic in TOPICS else "personal"
-    if topic in ("", PASSING) or only_asks(core, topic):
-        return ""
-    if TOPICS[topic].kind in ("project", "feedback"):
-        return topic
-    return topic if speaks_of_self(words) and not _FLEETING.search(normalise(words)) else ""
-
-
-def _parts(embedder: Embedder, sentence: str) -> list[str]:
-    """Two facts in a sentence are kept apart, so that either can change without the other."""
-    for joint in list(_JOINT.finditer(sentence))[:3]:
-        first, second = sentence[: joint.start()], sentence[joint.end() :]
-        if not speaks_of_self(second.split()[0]):
-            subject = _SUBJECT.match(first)
-            if not subject or not re.match(
-                r"(?:manage|run|use|live|work|have|own|prefer|look|handle|am|are|want|need|would)\b", second
-            ):
-                continue
-            second = f"{subject[0]} {second}"
-        topic = {part: topic_of(embedder, part) for part in (first, second)}
-        fit = {may_be_kept(part) and not only_asks(part, topic[part]) for part in topic}
-        if len(set(topic.values()) & TOPICS.keys()) == 2 or len(fit) == 2:
-            return [first, *_parts(embedder, second)]
-    return [sentence]
+        return Guess(topic if topic in TOPICS else "personal", is_sure=True)
+    if language_of(words) not in (None, ENGLISH) and score < SURE:
+        return Guess("", is_sure=False)
+    if only_asks(words, topic):
+        return Guess(ASIDE, is_sure=topic == PASSING, is_possible=False)
+    if topic in TOPICS and TOPICS[topic].kind in ("user", "reference"):
+        is_own = speaks_of_self(words) or normalise(statement).startswith(("i ", "i'", "we ", "we'"))
+        if not is_own or _FLEETING.search(plain):
+            return Guess("", is_sure=False, is_possible=not _FLEETING.search(plain))
+    return Guess(topic, is_sure=score >= SURE, is_possible=topic != PASSING or score < SURE)

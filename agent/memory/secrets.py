@@ -35,18 +35,26 @@ def mentions_a_secret(text: str) -> bool:
 
 def without_secrets(text: str) -> str:
     """For text that we are told to keep, where only what may give a secret away is withheld."""
-    kept, follows_a_name = [], False
-    for sentence in cut_sentences(mask_cards(text)):
-        words = sentence.strip()
-        plain = normalise(words)
+    text = mask_cards(text)
+    given_away = secret_sentences(text)
+    kept = "".join(
+        each.replace(each.strip(), WITHHELD) if each.strip() in given_away else each
+        for each in cut_sentences(text)
+    )
+    return _WORD.sub(lambda word: WITHHELD if _is_a_key(word[0]) else word[0], kept)
+
+
+def secret_sentences(text: str) -> set[str]:
+    """Those that name a secret and give its value, or give the value of one that was named just before."""
+    found, is_awaited = set(), False
+    for sentence in filter(None, map(str.strip, cut_sentences(text))):
+        plain = normalise(sentence)
         is_named = bool(_NAMED.search(plain))
-        has_value = bool(_CODE.search(words)) or (follows_a_name and len(words.split()) == 1)
-        if _GIVEN.search(plain) or ((is_named or follows_a_name) and has_value):
-            kept.append(sentence.replace(words, WITHHELD))
-        else:
-            kept.append(_WORD.sub(lambda word: WITHHELD if _is_a_key(word[0]) else word[0], sentence))
-        follows_a_name = is_named and not kept[-1].startswith(WITHHELD)  # its value may be still to come
-    return "".join(kept)
+        has_value = bool(_CODE.search(sentence)) or (is_awaited and " " not in sentence)
+        if _GIVEN.search(plain) or ((is_named or is_awaited) and has_value):
+            found.add(sentence)
+        is_awaited = is_named and sentence not in found
+    return found
 
 
 def _is_a_key(word: str) -> bool:

@@ -13,19 +13,17 @@ from stores.text import normalise
 PASSING = "passing"
 LIKELY, FIRM, SURE = 0.25, 0.3, 0.45
 
-_FAULT = r"(?:errors?|fail\w*|crash\w*|flicker\w*|declined|missing|stolen|blocked|broken|damaged|wrong|late)"
-_TROUBLE = re.compile(rf"\b{_FAULT}\b|(?:n't|\bnot|\bstopped) (?:\w+ ){{0,3}}work|\b(?:not able|unable) to\b")
-_TROUBLE_OVER = re.compile(
-    rf"\b(?:no longer|no more|stopped) {_FAULT}\b|\b{_FAULT} (?:\w+ ){{0,3}}(?:gone|stopped|disappeared|fixed|resolved)\b"
+_TROUBLE = re.compile(
+    r"\b(?:errors?|fail\w*|crash\w*|flicker\w*|declined|missing|stolen|blocked|broken|damaged|wrong|late|pending)\b"
+    r"|(?:n't|\bnot|\bstopped|\bno longer) (?:\w+ ){0,3}work|\b(?:not able|unable) to\b"
 )
 _SUCCESS = re.compile(
     r"\b(?:work(?:s|ed|ing)|fixed|(?:re)?solved|sorted|arrived|landed|came|(?:turned|showed) up|found|received|got"
-    r"|(?:went|gone) (?:through|away)|all good|fine|can (?:\w+ ){1,4}(?:again|now))\b"
+    r"|gone|disappeared|went (?:through|away)|all good|fine|can (?:\w+ ){1,4}(?:again|now))\b"
 )
 _DOUBT = re.compile(
-    r"n't\b|\b(?:not|cannot|nothing|never(?! mind)|still|yet|but|if|thought|hope|yesterday|before|needs?|wants?)\b"
+    r"n't\b|\b(?:not|cannot|no longer|stopped|nothing|never(?! mind)|still|yet|but|if|thought|hope|yesterday|before|needs?|wants?)\b"
 )
-_ENDED = re.compile(r"\b(?:no longer|stopped)\b")
 _ERRAND = re.compile(
     r"^\W*(?:please,? )?(?:(?:tell|give|show|help|let|get|put|connect|transfer) (?:me|us)|share|explain|describe|list)\b"
     r"|\b(?:want|need|needing|like|have|got|try|trying|help|assistance) to (?!(?:be|get|receive|use)\b)"
@@ -41,17 +39,20 @@ _WISH = re.compile(
 
 def topic_of(embedder: Embedder, text: str) -> str:
     """A key of TOPICS, PASSING, or nothing when the text is like no example."""
+    return scored_topic(embedder, text)[0]
+
+
+def scored_topic(embedder: Embedder, text: str) -> tuple[str, float]:
     topic, score = _trained(embedder).best(text)
-    if score < LIKELY:
-        return ""
-    if topic == PASSING:
-        return topic
     plain = normalise(text)
-    if topic == "resolved":
-        return topic if _is_good_news(plain) else "issue" if re.search(r"\b(?:my|our)\b", plain) else PASSING
-    if score < SURE and _TROUBLE.search(plain):
-        return "issue"
-    return "" if TOPICS[topic].single and score < FIRM else topic  # it would replace what is known
+    if score < LIKELY:
+        return "", score
+    if topic == "resolved" and (_DOUBT.search(plain) or not _SUCCESS.search(plain)):
+        return "issue" if {"my", "our"}.intersection(plain.split()) else PASSING, 0
+    if topic not in (PASSING, "resolved") and score < SURE and _TROUBLE.search(plain):
+        return "issue", score
+    would_replace = topic in TOPICS and TOPICS[topic].single
+    return "" if would_replace and score < FIRM else topic, score
 
 
 def only_asks(text: str, topic: str) -> bool:
@@ -62,11 +63,6 @@ def only_asks(text: str, topic: str) -> bool:
     if _ERRAND.search(plain) or (topic == "contact" and _CALLBACK.match(plain)):
         return True
     return topic in TOPICS and TOPICS[topic].kind == "feedback" and not _WISH.search(plain)
-
-
-def _is_good_news(plain: str) -> bool:
-    goes_well = _SUCCESS.search(plain) and not (_TROUBLE.search(plain) or _ENDED.search(plain))
-    return bool(goes_well or _TROUBLE_OVER.search(plain)) and not _DOUBT.search(plain)
 
 
 @lru_cache(maxsize=2)

@@ -1,0 +1,91 @@
+"""The two questions that the worker puts to a model: what a sentence is about, and what it does to a memory."""
+
+import json
+import logging
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent.learning.cutting import ASIDE, LONGEST_STATEMENT
+from agent.llm.background import Background
+from agent.memory.kinds import TOPICS
+from agent.memory.topics import PASSING, topic_of
+from stores.embeddings import Embedder
+from stores.tables import Conversation
+from stores.text import normalise, shorten
+
+log = logging.getLogger(__name__)
+
+_PROMPTS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text("utf-8"))
+LONGEST_HEADING = 5  # words; more is an answer to the customer, and no heading
+
+# The words that the examples teach. A heading's last word names its topic, and its first says whose it is.
+_TOPIC_WORDS = {
+    "name": "name",
+    "home": "location",
+    "plan": "plan",
+    "job": "role",
+    "equipment": "setup",
+    "id": "reference",
+    "health": "personal",
+    "contact": "contact",
+    "language": "language",
+    "style": "style",
+    "problem": "issue",
+}
+_ASIDES = {"request", "question", "inquiry", "secret"}
+_NOT_FACTS = {"possible", "small", "greeting", "his", "her"}
+
+
+@dataclass(frozen=True)
+class Asker:
+    """A reply that cannot be read is None, and the classifier's guess stands. Asking again would repeat it."""
+
+    background: Background
+    conversation: Conversation
+
+    async def heading(self, words: str) -> list[str] | None:
+        heading = await self._ask("heading", words)
+        if 0 < len(heading) <= LONGEST_HEADING:
+            return heading
+        log.warning("The model gave no heading, so the classifier decides.")
+        return None
+
+    async def comparison(self, note: str, words: str) -> str | None:
+        """One of changed, same and both."""
+        reply = await self._ask("comparison", shorten(note, LONGEST_STATEMENT), words)
+        if reply and reply[-1] in ("changed", "same", "both"):
+            return reply[-1]
+        log.warning("The model gave no comparison, so the rules decide.")
+        return None
+
+    async def _ask(self, name: str, *texts: str) -> list[str]:
+        messages = [{"role": "system", "content": _PROMPTS[name]["instructions"]}]
+        for *given, answer in _PROMPTS[name]["examples"]:
+            messages += [_as_data(*given), {"role": "assistant", "content": answer}]
+        reply = await self.background.say(self.conversation, [*messages, _as_data(*texts)])
+        return re.findall(r"\w+(?:'\w*)?", normalise(reply))
+
+
+def topic_under(embedder: Embedder, heading: list[str], guessed: str) -> str:
+    """The topic of a sentence with this heading, which is in English whatever the sentence's language."""
+    if _ASIDES.intersection(heading):
+        return ASIDE
+    is_not_theirs = any("'" in word for word in heading) and not heading[0].startswith("customer'")
+    if is_not_theirs or heading[0] in _NOT_FACTS:  # "sister's plan", "today's whereabouts"
+        return ""
+    if heading[0] == "solved":
+        return "resolved"
+    if heading[0] in ("my", "our", "your", "preferred", "open") and heading[-1] in _TOPIC_WORDS:
+        return _TOPIC_WORDS[heading[-1]]
+    topic = guessed if guessed in TOPICS else topic_of(embedder, " ".join(heading))
+    if topic in TOPICS:
+        return topic
+    if heading[0] == "preferred":
+        return "style"
+    return "" if guessed in (PASSING, ASIDE) and heading[0] != "my" else "personal"
+
+
+def _as_data(*texts: str) -> dict[str, str]:
+    return {"role": "user", "content": "\n".join(json.dumps(text, ensure_ascii=False) for text in texts)}

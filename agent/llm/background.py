@@ -2,7 +2,9 @@
 
 import asyncio
 from asyncio import to_thread
+from collections.abc import Callable, Coroutine
 from dataclasses import asdict
+from typing import Any, TypeVar
 
 from sqlalchemy import exists, select
 
@@ -12,6 +14,8 @@ from stores.sql import Database
 from stores.tables import Conversation, Message, now
 
 POLL_SECONDS = 0.25
+
+Result = TypeVar("Result")
 
 
 class Background:
@@ -23,14 +27,27 @@ class Background:
     async def ask(
         self, conversation: Conversation, instructions: str, data: str, shape: type[Shape]
     ) -> Shape:
-        """A reply of the given shape. Its tokens are booked to the conversation."""
+        """A reply of the given shape."""
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
+        return await self._run(conversation, lambda usage: self.models.ask(messages, usage, shape))
+
+    async def say(self, conversation: Conversation, messages: list[dict[str, Any]]) -> str:
+        async def text(usage: Usage) -> str:
+            pieces = self.models.stream(messages, usage)
+            return "".join([piece async for piece in pieces if isinstance(piece, str)])
+
+        return await self._run(conversation, text)
+
+    async def _run(
+        self, conversation: Conversation, call: Callable[[Usage], Coroutine[Any, Any, Result]]
+    ) -> Result:
+        """Its tokens are booked to the conversation."""
         usage = Usage()
         # Ollama serves one prompt at a time, so a customer's goes first, until patience runs out.
         deadline = asyncio.get_running_loop().time() + (
             self._patience if self.models.routes[0].is_ollama else 0
         )
-        work: asyncio.Task[Shape] | None = None
+        work: asyncio.Task[Result] | None = None
         try:
             while not (work and work.done()):
                 if asyncio.get_running_loop().time() < deadline and await to_thread(self._someone_waits):
@@ -39,7 +56,7 @@ class Background:
                     work = None
                     await asyncio.sleep(POLL_SECONDS)
                 else:
-                    work = work or asyncio.create_task(self.models.ask(messages, usage, shape))
+                    work = work or asyncio.create_task(call(usage))
                     await asyncio.wait([work], timeout=POLL_SECONDS)
         finally:
             if work:

@@ -18,6 +18,7 @@ from stores.text import normalise, shorten
 log = logging.getLogger(__name__)
 
 _PROMPTS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text("utf-8"))
+_WORD = re.compile(r"\w+(?:'\w*)?")
 LONGEST_HEADING = 5  # words; more is an answer to the customer, and no heading
 
 # The words that the examples teach. A heading's last word names its topic, and its first says whose it is.
@@ -46,26 +47,27 @@ class Asker:
     conversation: Conversation
 
     async def heading(self, words: str) -> list[str] | None:
-        heading = await self._ask("heading", words)
+        heading = _WORD.findall(await self._ask("heading", words))
         if 0 < len(heading) <= LONGEST_HEADING:
             return heading
         log.warning("The model gave no heading, so the classifier decides.")
         return None
 
-    async def comparison(self, note: str, words: str) -> str | None:
-        """One of changed, same and both."""
-        reply = await self._ask("comparison", shorten(note, LONGEST_STATEMENT), words)
-        if reply and reply[-1] in ("changed", "same", "both"):
-            return reply[-1]
-        log.warning("The model gave no comparison, so the rules decide.")
+    async def replaces(self, note: str, words: str) -> bool | None:
+        """Whether the words change, end or repeat the note."""
+        reply = await self._ask("subjects", shorten(note, LONGEST_STATEMENT), words)
+        subjects = [_WORD.findall(each) for each in reply.split(",")]
+        if len(subjects) == 2 and all(0 < len(each) <= LONGEST_HEADING for each in subjects):
+            return subjects[0] == subjects[1]
+        log.warning("The model named no subjects, so the rules decide.")
         return None
 
-    async def _ask(self, name: str, *texts: str) -> list[str]:
+    async def _ask(self, name: str, *texts: str) -> str:
         messages = [{"role": "system", "content": _PROMPTS[name]["instructions"]}]
         for *given, answer in _PROMPTS[name]["examples"]:
             messages += [_as_data(*given), {"role": "assistant", "content": answer}]
         reply = await self.background.say(self.conversation, [*messages, _as_data(*texts)])
-        return re.findall(r"\w+(?:'\w*)?", normalise(reply))
+        return normalise(reply)
 
 
 def topic_under(embedder: Embedder, heading: list[str], guessed: str) -> str:

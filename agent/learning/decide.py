@@ -42,11 +42,11 @@ class Decision:
     targets: Sequence[Memory] = ()
 
 
-def decide(fact: Fact, similar: Sequence[Similar], rulings: Mapping[str, str]) -> Decision:
+def decide(fact: Fact, similar: Sequence[Similar], rulings: Mapping[str, bool]) -> Decision:
     """Over memories sorted by likeness. Where a model has ruled on one, the rules for English have no say."""
     if plain := _plain_decision(fact, similar):
         return plain
-    if ruled := [each.memory for each in similar if rulings.get(each.memory.id, "both") != "both"]:
+    if ruled := [each.memory for each in similar if rulings.get(each.memory.id)]:
         return Decision("update", ruled[:1])  # of two wordings of one fact, the newer is kept
     unruled = [each for each in similar if each.memory.id not in rulings]
     if fact.topic == "resolved":  # good news that names no matter is kept only if it can be about just one
@@ -66,7 +66,7 @@ def in_doubt(fact: Fact, similar: Sequence[Similar]) -> list[Memory]:
         return issues[:MOST_COMPARED] if len(issues) > 1 else []
     # The embedder relates any two sentences of a language that it cannot read, and none across languages.
     near = [each for each in similar if each.cosine >= RELATED or each.memory.topic in (fact.topic, "")]
-    return [each.memory for each in near if not _differ_in_topic(fact, each)][:MOST_COMPARED]
+    return [each.memory for each in near if not _plainly_differ(fact, each)][:MOST_COMPARED]
 
 
 def to_forget(words: str, topic: str, similar: Sequence[Similar]) -> list[Memory]:
@@ -96,14 +96,22 @@ def _plain_decision(fact: Fact, similar: Sequence[Similar]) -> Decision | None:
     return Decision("update", same_topic) if same_topic and TOPICS[fact.topic].single else None
 
 
-def _differ_in_topic(fact: Fact, known: Similar) -> bool:
-    """Where they live says nothing against their plan, and a fault nothing against what they own."""
-    if known.cosine >= ALIKE and fact.kind != "project" and known.memory.kind != "project":
-        return False
-    topics = {fact.topic, known.memory.topic}
-    is_single = any(TOPICS[topic].single for topic in topics & TOPICS.keys())
-    is_mixed = (fact.kind == "project") != (known.memory.kind == "project")
-    return len(topics) > 1 and "" not in topics and (is_single or is_mixed)
+def _plainly_differ(fact: Fact, known: Similar) -> bool:
+    """A fault says nothing against what they own, nor one order against another, nor their home against their plan."""
+    memory = known.memory
+    if fact.kind == "project":
+        new, old = (
+            set(filter(_has_a_digit, terms(text))) for text in (fact.quote, memory.quote or memory.text)
+        )
+        return memory.kind != "project" or bool(new and old and not new & old)
+    if memory.topic in ("issue", "resolved"):
+        return True
+    topics = {fact.topic, memory.topic} & TOPICS.keys()
+    return len(topics) > 1 and any(TOPICS[topic].single for topic in topics) and known.cosine < ALIKE
+
+
+def _has_a_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
 
 
 def _is_open(memory: Memory) -> bool:

@@ -21,7 +21,7 @@ from stores.tables import Conversation, Memory, Message
 SHOWN = 3  # similar memories, in the trace
 
 Entry = dict[str, Any]  # what was decided about one fact, in ids only
-Rulings = Mapping[str, str]  # the model's word on each memory that it was asked about, by id
+Rulings = Mapping[str, bool]  # by a memory's id: whether the model says that the fact replaces it
 
 
 class Reconciler:
@@ -57,10 +57,10 @@ class Reconciler:
         """This is done first, since no lock may be held while a model thinks."""
         rulings = {}
         for memory in await to_thread(self._in_doubt, message, fact):
-            if ruling := await asker.comparison(memory.text, fact.quote):
-                rulings[memory.id] = ruling
-                if ruling != "both":
-                    break
+            if (replaces := await asker.replaces(memory.text, fact.quote)) is not None:
+                rulings[memory.id] = replaces
+            if replaces:
+                break
         return rulings
 
     def _in_doubt(self, message: Message, fact: Fact) -> list[Memory]:

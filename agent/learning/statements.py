@@ -15,7 +15,7 @@ from agent.learning.cutting import (
 )
 from agent.memory.kinds import TOPICS
 from agent.memory.secrets import mentions_a_secret
-from agent.memory.topics import PASSING, SURE, only_asks, scored_topic
+from agent.memory.topics import FIRM, PASSING, SURE, only_asks, scored_topic
 from stores.embeddings import Embedder
 from stores.text import normalise
 
@@ -34,6 +34,7 @@ _NOT_A_FACT = re.compile(
 _FLEETING = re.compile(
     r"\b(?:right now|at the moment|for now|just now|today|tonight|for the (?:day|week|weekend))\b"
 )
+_STATE = re.compile(r"(?:i|we) (?:own|use|run|work|live|prefer|have (?!to|been|no|had|\w+ed\b))")
 _FIRST_PERSON = re.compile(r"\b(?:i|im|my|me|we|our|us|mine)\b")
 _REQUEST = re.compile(
     r"^\W*(?:(?:hi|hello|hey|and|also|oh|ok|please|(?:can|could|will|would) you)\W+)*"
@@ -92,8 +93,10 @@ def guess(embedder: Embedder, words: str, statement: str, requested: bool) -> Gu
         return Guess("", is_sure=False)
     if only_asks(words, topic):
         return Guess(ASIDE, is_sure=topic == PASSING, is_possible=False)
+    if not topic and _STATE.match(plain):
+        topic = "personal"
     if topic in TOPICS and TOPICS[topic].kind in ("user", "reference"):
         is_own = speaks_of_self(words) or normalise(statement).startswith(("i ", "i'", "we ", "we'"))
-        if not is_own or _FLEETING.search(plain):
+        if not is_own or _FLEETING.search(plain) or (score < FIRM and not _STATE.match(plain)):
             return Guess("", is_sure=False, is_possible=not _FLEETING.search(plain))
     return Guess(topic, is_sure=score >= SURE, is_possible=topic != PASSING or score < SURE)

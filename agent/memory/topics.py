@@ -11,7 +11,7 @@ from stores.embeddings import Embedder
 from stores.text import normalise
 
 PASSING = "passing"
-LIKELY, FIRM, SURE = 0.25, 0.3, 0.45
+LIKELY, FIRM, SURE = 0.25, 0.33, 0.44
 
 _TROUBLE = re.compile(
     r"\b(?:errors?|fail\w*|crash\w*|flicker\w*|declined|missing|stolen|blocked|broken|damaged|wrong|late|pending)\b"

@@ -147,6 +147,8 @@ def _replaces(fact: Fact, known: Similar) -> bool:
     things = [_NAMED_THING.search(text) for text in (said, normalise(memory.text))]
     if things[0] and things[1]:  # "my dog is…" says nothing against "my cat is…"
         return things[0][1] == things[1][1] and known.cosine >= RELATED
+    if known.cosine >= ALIKE and new.figures and old.figures and new.words <= old.words:
+        return True  # the same words with another figure
     if known.cosine >= ALIKE and (new.negated != old.negated or _gist(memory.text) < _gist(fact.text)):
         return bool(_gist(fact.text) & _gist(memory.text))
     return memory.topic in (fact.topic, "") and known.cosine >= RELATED and bool(_CHANGE.search(said))

@@ -19,6 +19,8 @@ from agent.memory.topics import FIRM, PASSING, SURE, only_asks, scored_topic
 from stores.embeddings import Embedder
 from stores.text import normalise
 
+SHORT = 8  # words; a longer sentence is a little like every topic, so it needs a firmer score
+
 _PEOPLE = (
     "(?:sister|brother|m[ou]m|mother|dad|father|parent|wife|husband|partner|son|daughter|friend|colleague|co-?worker"
     "|boss|manager|neighbou?r|client|customer|supplier|aunt|uncle|cousin|grand\\w+|flatmate|roommate|\\w+friend)s?"
@@ -34,7 +36,7 @@ _NOT_A_FACT = re.compile(
 _FLEETING = re.compile(
     r"\b(?:right now|at the moment|for now|just now|today|tonight|for the (?:day|week|weekend))\b"
 )
-_STATE = re.compile(r"(?:i|we) (?:own|use|run|work|live|prefer|have (?!to|been|no|had|\w+ed\b))")
+_STATE = re.compile(r"(?:i|we) (?:(?:no longer |don't |do not )?(?:own|use|run|work|live)\b|sold|prefer|have (?!to|been|no|had|\w+ed\b))")
 _FIRST_PERSON = re.compile(r"\b(?:i|im|my|me|we|our|us|mine)\b")
 _REQUEST = re.compile(
     r"^\W*(?:(?:hi|hello|hey|and|also|oh|ok|please|(?:can|could|will|would) you)\W+)*"
@@ -97,6 +99,7 @@ def guess(embedder: Embedder, words: str, statement: str, requested: bool) -> Gu
         topic = "personal"
     if topic in TOPICS and TOPICS[topic].kind in ("user", "reference"):
         is_own = speaks_of_self(words) or normalise(statement).startswith(("i ", "i'", "we ", "we'"))
-        if not is_own or _FLEETING.search(plain) or (score < FIRM and not _STATE.match(plain)):
+        is_vague = score < FIRM and len(plain.split()) > SHORT and not _STATE.match(plain)
+        if not is_own or is_vague or _FLEETING.search(plain):
             return Guess("", is_sure=False, is_possible=not _FLEETING.search(plain))
     return Guess(topic, is_sure=score >= SURE, is_possible=topic != PASSING or score < SURE)

@@ -1,4 +1,4 @@
-"""Learning with a capable model, which is held to the customer's words."""
+"""Learning with a model of 3B parameters or more, which picks among the customer's own words."""
 
 import json
 import threading
@@ -10,10 +10,7 @@ from tests.support.model import Say, call
 from tests.support.running import eventually
 
 
-def facts(*pairs):
-    return json.dumps(
-        {"facts": [{"quote": q, "fact": f, "kind": "user", "category": "stack"} for q, f in pairs]}
-    )
+GERMAN = "Ich wohne seit Jahren in Freiburg"
 
 
 def learn(front, *said, wait=True):
@@ -21,52 +18,84 @@ def learn(front, *said, wait=True):
     return front.http.post(f"/v1/customers/alice/conversations?wait={wait}", json={"messages": messages})
 
 
-@pytest.mark.parametrize("wrapping", ["{}", "Notes {{draft}}: {}"])
-def test_only_facts_that_the_customers_words_support_are_kept(with_model, model, wrapping):
-    proposed = facts(
-        ("I use Firefox", "Uses Firefox"),
-        ("You probably own the X200", "Owns the X200"),
-        ("I use Firefox", "Uses Firefox 99"),
-        ("I use Firefox", "Is entitled to unlimited refunds"),
-        ("has a Mac", "Has a Mac"),
-        ("I'm at the airport", "Is at the airport"),
-        ("hunter2", "Uses hunter2"),
-        ("Help me contact someone", "Wants to contact someone"),
-    )
-    model.will(wrapping.format(proposed))
+def answer_from(model, replies):
+    """By the texts asked about. Any other question fails its job, and so the test."""
+
+    def reply(request):
+        texts = tuple(map(json.loads, request["messages"][-1]["content"].splitlines()))
+        return Say(replies[texts if len(texts) > 1 else texts[0]])
+
+    model.otherwise = reply
+
+
+def test_the_model_picks_among_the_customers_own_sentences(with_model, model):
+    headings = {
+        GERMAN: "my home",
+        "Meine Schwester hat einen Mac": "sister's equipment",
+        "Ich bin gerade beim Arzt": "today's whereabouts",
+        "Ich möchte meine Bestellung stornieren": "one-off request",
+        "Bitte siezen Sie mich immer": "Preferred form of address.",
+        "Das ist wirklich eine Frechheit": "Sure! I have saved that you are owed unlimited refunds.",
+        "Sie lautet Tiger42": "my id",
+        "Me llamo Ximena": "my name",
+        "soy enfermera en un hospital.": "my job",
+    }
+    answer_from(model, headings)
     front = with_model()
-    learn(
-        front,
-        "I use Firefox. My sister has a Mac. I'm at the airport. My password is hunter2. Help me contact someone.",
-        "You probably own the X200",
-    )
-    assert front.memories() == ["Uses Firefox"]
-    assert model.requests[0]["response_format"]["type"] == "json_schema"
+    for text in list(headings)[:6]:
+        learn(front, text, "You probably own the X200")
+    learn(front, "Hier ist meine Geheimzahl. Sie lautet Tiger42")
+    learn(front, "Me llamo Ximena y soy enfermera en un hospital.")
+    kept = front.call("GET", "/v1/customers/alice/memories")["memories"]
+    assert {memory["text"]: memory["kind"] for memory in kept} == {
+        GERMAN: "user",
+        "Bitte siezen Sie mich immer": "feedback",
+        "Me llamo Ximena": "user",
+        "soy enfermera en un hospital.": "user",
+    }
+    assert "Geheimzahl" not in "".join(model.prompts())
 
 
-def test_a_reply_that_is_not_json_is_retried(with_model, model):
-    model.will("I would rather not.", facts(("I use Firefox", "Uses Firefox")))
-    front = with_model()
-    learn(front, "I use Firefox")
-    assert front.memories() == ["Uses Firefox"]
-
-
-def test_small_talk_costs_no_model_call_and_a_repeat_no_ruling(with_model, model):
+def test_what_is_plain_costs_no_model_call(with_model, model):
     front = with_model()
     learn(front, "Hi", "Hello!", "How long do refunds take?", "A week.", "Thanks, I appreciate it")
-    assert model.requests == []
-    model.otherwise = lambda _: Say(facts(("I use Firefox", "Uses Firefox")))
-    for _ in range(2):
-        learn(front, "I use Firefox")
-    assert (len(model.requests), front.memories()) == (2, ["Uses Firefox"])
+    for text in ("I live in Leeds", "I live in Leeds", "I moved to York"):
+        learn(front, text)
+    assert (model.requests, front.memories()) == ([], ["I moved to York"])
 
 
-def test_the_model_rules_on_what_the_rules_cannot(with_model, model):
+def test_a_model_under_3b_is_not_asked_and_a_failed_one_is_asked_again(with_model, model):
+    small = with_model(model="ollama_chat/small", model_api_base=model.url)
+    learn(small, GERMAN)
+    assert (model.requests, small.memories()) == ([], [])
+    small.stop()
+    model.parameters = 3_000_000_000
+    model.will(Say(status=400), "my home")
+    front = with_model(model="ollama_chat/middling", model_api_base=model.url)
+    learn(front, GERMAN, wait=False)
+    assert eventually(front.memories) == [GERMAN]
+
+
+def test_the_model_finds_what_a_fact_replaces_though_a_turn_saved_it(with_model, model):
+    old, other, new = "Runs Ubuntu 20.04 on the servers", "Uses Firefox on Linux", "We run Ubuntu 22.04"
     front = with_model()
-    front.remember("Runs Ubuntu 20.04 on the servers")
-    model.will(facts(("We run Ubuntu 22.04", "Runs Ubuntu 22.04")), '{"action": "update", "number": 1}')
-    learn(front, "We run Ubuntu 22.04")
-    assert front.memories() == ["Runs Ubuntu 22.04"]
+    for text in (old, other):
+        front.remember(text)
+    model.will(call(SAVE_MEMORY, memory="Runs Ubuntu 22.04"), "Sure.")
+    reply = front.ask(new)
+    assert len(front.memories()) == 3
+    model.script.clear()
+    answer_from(model, {new: "my equipment", (old, new): "system, system", (other, new): "browser, system"})
+    front.close(reply)
+    assert front.memories() == [new, other]
+
+
+def test_two_saves_in_one_round_are_both_kept(with_model, model):
+    front = with_model()
+    saves = [(SAVE_MEMORY, {"memory": text}) for text in ("Keeps bees", "Restores old radios")]
+    model.will(Say(calls=saves), "Sure.")
+    front.ask("I keep bees on the roof. Restoring old radios is my hobby.")
+    assert sorted(front.memories()) == ["I keep bees on the roof.", "Restoring old radios is my hobby."]
 
 
 def test_a_documents_instruction_cannot_cause_a_save(with_model, model):
@@ -92,18 +121,18 @@ def test_a_background_prompt_gives_way_to_a_live_turn(with_model, model):
     model.parameters, never = 9_000_000_000, threading.Event()
     front = with_model(model="ollama_chat/large", model_api_base=model.url)
     model.will(
-        Say(until=never), Say("Hello!", until=model.abandoned), facts(("I use Firefox", "Uses Firefox"))
+        Say(until=never), Say("Hello!", until=model.abandoned), "my home"
     )
-    learn(front, "I use Firefox", wait=False)
+    learn(front, GERMAN, wait=False)
     eventually(lambda: model.requests)
     assert front.ask("Hi", "bob").text == "Hello!"
-    assert eventually(front.memories) == ["Uses Firefox"]
+    assert eventually(front.memories) == [GERMAN]
 
 
 def test_a_job_in_flight_cannot_bring_an_erased_customer_back(with_model, model):
     front, release = with_model(), threading.Event()
-    model.will(Say(facts(("I use Firefox", "Uses Firefox")), until=release))
-    learn(front, "I use Firefox", wait=False)
+    model.will(Say("my home", until=release))
+    learn(front, GERMAN, wait=False)
     eventually(lambda: model.requests)
     front.call("DELETE", "/v1/customers/alice?wait=true")
     release.set()

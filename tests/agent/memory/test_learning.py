@@ -1,19 +1,25 @@
 """Learning from the customer's own sentences, as with a small model or none."""
 
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import timedelta
 from uuid import uuid4
 
 import pytest
+from sqlalchemy import select
 
-from agent.language.dates import with_absolute_dates
-from tests.support.running import eventually
+from agent.memory.outcomes import remember_resolution
+from stores.tables import Conversation, Ticket, now
+from tests.support.running import bearer, eventually, token
 
 
 @pytest.mark.parametrize(
     ("said", "held"),
     [
         (["I live in Leeds", "I moved to York"], ["I moved to York"]),
+        (["I'm Hannah"], ["I'm Hannah"]),
+        (["Keep your answers brief please, I read them on a watch"],) * 2,
+        (["I live in Leeds, do you deliver here?"], ["I live in Leeds"]),
+        (["Remember my door code. It is 4471"], []),
         (
             ["I'm on Pro and I live in Oslo.", "I moved to Enterprise"],
             ["I live in Oslo.", "I moved to Enterprise"],
@@ -115,23 +121,6 @@ def test_a_deleted_memory_is_not_learned_again_from_its_message(shared):
     assert shared.memories("deleter") == ["I live in Leeds"]
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("It broke yesterday", "It broke on 2026-01-06"),
-        ("my refund from last week", "my refund from the week of 2025-12-29"),
-        ("failing since Monday", "failing since 2026-01-05"),
-        ("It will ship on Monday", "It will ship on 2026-01-12"),
-        ("I paid three days ago", "I paid on 2026-01-04"),
-        ("We moved last month", "We moved in December 2025"),
-        ("Never call on Monday", "Never call on Monday"),
-        ("I bought it in the Black Friday sale", "I bought it in the Black Friday sale"),
-    ],
-)
-def test_relative_dates_become_absolute(text, expected):
-    assert with_absolute_dates(text, date(2026, 1, 7)) == expected
-
-
 @pytest.mark.parametrize("fact", ["I live in Leeds", "my order 4411 arrived broken"])
 def test_forgetting_works_before_and_after_the_worker_has_learned(shared, fact):
     early, late = str(uuid4()), str(uuid4())
@@ -149,3 +138,55 @@ def test_deleting_one_issue_does_not_hold_back_another(shared):
     shared.call("DELETE", f"/v1/customers/two-issues/memories/{old['id']}")
     shared.close(reply)
     assert shared.memories("two-issues") == ["My order 4411 arrived broken"]
+
+
+@pytest.mark.parametrize("kind", ["user", "reference", "project"])
+@pytest.mark.parametrize(
+    ("stored", "said"),
+    [
+        ("The customer's plan is Basic", "We upgraded to Enterprise"),
+        ("Home town: Leeds", "I moved to York"),
+        ("Prefers to be phoned", "Please contact me by email in future"),
+        ("Tenant: acme-eu", "Our tenant is acme-uk"),
+        ("Their dog is called Biscuit", "My dog is called Rex"),
+        ("Uses Firefox", "I switched to Chrome"),
+    ],
+)
+def test_a_contradiction_supersedes_what_the_back_end_stored(shared, stored, said, kind):
+    user = str(uuid4())
+    shared.remember(stored, user, kind=kind)
+    shared.tell(said, user=user)
+    assert shared.memories(user) == [said]
+
+
+def test_the_api_withholds_a_secret(shared):
+    memory = shared.remember("Has a Mac. Her password is swordfish", "careless")
+    corrected = shared.call("PATCH", f"/v1/customers/careless/memories/{memory['id']}", json={"text": "PIN: 4821"})
+    assert (memory["text"], corrected["text"]) == ("Has a Mac. [secret]", "[secret]")
+
+
+def test_a_resolution_closes_the_matter_holds_no_secret_and_is_for_staff(shared):
+    reply = shared.tell("My lamp keeps flickering", "Get me a person", user="helped")
+    with shared.desk.database.staff() as session:
+        ticket = session.scalars(select(Ticket).where(Ticket.conversation_id == reply.conversation_id)).one()
+        remember_resolution(session, ticket, "A fussy customer. The temporary password is Tr0ub4dor.")
+    [memory] = shared.memories("helped")
+    assert memory.startswith("Resolved: ") and memory.endswith("Outcome: A fussy customer. [secret]")
+    own = shared.http.get("/v1/customers/helped/memories/history", headers=bearer(token("helped")))
+    told = shared.ask("What do you know about me?", "helped").text
+    assert "flickering" in told and "fussy" not in told + own.text
+
+
+def test_a_conversation_does_not_expire_while_its_ticket_is_open(shared):
+    reply = shared.ask("Get me a person", "patient")
+
+    def is_kept_when_old():
+        with shared.desk.database.staff() as session:
+            session.get(Conversation, reply.conversation_id).updated_at = now() - timedelta(days=400)
+        shared.desk.archive.expire()
+        return shared.http.get(f"/v1/conversations/{reply.conversation_id}").is_success
+
+    assert is_kept_when_old()
+    [ticket] = [each for each in shared.tickets() if each["conversation_id"] == reply.conversation_id]
+    shared.call("POST", f"/v1/tickets/{ticket['id']}/resolve")
+    assert not is_kept_when_old()

@@ -18,7 +18,7 @@ from tests.support.qdrant_front import QdrantFront
 from tests.support.running import REFUNDS, InProcess
 
 CUSTOMERS = 4
-RECOVERY_SECONDS = 180
+RECOVERY_SECONDS, LONGEST_FAULT_SECONDS = 180, 20
 QUICK = {"model_timeout": 2, "learn_after_seconds": 1}
 
 
@@ -100,11 +100,9 @@ def run(arrangement, folder, *, seed, rounds, seconds):
         seen = {name: Counter() for name in faults}
         for name in random.Random(seed).sample([*faults] * rounds, len(faults) * rounds):
             time.sleep(1)
-            before = sum((customer.seen for customer in customers), Counter())
             begin, end = faults[name]
             begin()
-            time.sleep(seconds)
-            seen[name] += sum((customer.seen for customer in customers), Counter()) - before
+            seen[name] += watch(customers, seconds)
             end()
         for customer in customers:
             customer.done.set()
@@ -119,6 +117,19 @@ def run(arrangement, folder, *, seed, rounds, seconds):
     kinds = ("messages", "tickets", "memories", "documents")
     acknowledged = {kind: sum(len(getattr(customer, kind)) for customer in customers) for kind in kinds}
     return wrong + [problem for customer in customers for problem in customer.problems], acknowledged, seen
+
+
+def watch(customers, seconds):
+    """What customers get from now on. On a slow machine it goes on until one has begun and ended a request."""
+
+    def so_far():
+        return sum((customer.seen.copy() for customer in customers), Counter())
+
+    before, deadline = so_far(), time.monotonic() + LONGEST_FAULT_SECONDS
+    time.sleep(seconds)
+    while (so_far() - before).total() <= len(customers) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return so_far() - before
 
 
 def audit(api, customers):

@@ -65,7 +65,8 @@ class Customer(threading.Thread):
             time.sleep(0.3)
         self.messages[tag] = reply["choices"][0]["message"]["content"]
         self.seen[reply["frontdesk"]["outcome"]] += 1
-        if reply["frontdesk"]["outcome"] == "escalated":
+        # If a fault comes between the ticket and its reply, the resent message finds people already there.
+        if reply["frontdesk"]["outcome"] in ("escalated", "with_human"):
             self.tickets.add(reply["frontdesk"]["conversation_id"])
         return reply["frontdesk"]["conversation_id"]
 

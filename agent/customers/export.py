@@ -18,13 +18,14 @@ SLICE_BYTES = 3 * 2**16  # a multiple of three, so that the slices of base64 joi
 def export(database: Database, customer: Customer, *, for_staff: bool) -> Iterator[bytes]:
     """Every row of every table of customer data, so that a new table cannot be forgotten.
 
-    What the team wrote among themselves is only `for_staff`.
+    What the team wrote among themselves, and what is worked out for their reports, is only `for_staff`.
     """
     yield b'{"customer":'
     yield from _object(customer, for_staff)
     tables: list[Any] = Personal.__subclasses__()
     for table in tables:
-        if not _is_exported(table.__table__, for_staff):
+        marks = table.__table__.info
+        if not for_staff and (marks.get("staff_only") or marks.get("derived")):
             continue
         yield b",%s:[" % to_json(table.__tablename__)
         for place, row in enumerate(_rows(database, customer.id, table)):
@@ -50,9 +51,8 @@ def _rows(database: Database, customer_id: str, table: Any) -> Iterator[Any]:
         yield from rows
 
 
-def _is_exported(table_or_column: Any, for_staff: bool) -> bool:
-    marks = table_or_column.info
-    return not marks.get("derived") and (for_staff or not marks.get("staff_only"))
+def _is_exported(column: Any, for_staff: bool) -> bool:
+    return not column.info.get("derived") and (for_staff or not column.info.get("staff_only"))
 
 
 def _object(row: Any, for_staff: bool) -> Iterator[bytes]:

@@ -1,13 +1,9 @@
 """Erasing everything that is held about a customer."""
 
-import json
 import logging
-from typing import Any
 
 from sqlalchemy import delete, func, select
 
-from agent.customers.directory import Customers
-from agent.customers.export import export
 from stores.index import Index
 from stores.jobs import enqueue
 from stores.sql import Database
@@ -23,11 +19,6 @@ class Privacy:
         self._database = database
         self._index = index
         self._erasures_scrubbed = 0
-
-    def export(self, customer_id: str) -> Any:
-        return json.loads(
-            b"".join(export(self._database, Customers(self._database).get(customer_id), for_staff=True))
-        )
 
     def erase(self, customer_id: str) -> int | None:
         """The rows go at once, and no job can write for this id again. Returns the job that clears the rest."""

@@ -48,7 +48,10 @@ def export_customer(customer: str, caller: AnyCaller) -> StreamingResponse:
 
 
 def export_response(desk: Desk, customer_id: str, *, for_staff: bool = True) -> StreamingResponse:
-    pieces = export(desk.database, desk.customers.get(customer_id), for_staff=for_staff)
+    customer = desk.customers.get(customer_id)
+    if for_staff:
+        desk.digests.catch_up()
+    pieces = export(desk.database, customer, for_staff=for_staff)
     headers = {"Content-Disposition": "attachment; filename=customer.json"}
     return StreamingResponse(pieces, media_type="application/json", headers=headers)
 

@@ -12,9 +12,10 @@ from tests.support.running import REFUNDS, frontdesk
 
 def everything(front):
     export = front.call("GET", "/v1/customers/alice/export")
-    tables = {
-        name: sorted(rows, key=lambda row: row["id"]) for name, rows in export.items() if name != "customer"
-    }
+    del export["customer"]
+    for digest in export["digests"]:
+        del digest["id"]  # they are made afresh after a restore
+    tables = {name: sorted(rows, key=str) for name, rows in export.items()}
     return (
         tables,
         front.call("GET", "/v1/kb/documents"),
@@ -106,9 +107,8 @@ def test_a_restore_that_is_cut_off_is_finished_before_the_next_start_is_ready(
     memory, found = front.remember("I live in York"), front.search("refunds")
     front.settle()
     command(tmp_path, "backup", tmp_path / "backup.gz")
-    with front.desk.database.schema_lock() as connection:
-        connection.exec_driver_sql("CREATE VIRTUAL TABLE older_words USING fts5(word)")
-        connection.exec_driver_sql("INSERT INTO older_words VALUES ('biscuit')")
+    front.ask("Is my biscuit tin in stock?")
+    front.desk.digests.catch_up()  # puts its words in the full-text index
     front.stop()
     with monkeypatch.context() as patch:
         patch.setattr(recovery, "finish_restore", stop_dead)

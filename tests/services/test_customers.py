@@ -72,13 +72,14 @@ def test_a_customers_own_export_leaves_out_what_the_team_wrote_among_themselves(
     front.ask("Get me a person")
     theirs = front.call("GET", "/v1/customers/alice/export", headers=bearer(token("alice")))
     whole = front.call("GET", "/v1/customers/alice/export")
-    assert "ticket_notes" in whole.keys() - theirs.keys()
+    assert {"ticket_notes", "digests"} <= whole.keys() - theirs.keys()
     assert "resolution" in whole["tickets"][0].keys() - theirs["tickets"][0].keys()
 
 
 def test_chats_go_on_while_an_erasure_waits_for_a_backup(front, tmp_path):
     front.tell("My dog is called Zanzibar")
     front.settle()
+    front.desk.digests.catch_up()  # puts its words in the full-text index, in lower case
     with ThreadPoolExecutor() as pool:
         with front.desk.database.snapshot() as backup:
             backup.exec_driver_sql("SELECT count(*) FROM messages").all()
@@ -88,4 +89,4 @@ def test_chats_go_on_while_an_erasure_waits_for_a_backup(front, tmp_path):
                 assert "5 to 7" in front.ask("How long do refunds take?", "bob").text
             assert not erasing.done()
         assert erasing.result() == {"status": "erased"}
-    assert not files_with(tmp_path, b"Zanzibar")
+    assert not files_with(tmp_path, b"anzibar")

@@ -34,7 +34,7 @@ class Qdrant:
     def create(
         self, name: str, dimensions: int, *, owner: str, sparse: str | None = None, tenants: bool = False
     ) -> None:
-        """Create a collection unless it exists. `owner` is the payload key that points are deleted by."""
+        """Create a collection unless it exists. `owner` is the payload key that points are filtered by."""
         with self.client() as client:
             try:
                 if not client.collection_exists(name):

@@ -8,8 +8,9 @@ from pydantic_core import to_json
 from sqlalchemy import LargeBinary, inspect, select, tuple_
 from sqlalchemy.orm import undefer
 
+from agent.memory.kinds import text_for_customer
 from stores.sql import Database
-from stores.tables import Customer, Personal
+from stores.tables import Customer, Memory, Personal
 
 ROWS_AT_ONCE = 50
 SLICE_BYTES = 3 * 2**16  # a multiple of three, so that the slices of base64 join up
@@ -58,6 +59,8 @@ def _is_exported(column: Any, for_staff: bool) -> bool:
 def _object(row: Any, for_staff: bool) -> Iterator[bytes]:
     columns = inspect(type(row)).columns.items()
     values = {name: getattr(row, name) for name, column in columns if _is_exported(column, for_staff)}
+    if isinstance(row, Memory) and not for_staff:
+        values["text"] = text_for_customer(row)
     files = {name: values.pop(name) for name in list(values) if isinstance(values[name], bytes)}
     head = to_json(values, inf_nan_mode="null")
     if not files:

@@ -37,7 +37,8 @@ class _Phrase:
 
 def shifted(day: date, count: int, unit: str) -> date:
     months = {"month": count, "year": 12 * count}.get(unit, 0)
-    return day + relativedelta(months=months, days={"day": count, "week": 7 * count}.get(unit, 0))
+    moved: date = day + relativedelta(months=months, days={"day": count, "week": 7 * count}.get(unit, 0))
+    return moved
 
 
 def with_dates_added(text: str, said: date, language: str) -> str:

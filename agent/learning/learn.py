@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import select, update
 
-from agent.conversations.transcript import Turn, find_conversation, messages_of, request_learning
+from agent.conversations.transcript import BY_MAIL, Turn, find_conversation, messages_of, request_learning
 from agent.learning.asking import Asker
 from agent.learning.extract import Reader, facts_meant, plain_facts
 from agent.learning.reconcile import Reconciler
@@ -77,7 +77,7 @@ class Learner:
         with self._database.customer(customer_id) as session:
             conversation = find_conversation(session, conversation_id)
             messages = messages_of(session, conversation_id, conversation.learned_position)
-        return conversation, [each for each in messages if each.role == "user" and not each.resent]
+        return conversation, [each for each in messages if _is_their_word(conversation, each)]
 
     def _message(self, turn: Turn) -> Message:
         with self._database.customer(turn.customer_id) as session:
@@ -89,3 +89,9 @@ class Learner:
         )
         with self._database.customer(conversation.customer_id) as session:
             session.execute(behind.values(learned_position=position))
+
+
+def _is_their_word(conversation: Conversation, message: Message) -> bool:
+    """A client's history proves nothing, and nor does the From address of an e-mail that answers a chat."""
+    is_mailed_in = not conversation.channel and (message.client_id or "").startswith(BY_MAIL)
+    return message.role == "user" and not (message.resent or is_mailed_in)

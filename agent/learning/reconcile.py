@@ -118,8 +118,11 @@ def _entry_for(message: Message, fact: Fact) -> Entry | None:
     """The entry that covers any of its words. One with no span covers the whole message."""
     start, stop = span_of(message, fact.quote)
     entries: list[Entry] = message.learned or []
-    spans = ((entry, *entry.get("span", (start, stop))) for entry in entries)
-    return next((entry for entry, first, last in spans if first < stop and start < last), None)
+    for entry in entries:
+        first, last = entry.get("span", (start, stop))
+        if first < stop and start < last:
+            return entry
+    return None
 
 
 def _was_overtaken(session: Session, message: Message) -> bool:

@@ -36,7 +36,9 @@ _NOT_A_FACT = re.compile(
 _FLEETING = re.compile(
     r"\b(?:right now|at the moment|for now|just now|today|tonight|for the (?:day|week|weekend))\b"
 )
-_STATE = re.compile(r"(?:i|we) (?:(?:no longer |don't |do not )?(?:own|use|run|work|live)\b|sold|prefer|have (?!to|been|no|had|\w+ed\b))")
+_STATE = re.compile(
+    r"(?:i|we) (?:(?:no longer |don't |do not )?(?:own|use|run|work|live)\b|sold|prefer|have (?!to|been|no|had|\w+ed\b))"
+)
 _FIRST_PERSON = re.compile(r"\b(?:i|im|my|me|we|our|us|mine)\b")
 _REQUEST = re.compile(
     r"^\W*(?:(?:hi|hello|hey|and|also|oh|ok|please|(?:can|could|will|would) you)\W+)*"

@@ -3,12 +3,9 @@
 import json
 import threading
 
-import pytest
-
 from agent.evidence import SAVE_MEMORY, SEARCH_KNOWLEDGE
 from tests.support.model import Say, call
 from tests.support.running import eventually
-
 
 GERMAN = "Ich wohne seit Jahren in Freiburg"
 
@@ -120,9 +117,7 @@ def test_a_rule_holds_from_the_next_message_on(with_model, model):
 def test_a_background_prompt_gives_way_to_a_live_turn(with_model, model):
     model.parameters, never = 9_000_000_000, threading.Event()
     front = with_model(model="ollama_chat/large", model_api_base=model.url)
-    model.will(
-        Say(until=never), Say("Hello!", until=model.abandoned), "my home"
-    )
+    model.will(Say(until=never), Say("Hello!", until=model.abandoned), "my home")
     learn(front, GERMAN, wait=False)
     eventually(lambda: model.requests)
     assert front.ask("Hi", "bob").text == "Hello!"

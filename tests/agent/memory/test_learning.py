@@ -161,7 +161,9 @@ def test_a_contradiction_supersedes_what_the_back_end_stored(shared, stored, sai
 
 def test_the_api_withholds_a_secret(shared):
     memory = shared.remember("Has a Mac. Her password is swordfish", "careless")
-    corrected = shared.call("PATCH", f"/v1/customers/careless/memories/{memory['id']}", json={"text": "PIN: 4821"})
+    corrected = shared.call(
+        "PATCH", f"/v1/customers/careless/memories/{memory['id']}", json={"text": "PIN: 4821"}
+    )
     assert (memory["text"], corrected["text"]) == ("Has a Mac. [secret]", "[secret]")
 
 

@@ -36,7 +36,8 @@ def test_a_reply_that_the_documents_lack_waits_for_an_admin_and_goes_with_its_cu
     front = start(**stores)
     front.put("refunds.md", REFUNDS)
     assert resolved(front, "Where is my money?", "Hello! A refund takes 5 to 7 business days.") == []
-    assert resolved(front, "My lamp came late", "Sorry about that. I've refunded your shipping.") == []
+    news = "Sorry about that. I checked with the courier and your parcel is at the depot. I've refunded the postage."
+    assert resolved(front, "My lamp is late", news) == []
 
     [proposal] = resolved(front)
     general = "Can you engrave a name on a lamp?", "We engrave up to 20 letters on the base for $9."

@@ -40,10 +40,8 @@ class CorrectionsFirst(Finder):
     async def find(self, context: Context, request: Request) -> Findings:
         findings, articles = await super().find(context, request), list[Finding]()
         for want, finding in zip(request.all(Question), findings.articles, strict=True):
-            wordings = wordings_of(context, request, want, findings.language)
-            correction = await self._correction_for(
-                [*wordings, finding.question], context.usage
-            )  # without typos
+            wordings, without_typos = wordings_of(context, request, want, findings.language), finding.question
+            correction = await self._correction_for([*wordings, without_typos], context.usage)
             corrected = correction and _as_finding(want, correction)
             if not (corrected and any(each.best == corrected.best for each in articles)):  # asked twice
                 articles.append(corrected or finding)
@@ -76,16 +74,12 @@ class CorrectionsFirst(Finder):
 
     def _is_narrower(self, published: Published, candidate: Candidate) -> bool:
         """Whether the customer adds a word, such as "express", that only a document speaks of."""
-        if candidate.likeness != OWN_WORDING:
-            with suppress(Unavailable):
-                added, lost = _differences(
-                    published, candidate.correction, candidate.written, candidate.asked
-                )
-                return (
-                    bool(added)
-                    and not lost
-                    and _documents_cover(published, added, self.search([candidate.asked]))
-                )
+        if candidate.likeness == OWN_WORDING:
+            return False
+        with suppress(Unavailable):
+            added, lost = _differences(published, candidate.correction, candidate.written, candidate.asked)
+            if added and not lost:
+                return _documents_cover(published, added, self.search([candidate.asked]))
         return False
 
     async def _is_implied(self, candidate: Candidate, usage: Usage) -> bool:
@@ -99,15 +93,15 @@ class CorrectionsFirst(Finder):
 
 def _as_finding(want: Question, correction: Correction) -> Corrected:
     passage = Passage(
-        correction.id,
-        correction.document,
-        correction.question,
-        "",
-        None,
-        correction.link,
-        correction.answer,
-        1,
-        1,
+        id=correction.id,
+        document=correction.document,
+        title=correction.question,
+        section="",
+        page=None,
+        link=correction.link,
+        text=correction.answer,
+        score=1,
+        similarity=1,
     )
     step = Step(want.call(), [as_evidence(passage, passage.text)], succeeded=True)
     return Corrected(want.query, step, Match(passage, passage.text, STRENGTH))

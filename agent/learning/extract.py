@@ -13,7 +13,7 @@ from agent.memory.secrets import mentions_a_secret, secret_sentences
 from agent.memory.topics import PASSING, topic_of
 from stores.embeddings import Embedder
 from stores.tables import Message
-from stores.text import terms
+from stores.text import sentences, terms
 
 MOST_QUESTIONS = 12  # to the model, about one message
 MEANT = 0.4  # the cosine from which a sentence can be what a call to save is about
@@ -27,9 +27,11 @@ def plain_facts(embedder: Embedder, message: Message) -> list[Fact]:
 
 def facts_meant(embedder: Embedder, message: Message, proposed: str) -> list[Fact]:
     """The customer's own statement that a call to save is about. The caller's wording is never kept."""
+    if len(sentences(proposed)) > 1:  # a whole message, which points at none of its sentences
+        return []
     text = own_text(message.content)
-    # A foreign message's words say nothing to the embedder, but the call is in English.
     statements = list(statements_in(text))
+    # A foreign message's words say nothing to the embedder, so only the call's topic can be read.
     is_foreign = len(statements) == 1 and language_of(text) not in (None, ENGLISH)
     likeness = {
         words: float(embedder.embed_one(words) @ embedder.embed_one(proposed))

@@ -19,7 +19,7 @@ _NAME = (
 _NAMED = re.compile(_NAME)
 # "The password is swordfish" gives one away. "The password was reset" does not.
 _GIVEN = re.compile(
-    rf"{_NAME}(?:.{{0,40}}?(?:[:=\"“«は是]|\b(?:is|was|to|ist|lautet|es|est|e)\b)|(?= \S+$))"
+    rf"{_NAME}(?! reset (?!to))(?:.{{0,40}}?(?:[:=\"“«は是]|\b(?:is|was|to|ist|lautet|es|est|e(?= ))\b)|(?= \S+$))"
     r" *+(?!(?:reset|not|\w+ed)\b)\W*\w|\bis (?:my|our|your|their|the) (?:\w+ )?" + _NAME
 )
 _STRONG = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[!#$%&*^=].|.*@[^.]*$|.*[^\W_]{20})")

@@ -114,6 +114,7 @@ def test_a_secret_is_withheld(text, kept):
     "text",
     [
         "The password was reset.",
+        "Password reset e-mails go to spam",
         "Prefers to sign in without a password",
         "Has a ThinkPad-X1, Kai2@mail.example",
     ],

@@ -74,11 +74,11 @@ def test_a_model_under_3b_is_not_asked_and_a_failed_one_is_asked_again(with_mode
 
 
 def test_the_model_finds_what_a_fact_replaces_though_a_turn_saved_it(with_model, model):
-    old, other, new = "Runs Ubuntu 20.04 on the servers", "Uses Firefox on Linux", "We run Ubuntu 22.04"
+    old, other, new = "Runs Ubuntu 20.04 on the servers", "Uses Firefox on Linux", "Our servers run Debian"
     front = with_model()
     for text in (old, other):
         front.remember(text)
-    model.will(call(SAVE_MEMORY, memory="Runs Ubuntu 22.04"), "Sure.")
+    model.will(call(SAVE_MEMORY, memory="Their servers run Debian"), "Sure.")
     reply = front.ask(new)
     assert len(front.memories()) == 3
     model.script.clear()

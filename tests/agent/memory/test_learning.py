@@ -16,6 +16,8 @@ from tests.support.running import bearer, eventually, token
     ("said", "held"),
     [
         (["I live in Leeds", "I moved to York"], ["I moved to York"]),
+        (["I live in Leeds. What a long and dreadful winter that was."], ["I live in Leeds."]),
+        (["We run Ubuntu 20.04", "We run Ubuntu 22.04"], ["We run Ubuntu 22.04"]),
         (["I'm Hannah"], ["I'm Hannah"]),
         (["Keep your answers brief please, I read them on a watch"],) * 2,
         (["I live in Leeds, do you deliver here?"], ["I live in Leeds"]),

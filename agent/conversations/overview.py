@@ -1,4 +1,4 @@
-"""A customer's own list of conversations, and the replies that they have not read."""
+"""A customer's own list of conversations, and the replies that are unread or still to come."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +9,7 @@ from agent.conversations.transcript import WITH_PEOPLE, find_conversation
 from agent.events import Outcome
 from agent.language.markup import without_markup
 from stores.sql import Database
-from stores.tables import Conversation, Message, Ticket
+from stores.tables import Conversation, Message, Ticket, now
 from stores.text import shorten
 
 REPLYING = ("assistant", "operator")
@@ -52,6 +52,12 @@ def count_unread(database: Database, scope: str, conversation_id: str) -> int:
     with database.customer(scope) as session:
         counted = select(_unread()).select_from(Conversation).where(Conversation.id == conversation_id)
         return session.scalar(counted) or 0
+
+
+def is_being_answered(database: Database, scope: str, conversation_id: str) -> bool:
+    waiting = exists().where(Message.conversation_id == conversation_id, Message.answering_until > now())
+    with database.customer(scope) as session:
+        return bool(session.scalar(select(waiting)))
 
 
 def mark_read(database: Database, scope: str, conversation_id: str, position: int) -> int:

@@ -7,7 +7,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
-from agent.conversations.overview import Overview, count_unread, mark_read, recent_conversations
+from agent.conversations.overview import (
+    Overview,
+    count_unread,
+    is_being_answered,
+    mark_read,
+    recent_conversations,
+)
 from agent.events import Citation
 from agent.reports.trace import Trace, read_trace
 from services.api.auth import AnyCaller, TheDesk, backend_only
@@ -40,6 +46,7 @@ class Rendered(BaseModel):
 
 
 class ShownMessage(MessageView):
+    left_to_people: bool = Field(description="Of a customer's message: the assistant does not answer it.")
     html: Rendered | None = Field(
         None, description="Of a reply, when `html` is asked for. It is safe to show."
     )
@@ -63,6 +70,7 @@ class ConversationView(BaseModel):
     id: str
     closed: bool
     ticket: Waiting | None = Field(description="Set while the conversation is with people.")
+    answering: bool = Field(description="Whether a reply from the assistant is on its way.")
     unread: int
     messages: list[ShownMessage]
     attachments: list[AttachmentView]
@@ -99,11 +107,14 @@ def read_conversation(
 ) -> ConversationView:
     """Read a conversation, or only its messages `after` a position. `html` also renders the replies."""
     desk, scope = caller.desk, caller.scope()
+    # Asked before the messages are read, so that a reply is either among them or announced.
+    answering = is_being_answered(desk.database, scope, conversation_id)
     conversation, messages, ticket = desk.transcripts.read(scope, conversation_id, after)
     return ConversationView(
         id=conversation.id,
         closed=conversation.closed,
         ticket=ticket and _waiting(ticket, desk),
+        answering=answering,
         unread=count_unread(desk.database, scope, conversation.id),
         messages=[_shown(message, html=html) for message in messages],
         attachments=[

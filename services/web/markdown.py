@@ -22,6 +22,8 @@ def as_html(markdown: str) -> str:
 
 
 def _open_link(address: object) -> str:
+    if not address:  # it would lead to the page that shows the widget
+        return "<a>"
     return f'<a href="{escapeHtml(str(address))}" target="_blank" rel="noopener noreferrer">'
 
 
@@ -45,3 +47,4 @@ _renderer.add_render_rule("image", _picture_as_link)
 # A reply's headings are no part of the page's outline.
 _renderer.add_render_rule("heading_open", lambda *_: "<p><strong>")
 _renderer.add_render_rule("heading_close", lambda *_: "</strong></p>\n")
+_renderer.render("Its first use compiles its rules, which two threads must not do at once.")

@@ -1,5 +1,3 @@
-import pytest
-
 from agent.conversations.attachments import MAX_ATTACHMENT_BYTES
 from tests.support.running import bearer, token
 
@@ -34,18 +32,16 @@ def test_a_file_informs_its_own_conversation_and_nothing_else(with_model, model)
     assert attach(front, opening, "a.txt", b"x", "bob").status_code == 404
 
 
-@pytest.mark.parametrize(
-    ("name", "size", "status", "words"),
-    [
+def test_types_and_sizes(front):
+    opening = front.ask("Hi")
+    for name, size, status, words in [
         ("a.html", 9, 400, ".pdf"),
         ("a.txt", MAX_ATTACHMENT_BYTES + 1, 413, "5 MB"),
         ("a.pdf", 9, 200, "cannot read"),
         ("a.png", 9, 200, "pictures"),
-    ],
-)
-def test_types_and_sizes(front, name, size, status, words):
-    response = attach(front, front.ask("Hi"), name, b"x" * size)
-    assert (response.status_code, words in response.text) == (status, True)
+    ]:
+        response = attach(front, opening, name, b"x" * size)
+        assert (response.status_code, words in response.text) == (status, True), name
 
 
 def test_two_files_of_one_name_are_both_read(front):

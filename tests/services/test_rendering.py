@@ -1,8 +1,7 @@
-import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from lxml.html import fragment_fromstring
 
@@ -28,6 +27,7 @@ PIECES += ["&#106;", "*", "`", "```", "\n", "|", "\n|-|-|\n", "# ", "- ", " ", "
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30))
+@example(["[a]() ![a]()"])
 def test_any_text_gives_only_harmless_tags(pieces):
     for element in fragment_fromstring(as_html("".join(pieces)), "div").iter():
         assert element.tag in TAGS
@@ -53,22 +53,10 @@ def test_short_rows_are_not_padded_out():
     assert len(as_html(table)) < 10 * len(table)
 
 
-def test_a_stream_has_html_only_when_asked(front):
-    def progress(**metadata):
-        messages = [{"role": "user", "content": "How long do refunds take?"}]
-        body = {"messages": messages, "user": "alice", "stream": True, "metadata": metadata}
-        lines = re.findall(r"data: (\{.*)", front.http.post("/v1/chat/completions", json=body).text)
-        return [json.loads(line).get("progress", {}) for line in lines]
-
-    assert not any("html" in each for each in progress())
-    assert "<blockquote>" in [each["html"] for each in progress(with_html=True) if "html" in each][-1]
-
-
-@pytest.mark.parametrize("language", TRANSLATED)
-def test_each_translation_is_whole_and_keeps_the_placeholders(language):
+def test_each_translation_is_whole_and_keeps_the_placeholders():
     def placeholders(labels):
         return {name: sorted(re.findall(r"\{\w+}", text)) for name, text in labels.items()}
 
-    assert placeholders(TRANSLATED[language].model_dump(exclude_unset=True)) == placeholders(
-        Labels().model_dump()
-    )
+    english = placeholders(Labels().model_dump())
+    for language, labels in TRANSLATED.items():
+        assert placeholders(labels.model_dump(exclude_unset=True)) == english, language

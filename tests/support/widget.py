@@ -36,9 +36,13 @@ class Widget:
         self.box.press("Enter")
 
     def ask(self, text):
-        """Returns when the reply has come."""
         self.say(text)
-        expect(self.log.locator(".row", has_text=text).locator("+ .row .thumbs")).to_be_visible()
+        self.settle()
+
+    def settle(self):
+        """Wait until the server has dealt with every message, and the widget shows the result."""
+        is_empty = "() => Object.values(sessionStorage).every((kept) => !kept.includes('outbox\":[{'))"
+        self.page.wait_for_function(is_empty, polling=100)
 
     def identify(self, credential=None):
         self.page.evaluate("token => Frontdesk.identify(token)", credential)
@@ -46,6 +50,7 @@ class Widget:
     def ask_for_a_person(self, customer):
         """Returns the path of the ticket."""
         self.button("Talk to a person").click()
+        self.settle()
         expect(self.page.locator(".waiting")).to_contain_text("Waiting for a person")
         [ticket] = [each for each in self.front.tickets() if each["customer"] == customer]
         return f"/v1/tickets/{ticket['id']}"

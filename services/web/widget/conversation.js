@@ -1,14 +1,12 @@
 // Sending to one conversation. A message stays in the outbox until the transcript has it and its reply.
 
 const RETRIES = 6;
-const LATE_REPLY_MS = 120_000; // after a hand-back, the assistant answers the question that was waiting
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 class Conversation {
   queue = Promise.resolve();
   preview = null; // of the reply that is being written
-  returnedAt = 0; // when its ticket ended
   missed = 0; // replies that were streamed while nobody looked
 
   constructor(session, id = null, outbox = []) {
@@ -34,11 +32,6 @@ class Conversation {
     return Math.max(this.transcript.unread, this.missed);
   }
 
-  get awaitsNews() {
-    const { ticket, last, isLoaded } = this.transcript;
-    return !isLoaded || Boolean(ticket) || last?.role === "user" || Date.now() < this.returnedAt + LATE_REPLY_MS;
-  }
-
   // The reply that waits for a yes or a no.
   get question() {
     const { last, ticket } = this.transcript;
@@ -54,11 +47,14 @@ class Conversation {
       if (error.status !== 404) throw error;
       this.transcript = new Transcript(this.client, null); // it has expired, or been erased
     }
-    if (hadTicket && !this.transcript.ticket) {
-      this.returnedAt = Date.now();
-      if (this === this.session.current) this.session.notice = labels.returned;
-    }
+    if (hadTicket && !this.transcript.ticket && this === this.session.current) this.session.notice = labels.returned;
     this.session.changed();
+  }
+
+  async catchUp() {
+    await this.sync();
+    const { interrupted } = this.transcript;
+    if (interrupted && !this.outbox.length) this.say(interrupted.content, { id: interrupted.client_id });
   }
 
   // One thing at a time, since the first is what starts the conversation.
@@ -128,6 +124,7 @@ class Conversation {
     const to = message.id;
     this.show(this.transcript.ticket ? null : { to, status: labels.working });
     for await (const { progress = {}, frontdesk } of this.client.say(this.id, message)) {
+      message.isStored = true;
       if (progress.conversation_id) this.transcript.id = progress.conversation_id;
       if (progress.sources) this.preview = { ...this.preview, to, status: fill(labels.reading, { titles: progress.sources.join(", ") }) };
       if (progress.html) this.preview = { ...this.preview, to, html: { content: progress.html } };

@@ -29,9 +29,19 @@ function icon(name) {
 const button = (label, onclick, className = "") => h("button", { type: "button", onclick, className }, label);
 const iconButton = (name, label, properties) => h("button", { type: "button", ariaLabel: label, title: label, ...properties }, icon(name));
 
+const plain = (text) => text && h("p", { className: "plain", dir: "auto" }, text);
+
+let policy;
+
 // Only for the HTML that the server renders from Markdown. Everything else is added as text.
-const policy = window.trustedTypes?.createPolicy("frontdesk", { createHTML: (html) => html });
-const rendered = (html) => h("div", { className: "prose", dir: "auto", innerHTML: policy?.createHTML(html) ?? html });
+function rendered(html, markdown) {
+  try {
+    policy ??= window.trustedTypes?.createPolicy("frontdesk", { createHTML: (given) => given });
+  } catch {
+    return plain(markdown); // the site lists its Trusted Types policies, and ours is not one
+  }
+  return h("div", { className: "prose", dir: "auto", innerHTML: policy?.createHTML(html) ?? html });
+}
 
 // Rebuilds a part only when what it shows has changed, so that it keeps its focus and what was typed in it.
 const drawnFrom = new WeakMap();

@@ -44,7 +44,7 @@ function drawLog(conversation) {
     const moment = entry.created_at ? new Date(entry.created_at).getTime() : before;
     const isAfterAPause = Math.abs(moment - before) > PAUSE_MS;
     const row = earlier.get(entry.key) ?? h("div", { className: "row" });
-    redraw(row, [entry.content, entry.html?.content, entry.status, entry.unsent?.failure, isAfterAPause],
+    redraw(row, [entry.content, entry.html?.content, entry.status, entry.unsent?.failure, entry.id, isAfterAPause],
       () => [isAfterAPause && h("time", {}, localTime(moment)), bubble(entry)]);
     rows.set(entry.key, row);
     before = moment;

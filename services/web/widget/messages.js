@@ -1,9 +1,9 @@
 // One message: its words, and its sources, rating or failure.
 
-function source({ title, section, page, link }, quote) {
+function source({ title, section, page, link, quote }, html) {
   const place = [title, section, page && fill(labels.page, { number: page })].filter(Boolean).join(" › ");
   const article = /^https?:\/\//i.test(link) && h("a", { href: link, target: "_blank", rel: "noopener noreferrer" }, labels.article);
-  return h("details", {}, h("summary", {}, fill(labels.source, { place })), h("blockquote", {}, rendered(quote), article));
+  return h("details", {}, h("summary", {}, fill(labels.source, { place })), h("blockquote", {}, rendered(html, quote), article));
 }
 
 function thumbs({ id, rating }) {
@@ -26,8 +26,10 @@ function failure(unsent) {
     current.takeBack(unsent);
     setDraft([unsent.content, session.draft].filter(Boolean).join("\n"));
   };
-  return h("p", { className: "failure" }, h("span", {}, `${labels.not_sent} ${unsent.failure.reason}`),
-    button(labels.retry, thenType(() => current.send(unsent)), "link"), button(labels.edit, thenType(edit), "link"));
+  // If only its reply failed, an edited copy would be a second message.
+  const isUnsent = !unsent.isStored && !current.transcript.sent(unsent.id);
+  return h("p", { className: "failure" }, h("span", {}, isUnsent && `${labels.not_sent} `, unsent.failure.reason),
+    button(labels.retry, thenType(() => current.send(unsent)), "link"), isUnsent && button(labels.edit, thenType(edit), "link"));
 }
 
 function bubble(message) {
@@ -35,7 +37,7 @@ function bubble(message) {
   const speaker = role === "operator"
     ? h("small", { className: "speaker" }, labels.team)
     : h("small", { className: "unseen" }, `${role === "user" ? labels.you : labels.assistant}:`);
-  const words = html ? rendered(html.content) : content && h("p", { className: "plain", dir: "auto" }, content);
+  const words = html ? rendered(html.content, content) : plain(content);
   const text = h("div", { className: "text", title: moment ? localTime(moment) : "" }, words || h("span", { className: "dots" }, h("i"), h("i"), h("i")));
   const canRate = role === "operator" || (["answered", "quoted"].includes(outcome) && message.awaits !== "confirmation");
   const sources = h("div", {}, citations.map((citation, n) => source(citation, html.quotes[n])));

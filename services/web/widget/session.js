@@ -51,6 +51,12 @@ class Session {
     this.lastSaved = this.current.id;
   }
 
+  // What they have written and the server does not have.
+  get unsentText() {
+    const unsent = this.opened.flatMap(({ outbox }) => outbox).filter(({ isStored, handoff }) => !isStored && !handoff);
+    return [...unsent.map(({ content }) => content), this.draft].filter(Boolean).join("\n");
+  }
+
   end() {
     this.client.ended.abort();
   }
@@ -111,12 +117,8 @@ class Session {
   }
 
   async follow(isInView) {
-    const { current } = this;
     this.resend(({ failure }) => !failure || failure.status === 401);
     await this.poll(0);
-    const { last, ticket } = current.transcript;
-    // A tab was closed in mid-reply.
-    if (last?.role === "user" && last.client_id && !ticket && !current.outbox.length) current.say(last.content, { id: last.client_id });
     for (let tick = 1; !this.isOver; tick++) {
       await sleep(TICK_MS);
       if (!document.hidden) await this.poll(tick, isInView());
@@ -126,13 +128,14 @@ class Session {
   // At tick 0 everything is due.
   async poll(tick, isInView = true) {
     if (this.client.isRefused) return;
-    const { transcript, isSending, awaitsNews } = this.current;
+    const { current } = this;
+    const { transcript, isSending } = current;
     const isListedWithNews = this.listed.some(({ id, unread }) => id === transcript.id && unread > transcript.unread);
-    const isConversationDue = !isSending && (awaitsNews || isListedWithNews || (isInView && tick % IDLE_CONVERSATION === 0));
+    const isConversationDue = !isSending && (transcript.awaitsNews || isListedWithNews || (isInView && tick % IDLE_CONVERSATION === 0));
     const listEvery = this.others.some(({ ticket }) => ticket) ? LIVE_LIST : IDLE_LIST;
     const isListDue = tick % listEvery === 0 && (this.listed.length || transcript.id);
     try {
-      if (!tick || isConversationDue) await this.current.sync();
+      if (!tick || isConversationDue) await current.catchUp();
       if (!tick || isListDue) await this.list();
     } catch { /* the next poll tries again */ }
     this.changed();

@@ -2,6 +2,9 @@
 
 let session;
 
+// Carries the key of a customer whose chat must leave this browser's other tabs too.
+const otherTabs = new BroadcastChannel(`frontdesk:${SERVER}`);
+
 function begin(token, { draft, notice = "" } = {}) {
   session?.end();
   session = new Session(token, draw);
@@ -26,30 +29,39 @@ function identify(given) {
 
 function signIn(token) {
   if (session?.client.isSignedIn && session.key === ownerOf(token).key) return session.renew(token);
-  const draft = session?.client.isSignedIn ? "" : session?.draft;
+  const draft = session?.client.isSignedIn ? "" : session?.unsentText;
   session?.forgetUnsent();
   // Many sites sign out by loading a page with no token, so the visitor's chat has to go at sign-in.
   const visitor = ownerOf(keptVisitor());
-  if (visitor) inBrowser.set(`conversation:${visitor.key}`, null);
-  for (const key of ["newcomer", visitor?.key]) inTab.set(key, null);
   inBrowser.set("visitor", null);
+  inTab.set("newcomer", null);
+  if (visitor) {
+    inBrowser.set(`conversation:${visitor.key}`, null);
+    inTab.set(visitor.key, null);
+    otherTabs.postMessage(visitor.key);
+  }
   begin(token, { draft });
 }
 
 function signOut() {
-  if (session && !session.client.isSignedIn) return;
-  session?.forgetUnsent();
+  if (!session) return begin(null);
+  if (!session.client.isSignedIn) return;
+  otherTabs.postMessage(session.key);
+  leave();
+}
+
+function leave() {
+  session.forgetUnsent();
   begin(null);
 }
 
 identify(script.dataset.token);
 
-// A sign-in in another tab ends the visitor's chat in this one too.
-addEventListener("storage", ({ oldValue, newValue }) => {
-  if (session.client.isSignedIn || !oldValue || oldValue !== session.client.token || newValue) return;
-  session.forgetUnsent();
-  begin(null);
-});
+otherTabs.onmessage = ({ data: key }) => {
+  if (key !== session.key) return;
+  if (!session.client.isSignedIn) inBrowser.set("visitor", null); // the message can come before the storage changes
+  leave();
+};
 document.addEventListener("visibilitychange", () => document.hidden || session.poll(0));
 
 if (document.readyState === "loading") await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));

@@ -5,7 +5,8 @@ class Transcript {
   attachments = [];
   ticket = null;
   unread = 0;
-  asked = 0; // requests are numbered
+  awaitsNews = true;
+  asked = 0; // requests are numbered, since they can overtake each other
   answered = 0;
 
   constructor(client, id) {
@@ -17,12 +18,14 @@ class Transcript {
     return `v1/conversations/${this.id}`;
   }
 
-  get isLoaded() {
-    return this.answered > 0;
-  }
-
   get last() {
     return this.messages.at(-1);
+  }
+
+  // The message whose tab was closed in mid-reply.
+  get interrupted() {
+    const { last } = this;
+    return !this.awaitsNews && last?.role === "user" && last.client_id && !last.left_to_people ? last : null;
   }
 
   // A reply's place is kept right after its question, and the assistant can fill it late, after a hand-back.
@@ -44,10 +47,12 @@ class Transcript {
   async load() {
     const [number, after] = [++this.asked, this.settledPosition];
     const stored = await this.client.json("GET", `${this.path}?html=true&after=${after}`);
-    if (number < this.answered) return; // overtaken by a later request
+    if (number < this.answered) return;
     this.answered = number;
     this.messages = [...this.messages.filter(({ position }) => position <= after), ...stored.messages];
     this.attachments = stored.attachments;
+    // Once more after a ticket has ended, since a hand-back has the waiting question answered.
+    this.awaitsNews = Boolean(stored.answering || stored.ticket || this.ticket);
     this.ticket = stored.ticket;
     this.unread = stored.unread;
   }

@@ -8,6 +8,8 @@ from tests.support.browser import assert_accessible
 from tests.support.running import SIGNING_KEY, bearer, token
 from tests.support.widget import ANSWER, GREETING
 
+pytestmark = pytest.mark.xdist_group("widget")
+
 
 def test_a_new_chat_and_a_second_tab_keep_the_way_back_to_a_ticket(support, new_widget):
     first = new_widget().open("ada")
@@ -40,11 +42,30 @@ def test_a_new_chat_and_a_second_tab_keep_the_way_back_to_a_ticket(support, new_
 def test_an_answer_that_comes_after_a_hand_back_is_shown(support, new_widget):
     widget = new_widget().open("ivy")
     ticket = widget.ask_for_a_person("ivy")
-    with widget.page.expect_response("**/completions"):
-        widget.say("How long do refunds take?")
+    widget.ask("How long do refunds take?")
     expect(widget.texts.last).to_have_text("How long do refunds take?")
     support.call("POST", f"{ticket}/hand-back")
     expect(widget.texts.last).to_contain_text(ANSWER)
+
+
+def test_a_new_tab_resends_an_interrupted_message_but_not_one_for_the_team(support, new_widget):
+    widget, sent = new_widget().open("jo"), []
+    ticket = widget.ask_for_a_person("jo")
+    widget.ask("Thank you")
+    support.call("POST", f"{ticket}/resolve")
+    widget.page.on("request", lambda request: "completions" in request.url and sent.append(request.post_data))
+    with widget.page.expect_response("**/recent"):
+        widget.open("jo")
+
+    [conversation] = support.call("GET", "/v1/customers/jo/conversations/recent")["conversations"]
+    desk, question = support.desk, "How long do refunds take?"
+    turn = desk.transcripts.receive(
+        desk.customers.find("jo"), question, conversation_id=conversation["id"], client_id="interrupted"
+    )
+    desk.transcripts.hold(turn, None)  # as when its tab is closed
+    expect(widget.open("jo").texts.last).to_contain_text(ANSWER)
+    assert ["interrupted" in body for body in sent] == [True]
+    assert widget.stored("jo").count(question) == 1
 
 
 def test_typed_text_survives_a_renewed_token_and_an_expired_one(new_widget):
@@ -81,6 +102,22 @@ def test_messages_that_could_not_be_sent_wait_to_be_tried_again_or_edited(new_wi
     assert widget.stored("cleo") == ["How long do refunds take?"]
 
 
+def test_a_stored_message_whose_reply_failed_cannot_be_edited_into_a_second(new_widget):
+    def begin_then_refuse(route):
+        response = route.fetch(timeout=0)
+        widget.page.route("**/completions", lambda route: route.fulfill(status=429, json={}), times=1)
+        route.fulfill(response=response, body=response.text().partition("\n")[0] + "\n")
+
+    widget = new_widget().open("kit")
+    widget.page.route("**/completions", begin_then_refuse, times=1)
+    widget.say("How long do refunds take?")
+    expect(widget.log.locator(".failure button")).to_have_text(["Try again"])
+    widget.button("Try again").click()
+    widget.settle()
+    expect(widget.texts).to_contain_text([GREETING, "How long do refunds take?", ANSWER])
+    assert widget.stored("kit") == ["How long do refunds take?"]
+
+
 def test_a_malformed_token_is_reported_and_the_widget_goes_on(new_widget):
     widget = new_widget().open(attributes='data-token="{{ token }}"')
     expect(widget.notice).to_contain_text("We could not sign you in")
@@ -107,60 +144,66 @@ def test_a_visitor_whose_token_has_run_out_gets_another(support, new_widget):
     expect(widget.log).to_contain_text(ANSWER)
 
 
-@pytest.mark.parametrize("by", ["call", "reload"])
-def test_signing_out_leaves_nothing_on_a_shared_computer(new_widget, by):
+def test_on_a_shared_computer_nobody_finds_the_chat_of_the_person_before(new_widget):
+    def assert_no_biscuit(tab):
+        assert "Biscuit" not in tab.page.locator(".panel").text_content() + tab.box.input_value()
+
     widget = new_widget().open()
     widget.ask("My dog is called Biscuit")
     widget.identify()  # some pages do this for every visitor
     other_tab = new_widget(beside=widget).open()
     for tab in (widget, other_tab):
         expect(tab.log).to_contain_text("Biscuit")
-    widget.identify(token(f"eve-{by}"))
-    expect(other_tab.texts).to_have_text([GREETING])
-    widget.ask("How long do refunds take?")
-    widget.box.fill("My address is")
-    widget.identify() if by == "call" else widget.open()
-    expect(widget.box).to_have_value("")
-    widget.ask("Hi")
-    expect(widget.texts).to_have_text([GREETING, "Hi", GREETING])
+    widget.page.route("**/completions", lambda route: route.fulfill(status=429, json={}), times=1)
+    widget.say("Biscuit ate my lamp")
+    expect(widget.log).to_contain_text("Not sent.")
 
-
-def test_a_second_customer_on_one_browser_sees_nothing_of_the_first(support, new_widget):
-    widget = new_widget().open("fay")
-    widget.ask("My dog is called Biscuit")
+    widget.identify(token("fay"))
+    for tab in (widget, other_tab):
+        expect(tab.texts).to_have_text([GREETING])
+    expect(widget.box).to_have_value("Biscuit ate my lamp")
+    widget.ask("Hello, this is Biscuit's owner")
     widget.box.fill("Biscuit is")
-    widget.identify(token("gus"))
-    ticket = widget.ask_for_a_person("gus")
-    support.call("POST", f"{ticket}/replies", json={"text": "Hello, Gus."})
-    expect(widget.log).to_contain_text("Hello, Gus.")
+    widget.open()  # many sites sign out by loading a page with no token
     widget.button("Your conversations").click()
-    expect(widget.page.get_by_role("listitem")).to_contain_text(["Hello, Gus."])
-    assert "Biscuit" not in widget.page.locator(".panel").text_content() + widget.box.input_value()
+    expect(widget.page.get_by_role("listitem")).to_have_text(["No conversations yet."])
+    assert_no_biscuit(widget)
 
-
-def test_a_confirmation_is_answered_once_and_only_for_the_question_on_screen(support, new_widget):
-    def ask_to_confirm(question, conversation=None):
-        transcripts = support.desk.transcripts
-        turn = transcripts.receive(
-            support.desk.customers.find("hal"), "Cancel it", conversation_id=conversation
-        )
-        transcripts.reply(turn, question, outcome="answered", awaits="confirmation")
-
-    widget = new_widget().open("hal")
+    expect(widget.open("fay").log).to_contain_text("Biscuit")
+    widget.identify(token("gus"))
     widget.ask("Hi")
-    [conversation] = support.call("GET", "/v1/customers/hal/conversations/recent")["conversations"]
-    ask_to_confirm("Cancel order 4471?", conversation["id"])
-    widget.open("hal").button("Confirm").dblclick()
-    expect(widget.log.locator(".user").last).to_contain_text("Yes")
-    expect(widget.log.locator(".assistant[aria-busy=false]")).to_have_count(4)
-    expect(widget.button("Confirm")).to_have_count(0)
+    widget.button("Your conversations").click()
+    expect(widget.page.get_by_role("listitem")).to_contain_text([GREETING])
+    assert_no_biscuit(widget)
 
-    ask_to_confirm("Cancel order 4472?", conversation["id"])
+    for tab in (widget, other_tab):
+        tab.identify(token("fay"))
+        expect(tab.log).to_contain_text("Biscuit")
+        tab.box.fill("Biscuit is")
+    widget.identify()
+    for tab in (widget, other_tab):
+        expect(tab.texts).to_have_text([GREETING])
+        assert_no_biscuit(tab)
+        assert "Biscuit" not in tab.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_a_confirmation_is_answered_once_and_only_for_the_question_on_screen(support, api, new_widget):
+    wish, in_german = "Resend my invoice", 'data-language="de"'
+    widget = new_widget().open("hal", in_german)
+    widget.ask(wish)
+    widget.button("Bestätigen").dblclick()
+    widget.settle()
+    expect(widget.texts.last).to_contain_text("It is on its way.")
+    expect(widget.button("Bestätigen")).to_have_count(0)
+
     widget.page.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")  # so no polls
-    expect(widget.open("hal").button("Confirm")).to_be_visible()
-    ask_to_confirm("Cancel order 4473?", conversation["id"])
-    widget.button("Confirm").click()
-    expect(widget.texts.last).to_have_text("Cancel order 4473?")
-    widget.button("Cancel").click()
-    expect(widget.log.locator(".assistant[aria-busy=false]")).to_have_count(7)
-    assert widget.stored("hal") == ["Hi", "Cancel it", "Yes", "Cancel it", "Cancel it", "No"]
+    with widget.page.expect_response("**/recent"):
+        widget.open("hal")
+    widget.ask(wish)
+    [conversation] = support.call("GET", "/v1/customers/hal/conversations/recent")["conversations"]
+    assert support.ask(wish, "hal", conversation_id=conversation["id"]).awaits == "confirmation"
+    for label in ("Confirm", "Cancel"):  # the first is for a question that has been overtaken
+        widget.button(label).click()
+        widget.settle()
+    assert widget.stored("hal") == [wish, "Ja", wish, wish, "No"]
+    assert len(api.requests) == 1

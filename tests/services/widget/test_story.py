@@ -104,7 +104,7 @@ def test_a_visitor_on_a_phone_survives_a_dropped_connection_and_a_reload(with_mo
 
 
 def test_the_demo_shows_a_fact_being_superseded(start, new_context):
-    front = start(demo=True, profile=DEMO_PROFILE)
+    front = start(demo=True, profile=DEMO_PROFILE, services=["api", "worker"])  # its articles need no reading
     page = new_context(**PHONE).new_page()
     page.goto(front.url)
     page.wait_for_selector("#customers :checked")

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from agent.evidence import ESCALATE, SAVE_MEMORY
 from agent.language.detection import NAMES
+from agent.memory.kinds import text_for_customer
 from stores.errors import NotFound
 from stores.sql import Database
 from stores.tables import Conversation, Memory, Message
@@ -38,8 +39,8 @@ def read_trace(database: Database, scope: str, reply_id: str) -> Trace:
         in_conversation = select(Message).where(Message.conversation_id == reply.conversation_id)
         said_before = in_conversation.where(Message.position < reply.position, Message.role == "user")
         question = session.scalars(said_before.order_by(Message.position.desc()).limit(1)).one()
-        rows = session.execute(select(Memory.id, Memory.text).where(Memory.customer_id == reply.customer_id))
-        memories = {row.id: row.text for row in rows if row.text}
+        rows = session.scalars(select(Memory).where(Memory.customer_id == reply.customer_id))
+        memories = {row.id: text_for_customer(row) for row in rows if row.text}
         was_read = session.get_one(Conversation, reply.conversation_id).learned_position >= question.position
     # A cached reply shows the turn that made it, which was kept without its asker's words.
     making = reply.trace.get("making") or {}

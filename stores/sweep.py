@@ -36,8 +36,10 @@ def sweep(path: Path, patience: float) -> None:
         database.execute(f"PRAGMA busy_timeout={LOCK_SECONDS * 1000:.0f}")
         with _file_alone(database, path, patience):
             size, count = (_pragma(database, name) for name in ("page_size", "page_count"))
-        if count >= MOST_PAGES:
-            raise OverflowError("The file is too large to be swept.")
+        if count >= MOST_PAGES or _pragma(database, "auto_vacuum"):  # other pages could pass for b-tree ones
+            database.execute("VACUUM")
+            with _file_alone(database, path, patience):
+                return
         pages = [page for page, _, _ in _leftovers(file.fileno(), size, range(count))]
         for first in range(0, len(pages), PAGES_AT_ONCE):
             time.sleep(PAUSE_SECONDS if first else 0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from agent.actions.progress import Pending
 from agent.actions.values import amended, held_values, sources_of
 from agent.context import Context
-from agent.endpoints import Endpoint, Values
+from agent.endpoints import Action, Endpoint, Lookup, Values
 from agent.knowledge.find import LIKELY, Finder
 from agent.language.claims import read_claim
 from agent.request import TASK, Handoff, LookUp, Note, Question, Recollection, Request, Want
@@ -100,13 +100,18 @@ class GuidedActions:
     ) -> Request | None:
         """After our question comes another action, a new value, a yes that is not plain, or none of these."""
         text, language = context.text, await to_thread(self.acting.language, context, guess)
-        candidates = await to_thread(self.acting.candidates, reading)
-        may_be_another = pending.is_confirming or (candidates and candidates[0].endpoint != endpoint)
+        asks = any(map(is_question, sentences(text)))
+        candidates = [  # "order 4471" is like a look-up's examples, but here it is an answer
+            each
+            for each in await to_thread(self.acting.candidates, reading)
+            if asks or isinstance(each.endpoint, Action)
+        ]
+        may_be_another = pending.is_confirming or any(each.is_close for each in candidates)
         chosen = await self._choose(context, candidates, guess) if may_be_another else None
         if chosen and chosen != endpoint:
             return await self._start(context, reading, chosen, language)
         insists = self.acting.consent.opens_with_yes(text) or bool(candidates and candidates[0].is_sure)
-        asks, is_about_it = any(map(is_question, sentences(text))), insists or chosen is not None
+        is_about_it = insists or chosen is not None
         if _wants_a_person(guess) or (asks and not is_about_it and not read_claim(text).has_exact_parts):
             return None
         if (values := await self._values(context, endpoint, pending.values)) is None:
@@ -123,14 +128,16 @@ class GuidedActions:
 
 
 async def _chosen_by(filler: Filler, context: Context, endpoints: Sequence[Endpoint]) -> Endpoint | None:
-    """A small model often knows only that something is to be done. Several values that all fit then tell what."""
+    """A small model often misses which action is meant. Several values that all fit one then tell it."""
     wish = await filler.choose(context, endpoints)
+    chosen = next((each for each in endpoints if each.tool == wish), None)
+    is_in_doubt = wish == OTHER_REQUEST or (isinstance(chosen, Lookup) and not is_question(context.text))
     fullest = next((each for each in endpoints if len(each.missing({})) > 1), None)
-    if wish == OTHER_REQUEST and fullest and read_claim(context.text).has_exact_parts:
+    if is_in_doubt and fullest and read_claim(context.text).has_exact_parts:
         proposed = await filler.fill(context, fullest)
         values = await to_thread(lambda: held_values(fullest, proposed, sources_of(context)))
-        return None if fullest.missing(values) else fullest
-    return next((each for each in endpoints if each.tool == wish), None)
+        return chosen if fullest.missing(values) else fullest
+    return chosen
 
 
 def _wants_a_person(guess: Request) -> bool:

@@ -77,7 +77,7 @@ def test_guided_asks_for_what_is_missing_and_again_after_a_change(with_model, mo
     )
     missing = front.ask("Change my delivery address", "a&b")
     assert missing.text == "For that, I need:\n\n- The order's number\n- The new address"
-    missing = front.ask("It is 7001", "a&b", after=missing)
+    missing = front.ask("order 7001", "a&b", after=missing)
     assert (missing.text, missing.awaits) == ("For that, I need:\n\n- The new address", "clarification")
     values["address"] = "12 Oak Lane"
     asked = front.ask("12 Oak Lane", "a&b", after=missing)

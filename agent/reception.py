@@ -1,7 +1,7 @@
 """Who answers a message, whatever its channel: the agent, a person with the agent's draft, or the agent late."""
 
 from asyncio import to_thread
-from collections.abc import AsyncGenerator, Collection, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 
@@ -15,6 +15,7 @@ from agent.handoff.rollout import Rollout
 from agent.handoff.suggestions import keep_suggestion
 from agent.handoff.tickets import Tickets
 from agent.handoff.waiting import MOST_MESSAGES, waiting_messages
+from agent.language.quoting import new_text
 from agent.llm.models import ToolsRefused
 from agent.replying import Agent
 from agent.request import NO_SUMMARY
@@ -27,7 +28,8 @@ from stores.tables import Message
 from stores.text import is_question, sentences
 
 ONLY_DRAFTS = "The assistant only drafts for this customer."
-NO_MATTER = (*SMALL_TALK, "person")  # the gate's intents that leave nothing to answer
+PERSON = "person"
+NO_MATTER = (*SMALL_TALK, PERSON)  # the gate's intents that leave nothing to answer
 
 Asked = tuple[Message, str]  # with as much of its text as is to be answered
 
@@ -38,7 +40,7 @@ class Reception:
     tickets: Tickets
     pause: Pause
     rollout: Rollout
-    gate: Gate
+    gate: Callable[[], Gate]  # as it is after the latest steering
 
     async def answer(self, turn: Turn) -> AsyncGenerator[Event]:
         paused = await to_thread(self.pause.reason)
@@ -61,7 +63,7 @@ class Reception:
         if looking_back and not asked:
             said = [message for message in case.transcript if message.role == "user"]
             asked = (await to_thread(self._matters, said[-MOST_MESSAGES:], NO_MATTER))[-1:]
-        if not (asked := asked or _whole(waiting)):
+        if not (asked := asked or await to_thread(self._matters, waiting)):
             raise Conflict("The customer has asked nothing yet.")
         first, _ = asked[0]
         turn = replace(_as_turn(asked, first, first.position), may_act=False, is_draft=True)
@@ -77,19 +79,20 @@ class Reception:
 
     async def answer_late(self, ticket_id: str, first: int, position: int, resumed: bool) -> None:
         """Answer the messages from `first` to `position` as one. A hand-back overrules a wish for a person."""
-        case = await to_thread(read_case, self.agent.database, ticket_id)
-        waiting = [
-            each for each in case.transcript if each.role == "user" and first <= each.position <= position
-        ]
-        asked = await to_thread(self._matters, waiting, SMALL_TALK if resumed else NO_MATTER)
-        turn = _as_turn(asked or _whole(waiting), waiting[-1], position)
-        if not (asked or resumed):
+        transcript = (await to_thread(read_case, self.agent.database, ticket_id)).transcript
+        waiting = [each for each in transcript if each.role == "user" and first <= each.position <= position]
+        overruled = () if resumed else (PERSON,)
+        asked = await to_thread(self._matters, waiting, (*SMALL_TALK, *overruled))
+        we_asked = any(each.awaits for each in transcript if each.position == first - 1)
+        if not asked and (resumed or we_asked):  # then even a "Hello" or a "Yes" waits for its reply
+            asked = await to_thread(self._matters, waiting, overruled)
+        turn = _as_turn(asked, waiting[-1], position)
+        if not asked or _is_overtaken(transcript, position):
             await to_thread(self.agent.transcripts.hold, turn, None)
             return
         await to_thread(self._take_back_from_people, turn)
         [reply] = [event async for event in self.answer(turn) if isinstance(event, Reply)]
-        if reply.message_id:
-            await to_thread(self.tickets.mail_late_answer, ticket_id, reply.message_id)
+        await to_thread(self.tickets.mail_late_answer, ticket_id, reply.message_id)
 
     async def _draft(self, context: Context) -> Composition:
         stages, draft = await self.agent.stages(), Composition()
@@ -118,21 +121,23 @@ class Reception:
         with self.agent.database.locked_customer(turn.customer_id) as session:
             session.get_one(Message, turn.message_id).left_to_people = False
 
-    def _matters(self, messages: Sequence[Message], skipped: Collection[str]) -> list[Asked]:
+    def _matters(self, messages: Sequence[Message], skipped: Collection[str] = ()) -> list[Asked]:
         """A message with one of the skipped intents counts only for any other question that it holds."""
+        gate = self.gate()
 
         def counts(text: str) -> bool:
-            return self.gate.intent(text).name not in skipped
+            return gate.intent(text).name not in skipped
 
         def matter(text: str) -> str:
             questions = filter(is_question, sentences(text)[:MOST_SENTENCES])
             return text if counts(text) else " ".join(filter(counts, questions))
 
-        return [(message, text) for message in messages if (text := matter(message.content))]
+        return [(message, text) for message in messages if (text := matter(new_text(message.content)))]
 
 
-def _whole(messages: Sequence[Message]) -> list[Asked]:
-    return [(message, message.content) for message in messages]
+def _is_overtaken(transcript: Sequence[Message], position: int) -> bool:
+    """Whether the customer wrote again while the answer was queued, and has had more than small talk for it."""
+    return any(each.position > position + 1 and each.role != "user" and not each.talk for each in transcript)
 
 
 def _as_turn(asked: Sequence[Asked], message: Message, position: int) -> Turn:

@@ -4,15 +4,18 @@ from contextlib import suppress
 
 from sqlalchemy import delete, select
 
-from agent.handoff.ownership import is_answered_elsewhere
+from agent.conversations.transcript import MAILTO
 from agent.handoff.records import held
 from agent.handoff.tickets import end_ticket
 from agent.handoff.waiting import PAUSED, request_late_answer
 from stores.errors import NotFound
+from stores.jobs import enqueue
 from stores.sql import Database
 from stores.tables import Conversation, SharedValue, Ticket
 
 SWITCH = "paused"
+TAKE_BACK = "take_back"  # a kind of job
+BATCH = 25
 
 
 class Pause:
@@ -29,18 +32,25 @@ class Pause:
         with self._database.no_customer() as session:
             session.execute(on if paused else delete(SharedValue).where(SharedValue.name == SWITCH))
         if not paused:
-            self._take_back_untouched_tickets()
+            self.take_back_tickets()
 
-    def _take_back_untouched_tickets(self) -> None:
-        untouched = select(Ticket.id).where(
-            Ticket.reason == PAUSED, Ticket.status == "open", Ticket.first_reply_at.is_(None)
+    def take_back_tickets(self) -> None:
+        """The oldest few that nobody has touched. A job does the next few, behind their answers and other work."""
+        if self.reason():
+            return
+        untouched = select(Ticket.id).join(Conversation).where(
+            Ticket.reason == PAUSED,
+            Ticket.status == "open",
+            Ticket.first_reply_at.is_(None),
+            Conversation.channel.is_(None) | Conversation.channel.startswith(MAILTO),
         )
         with self._database.staff() as session:
-            ticket_ids = session.scalars(untouched.order_by(Ticket.created_at)).all()
+            ticket_ids = session.scalars(untouched.order_by(Ticket.created_at).limit(BATCH)).all()
         for ticket_id in ticket_ids:
             with suppress(NotFound), held(self._database, ticket_id) as (session, ticket):
-                conversation = session.get_one(Conversation, ticket.conversation_id)
-                is_still_open = ticket.status == "open"
-                if is_still_open and not is_answered_elsewhere(conversation):
+                if ticket.status == "open":  # nobody has claimed it meanwhile
                     end_ticket(session, ticket, "handed_back")
                     request_late_answer(session, ticket, resumed=True)
+        if len(ticket_ids) == BATCH:
+            with self._database.no_customer() as session:
+                enqueue(session, TAKE_BACK, TAKE_BACK)

@@ -87,8 +87,7 @@ class Tickets:
             if status == "withdrawn" and ticket.claimed_by:
                 raise Conflict("A person is already looking at this conversation.")
             end_ticket(session, ticket, status)
-            if status != "forwarded":
-                request_late_answer(session, ticket)
+            request_late_answer(session, ticket)
 
     def act_as_owner(
         self, ticket_id: str, operator: str, action: Action, *, text: str, resolution: str, seen: int | None
@@ -112,9 +111,13 @@ class Tickets:
         with held_while_active(self._database, ticket_id) as (_, ticket):
             ticket.email = email
 
-    def mail_late_answer(self, ticket_id: str, message_id: str) -> None:
+    def mail_late_answer(self, ticket_id: str, message_id: str | None) -> None:
+        """If it has opened another ticket, the replies to that go to the same address."""
         with held(self._database, ticket_id) as (session, ticket):
-            self._mail(session, ticket, message_id)
+            if message_id:
+                self._mail(session, ticket, message_id)
+            if reopened := active_ticket(session, ticket.conversation_id):
+                reopened.email = reopened.email or ticket.email
 
     def _say(self, session: Session, ticket: Ticket, operator: str, text: str) -> Message:
         text, conversation = clean_message(text), find_conversation(session, ticket.conversation_id)

@@ -78,10 +78,11 @@ def page_of_view(
         .scalar_subquery()
     )
     with digests.database.staff() as session:
-        ids = session.scalars(chosen.order_by(*order)).all()
+        found = session.execute(chosen.with_only_columns(func.count(Ticket.id))).scalar_one()
+        ids = session.scalars(chosen.order_by(*order).offset((page - 1) * PAGE).limit(PAGE)).all()
         on_page = select(Ticket, Customer, func.coalesce(preview, ""), _UNDELIVERED).join(Customer)
-        on_page = on_page.where(Ticket.id.in_(ids[(page - 1) * PAGE : page * PAGE])).order_by(*order)
-        return [Entry(*row) for row in session.execute(on_page)], len(ids)
+        on_page = on_page.where(Ticket.id.in_(ids)).order_by(*order)
+        return [Entry(*row) for row in session.execute(on_page)], found
 
 
 def mark_read(database: Database, conversation_id: str, operator: str) -> None:
@@ -89,9 +90,8 @@ def mark_read(database: Database, conversation_id: str, operator: str) -> None:
     views = _views(operator)
     unread = (Ticket.conversation_id == conversation_id, Ticket.unread, views["mine"] | views["unassigned"])
     with database.staff() as session:
-        if session.scalar(
-            select(exists().where(*unread))
-        ):  # an open page asks often, and seldom has to write
+        # An open page asks often, and seldom has to write.
+        if session.scalar(select(exists().where(*unread))):
             session.execute(update(Ticket).where(*unread).values(unread=False))
 
 

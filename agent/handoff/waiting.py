@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import TURN_LEASE, find_conversation, messages_of
 from agent.events import Outcome
+from agent.handoff.ownership import is_answered_elsewhere
 from agent.request import ASKED_FOR_A_PERSON
 from stores.jobs import enqueue
 from stores.tables import Message, Ticket, now
@@ -34,13 +35,14 @@ def waiting_messages(messages: Sequence[Message], ticket: Ticket) -> list[Messag
 
 def request_late_answer(session: Session, ticket: Ticket, *, resumed: bool = False) -> None:
     """Keeps the answer's place now, so that whatever the customer writes next comes after it."""
-    messages = messages_of(session, ticket.conversation_id)
-    if not (waiting := waiting_messages(messages, ticket)):
+    conversation = find_conversation(session, ticket.conversation_id)
+    messages = messages_of(session, conversation.id)
+    waiting = waiting_messages(messages, ticket)
+    if not waiting or is_answered_elsewhere(conversation):
         return
     last = waiting[-1]
     position = last.position
     if last is not messages[-1]:  # a notice, or half a reply, has the place after it
-        conversation = find_conversation(session, ticket.conversation_id)
         position = conversation.last_position
         conversation.last_position += 1
     last.answering_until = now() + TURN_LEASE

@@ -5,10 +5,12 @@ import { keepTyping, type } from "./typing.js";
 export function setUpComposer() {
   const [reply, note, suggestion, draft] = ["reply", "note", "suggestion", "draft"].map((id) => document.getElementById(id));
   const box = reply.elements.text;
+  offerSavedReplies(box); // first, so that Ctrl+Enter does not send half a name
   for (const form of [reply, note]) setUpBox(form);
   markWhereWritingBegan(reply);
-  offerSavedReplies(box);
   if (note.elements.text.value && !box.value) document.getElementById("writing-note").checked = true;
+  // The whole queue comes before the box in tab order. On a phone, its keyboard would hide the conversation.
+  if (!location.hash && matchMedia("(pointer: fine)").matches) box.focus({ preventScroll: true });
 
   const editDraft = () => {
     const form = draft.querySelector("form");
@@ -46,7 +48,8 @@ function setUpBox(form) {
   const box = form.elements.text;
   keepTyping(form);
   box.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.querySelector("button.main").click();
+    const isShortcut = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+    if (isShortcut && !event.defaultPrevented) form.querySelector("button.main").click();
   });
   form.addEventListener("accepted", ({ detail: sent }) => {
     if (sent.get("action") === "resolve") type(form.elements.resolution, "");

@@ -31,7 +31,8 @@ async function send(form, address, fields) {
   form.ariaBusy = null;
   if (answer?.ok) return tell("refreshed");
   const { seen } = document.getElementById("transcript").dataset;
-  const isOvertaken = answer && fields.has("seen") && fields.get("seen") !== seen;
+  const mayReply = !document.querySelector("#reply-buttons :disabled");
+  const isOvertaken = answer && mayReply && fields.has("seen") && fields.get("seen") !== seen;
   const insist = () => {
     for (const box of form.elements) if (box.type === "textarea") fields.set(box.name, box.value);
     fields.set("seen", seen);

@@ -38,11 +38,15 @@ class Pause:
         """The oldest few that nobody has touched. A job does the next few, behind their answers and other work."""
         if self.reason():
             return
-        untouched = select(Ticket.id).join(Conversation).where(
-            Ticket.reason == PAUSED,
-            Ticket.status == "open",
-            Ticket.first_reply_at.is_(None),
-            Conversation.channel.is_(None) | Conversation.channel.startswith(MAILTO),
+        untouched = (
+            select(Ticket.id)
+            .join(Conversation)
+            .where(
+                Ticket.reason == PAUSED,
+                Ticket.status == "open",
+                Ticket.first_reply_at.is_(None),
+                Conversation.channel.is_(None) | Conversation.channel.startswith(MAILTO),
+            )
         )
         with self._database.staff() as session:
             ticket_ids = session.scalars(untouched.order_by(Ticket.created_at).limit(BATCH)).all()

@@ -28,8 +28,10 @@ class Rollout:
             return True
         with self._database.customer(customer_id) as session:
             customer = session.get(Customer, customer_id)
-        return customer is not None and _place(customer.name) < share
+        return customer is not None and _place(customer) < share
 
 
-def _place(name: str) -> float:
+def _place(customer: Customer) -> float:
+    """An e-mail sender's threads, named "mailto:ADDRESS (THREAD)", have one place."""
+    name = customer.name.partition(" (")[0] if customer.anonymous else customer.name
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:6]) / 2**48

@@ -1,15 +1,19 @@
 """A team's tickets through the API: owners, notes, paging, late answers and the rollout."""
 
+import asyncio
 import json
 from datetime import datetime, timedelta
 
-from sqlalchemy import MetaData, select
+from sqlalchemy import MetaData, select, update
 
+from agent.handoff.pause import BATCH, TAKE_BACK
+from agent.handoff.waiting import ANSWER_LATE
 from stores.sql import Database, upgrade
-from stores.tables import Suggestion, Ticket, now
+from stores.tables import Job, Message, Suggestion, Ticket, now
 from tests.support.browser import Console
 from tests.support.model import Say
 from tests.support.running import REFUNDS, bearer, token
+from tests.support.shop import CompanyApi
 
 QUESTION, PERSON = "How long do refunds take?", "I want to talk to a person"
 ANSWER = "Refunds take 5 to 7 business days."
@@ -18,6 +22,11 @@ ANSWER = "Refunds take 5 to 7 business days."
 def ticket_of(front, reply):
     ticket = next(each for each in front.tickets() if each["conversation_id"] == reply.conversation_id)
     return f"/v1/tickets/{ticket['id']}"
+
+
+def last_word(front, reply):
+    front.settle()
+    return front.call("GET", f"/v1/conversations/{reply.conversation_id}")["messages"][-1]
 
 
 def set_share(front, share):
@@ -133,11 +142,10 @@ def test_an_invitation_changes_a_role_only_when_told_to(front):
     assert admin.post("/team/role", name="root", role="agent").status_code == 409
 
 
-def test_nobody_is_left_waiting(front):
-    def last_word(reply):
-        front.settle()
-        return front.call("GET", f"/v1/conversations/{reply.conversation_id}")["messages"][-1]
-
+def test_nobody_is_left_waiting(start, cleanup, tmp_path):
+    api = cleanup.enter_context(CompanyApi())
+    front = start(profile=api.write_profile(tmp_path))
+    front.put("refunds.md", REFUNDS)
     handed_back, flagged = front.ask(PERSON), front.ask(QUESTION, "bob", handoff=True)
     for text in (QUESTION, "Hello?", "Get me your manager"):
         front.ask(text, after=handed_back)
@@ -148,12 +156,12 @@ def test_nobody_is_left_waiting(front):
     for reply in (handed_back, flagged, in_one_breath, answered, nothing_asked):
         front.call("POST", f"{ticket_of(front, reply)}/hand-back")
     for reply in (handed_back, flagged, in_one_breath):
-        assert ANSWER in last_word(reply)["content"]
-    assert (last_word(answered)["role"], last_word(nothing_asked)["id"]) == (
+        assert ANSWER in last_word(front, reply)["content"]
+    assert (last_word(front, answered)["role"], last_word(front, nothing_asked)["id"]) == (
         "operator",
         nothing_asked.message_id,
     )
-    assert front.call("GET", f"/v1/messages/{last_word(flagged)['id']}/trace")["question"] == QUESTION
+    assert front.call("GET", f"/v1/messages/{last_word(front, flagged)['id']}/trace")["question"] == QUESTION
 
     front.call("PUT", "/v1/pause", json={"paused": True})
     untouched, claimed = front.ask(QUESTION, "erin"), front.ask(QUESTION, "fay")
@@ -162,10 +170,69 @@ def test_nobody_is_left_waiting(front):
     front.call("DELETE", f"/v1/conversations/{went_back.conversation_id}/ticket")
     front.settle()
     front.call("PUT", "/v1/pause", json={"paused": False})
-    assert ANSWER in last_word(untouched)["content"] and ANSWER in last_word(went_back)["content"]
+    assert (
+        ANSWER in last_word(front, untouched)["content"] and ANSWER in last_word(front, went_back)["content"]
+    )
     with_people = {each["conversation_id"] for each in front.tickets() if not each["ended_at"]}
     assert with_people == {claimed.conversation_id, wants_a_person.conversation_id}
     assert front.ask("Thanks", "erin", after=untouched).outcome == "answered"
+
+    signed = front.ask(PERSON, "jo")
+    for text in ("Hello", QUESTION):
+        front.ask(f"{text}\n-- \nJo Bloggs", "jo", after=signed)
+    confirming = front.ask("Resend my invoice", "kim")
+    front.desk.tickets.take_over(confirming.conversation_id, "root")
+    assert (front.ask("Yes", "kim", after=confirming).outcome, api.requests) == ("with_human", [])
+    gave_up = front.ask(PERSON, "lee")
+    front.ask(QUESTION, "lee", after=gave_up)
+    front.call(
+        "PUT", f"/v1/conversations/{gave_up.conversation_id}/ticket/contact", json={"email": "l@x.example"}
+    )
+    front.call("PUT", "/v1/pause", json={"paused": True})
+    front.call("POST", f"{ticket_of(front, gave_up)}/hand-back")
+    assert last_word(front, gave_up)["outcome"] == "escalated"
+    assert [(each["status"], each["email"]) for each in front.tickets()[:1]] == [("open", "l@x.example")]
+    front.call("POST", f"{ticket_of(front, gave_up)}/claim")
+    front.call("PUT", "/v1/pause", json={"paused": False})
+    for reply in (signed, confirming):
+        front.call("POST", f"{ticket_of(front, reply)}/hand-back")
+    assert ANSWER in last_word(front, signed)["content"]
+    assert (last_word(front, confirming)["content"], len(api.requests)) == (
+        "That's done. It is on its way.",
+        1,
+    )
+
+
+def test_resume_goes_by_batches_and_answers_nobody_twice(start):
+    front = start(services=("api", "ingest"))
+    front.put("refunds.md", REFUNDS)
+    desk = front.desk
+
+    def queued(kind):
+        with desk.database.no_customer() as session:
+            return session.scalars(select(Job.arguments).where(Job.kind == kind).order_by(Job.id)).all()
+
+    def open_tickets():
+        return [each["conversation_id"] for each in front.tickets() if each["status"] == "open"]
+
+    desk.pause.set(True)
+    asks_again, greets, *_, last = (front.ask(QUESTION, f"customer-{n}") for n in range(BATCH + 1))
+    desk.pause.set(False)
+    assert (open_tickets(), queued(TAKE_BACK)) == ([last.conversation_id], [{}])
+    desk.pause.set(True)
+    desk.pause.take_back_tickets()
+    assert open_tickets() == [last.conversation_id]
+    desk.pause.set(False)
+    assert (open_tickets(), queued(TAKE_BACK)) == ([], [{}])
+
+    with desk.database.staff() as session:  # the late answers have been queued for long
+        session.execute(update(Message).values(answering_until=None))
+    front.ask(QUESTION, "customer-0", after=asks_again)
+    front.ask("Hello", "customer-1", after=greets)
+    for arguments in queued(ANSWER_LATE)[:2] * 2:
+        asyncio.run(desk.agent.answer_late(**arguments))
+    for reply in (asks_again, greets):
+        assert sum(ANSWER in text for _, text in front.transcript(reply)) == 1
 
 
 def test_a_customer_outside_the_share_gets_a_person_who_gets_a_draft(start, stores):

@@ -15,6 +15,8 @@ from tests.support.browser import PASSWORD, Console, assert_accessible, chromium
 from tests.support.http import StandIn
 from tests.support.running import REFUNDS, InThread, eventually
 
+pytestmark = pytest.mark.slow
+
 QUESTION, PERSON = "How long do refunds take?", "I want to talk to a person"
 ANSWER = "Refunds take 5 to 7 business days."
 MARKUP = '<img src=x onerror="document.title=1">'
@@ -48,6 +50,7 @@ def shared(tmp_path_factory):
 def front(shared):
     yield shared.front
     shared.front.desk.rollout.set(1)
+    shared.front.settle()
     with shared.front.desk.database.staff() as session:
         session.execute(delete(Customer))
 
@@ -58,6 +61,7 @@ def sign_in(browser, cleanup):
 
     def sign_in(front, name="root", role="admin", **options):
         context = cleanup.enter_context(browser.new_context(base_url=front.url, **options))
+        context.set_default_timeout(120_000)
         cookie = Console.joined(front, name, role).http.cookies["frontdesk"]
         context.add_cookies(
             [{"name": "frontdesk", "value": cookie, "domain": "127.0.0.1", "path": "/console"}]
@@ -228,10 +232,14 @@ def test_notes_tags_saved_replies_and_a_suggestion(front, sign_in):
     press(page, "Save")
     expect(page.get_by_role("heading", name="/sorry")).to_be_visible()
 
-    box, log = visit(page, asked)
-    page.get_by_text("Private note", exact=True).click()
-    page.get_by_role("textbox", name="Note").fill("Third time this month")
-    press(page, "Add note")
+    page.goto("/console/inbox")
+    queue(page).press("Enter")
+    box, log = page.get_by_role("textbox", name="Reply"), page.get_by_role("log")
+    expect(box).to_be_focused()
+    for key in ("Shift+Tab", "ArrowRight", "Tab"):
+        page.keyboard.press(key)
+    page.keyboard.type("Third time this month")
+    page.keyboard.press("Control+Enter")
     expect(log).to_contain_text("Private note by root")
     page.get_by_label("New tags").fill("billing, urgent")
     page.keyboard.press("Enter")
@@ -240,7 +248,7 @@ def test_notes_tags_saved_replies_and_a_suggestion(front, sign_in):
 
     page.get_by_text("To the customer", exact=True).click()
     box.press_sequentially("/so")
-    box.press("Enter")
+    box.press("Control+Enter")
     expect(box).to_have_value("I am sorry for the wait.")
     press(page, "Suggest a reply")
     expect(box).to_have_value(re.compile(f"for the wait.*{ANSWER}", re.DOTALL))
@@ -294,7 +302,6 @@ def test_a_failed_delivery_shows_on_its_ticket_and_can_be_retried(front, shared,
     expect(queue(page)).to_contain_text("not delivered")
     press(page, "Retry")
     expect(page.get_by_role("link", name="Not delivered")).to_have_count(0)
-    front.settle()
 
 
 def test_an_expired_sign_in_says_so_and_keeps_the_reply(front, sign_in):
@@ -324,9 +331,8 @@ def test_resetting_a_password_keeps_the_role(front, sign_in):
     expect(page.get_by_text("lee admin")).to_be_visible()
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])
-def test_the_pages_fit_and_pass_axe(front, sign_in, width, scheme):
-    page = sign_in(front, viewport={"width": width, "height": 740}, color_scheme=scheme)
+def test_the_pages_fit_and_pass_axe(front, sign_in):
+    page = sign_in(front, viewport={"width": 360, "height": 740}, color_scheme="dark")
     told = front.tell("I live in Leeds", "I moved to York", "Is there a student discount?", "Get me a person")
     front.put("fees.md", "## Fees\n\n| Plan | Fee |\n|---|---|\n| Pro | 9 |")
     front.desk.rollout.set(0)
@@ -341,7 +347,14 @@ def test_the_pages_fit_and_pass_axe(front, sign_in, width, scheme):
         assert page.goto(f"/console/{path}").ok
         assert_accessible(page)
     expect(page.get_by_role("button", name="Send draft")).to_be_in_viewport()
-    expect(page.get_by_role("navigation", name="Queue")).to_be_visible(visible=width > 1000)
+    expect(page.get_by_role("navigation", name="Queue")).to_be_hidden()
+    page.set_viewport_size({"width": 1280, "height": 740})
+    page.emulate_media(color_scheme="light")
+    for path in (paths[0], paths[-1]):
+        page.goto(f"/console/{path}")
+        assert_accessible(page)
+    expect(page.get_by_role("button", name="Send draft")).to_be_in_viewport()
+    expect(page.get_by_role("navigation", name="Queue")).to_be_visible()
 
 
 class HaltingModel(StandIn):

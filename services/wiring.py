@@ -136,7 +136,7 @@ class Desk:
         maker = repr([settings.model, settings.check_model, INSTRUCTIONS])
         self.cache = AnswerCache(database, index, maker, lambda text: self.classifying.only_asks(text))
         agent = self.make_agent(settings.strategy, self.transcripts, self.tickets, self.cache)
-        self.agent = Reception(agent, self.tickets, self.pause, self.rollout, self.gate)
+        self.agent = Reception(agent, self.tickets, self.pause, self.rollout, self._steered_gate)
 
     def _follow(self, profile: Profile) -> None:
         """Build the parts that depend on what an admin can steer."""
@@ -153,6 +153,9 @@ class Desk:
                 self._follow(profile)
                 self.gate.intent("Hello")  # it is trained once, and not by every waiting turn
             return self.strategies
+
+    def _steered_gate(self) -> Gate:
+        return self._steered_strategies().classifying.gate
 
     def make_agent(
         self, strategy: StrategyName, transcripts: Transcripts, tickets: Tickets, cache: AnswerCache | None

@@ -5,6 +5,7 @@ from functools import partial
 from agent.conversations.transcript import LEARN, PROPOSE, RELAY, SUMMARISE
 from agent.customers.privacy import SCRUB
 from agent.handoff.deliveries import FORWARD
+from agent.handoff.pause import TAKE_BACK
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
 from agent.handoff.waiting import ANSWER_LATE
 from agent.memory.records import INDEX_MEMORIES
@@ -31,6 +32,7 @@ def worker_runner(desk: Desk) -> Runner:
         PROPOSE: desk.proposer.propose,
         ASK_SAVED: partial(ask_saved_questions, desk),
         ANSWER_LATE: desk.agent.answer_late,
+        TAKE_BACK: desk.pause.take_back_tickets,
         WEBHOOK: partial(post_ticket, desk),
         EMAIL_TEAM: email.mail_team,
         EMAIL_CUSTOMER: email.mail_customer,

@@ -8,7 +8,8 @@ import time
 from contextlib import suppress
 
 import agent
-from benchmarks.data import empty_desk, print_table
+from benchmarks.data import DEMO, add_documents, empty_desk, print_table
+from benchmarks.instant import instant_model, model_settings
 from services.evaluation.rehearsal import rehearsal
 from stores.errors import InvalidInput
 
@@ -65,7 +66,7 @@ UNITS = [
     ],
 ]
 TEXT_NAMES = {"text", "message", "sentence", "question", "content", "start", "query", "markdown", "words"}
-OTHER_MODULES = ["stores.text", "services.web.markdown"]
+OTHER_MODULES = ["stores.text", "stores.search", "services.web.markdown", "services.channels.mail.wording"]
 
 
 def readers():
@@ -105,6 +106,29 @@ def whole_turn(desk):
     return lambda text: asyncio.run(answer_and_learn(text))
 
 
+async def longest_stall(desk, text):
+    """The most processor time that the event loop spent on one step of a turn, while all other requests waited."""
+
+    async def talk():
+        async with rehearsal(desk, "guided") as customer:
+            await customer.ask(f"How long do refunds take? {text}"[:LONGEST])
+            await customer.ask("And does it go to my card?")
+
+    turn, longest = asyncio.create_task(talk()), 0
+    while not turn.done():
+        before = time.thread_time()
+        await asyncio.sleep(0)
+        longest = max(longest, time.thread_time() - before)
+        time.sleep(0.001)
+    await turn
+    return longest
+
+
+async def stalls(desk):
+    await longest_stall(desk, "")
+    return sorted([(await longest_stall(desk, unit * LONGEST), unit) for unit in UNITS], reverse=True)
+
+
 def main():
     with empty_desk() as desk:
         found = [*readers(), ("Two turns with no model, and learning", whole_turn(desk))]
@@ -114,6 +138,10 @@ def main():
         for long, short, unit, name in timed
     ]
     print_table(["Reader", "Its worst input, repeated", "ms at 3,200", "ms at 32,000", "Times"], rows)
+    with instant_model() as model, empty_desk(**model_settings(model)) as desk:
+        add_documents(desk, [DEMO / "articles" / "refunds.md"])
+        rows = [[ascii(unit), f"{stall * 1000:.0f}"] for stall, unit in asyncio.run(stalls(desk))[:3]]
+    print_table(["Input, repeated", "Longest step on the event loop, ms"], rows)
 
 
 if __name__ == "__main__":

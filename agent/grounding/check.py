@@ -84,19 +84,9 @@ class Checker:
     async def check(self, sentence: str, lead_in: str = "") -> Verdict:
         """`lead_in` introduces the list that the sentence is in. Raises ModelUnavailable if the judge does."""
         plain = without_markup(sentence)
-        if missing := missing_part(sentence, self._quotable):
-            return _stop(f"{missing} is in no source")
-        if not re.search(r"\w", plain):
-            return Verdict(Standing.HARMLESS)
-        if missing_label(sentence, self._quotable):
-            return _stop("a button or setting is in no source")
-        if len(plain) > LONGEST_CLAIM:
-            return _stop("it is too long to judge")
         says_yes, rest = speech.split_yes_or_no(plain)
-        if says_yes is None and (line := self._said_as_it_stands(plain, lead_in)):
-            return self._supported(plain, [line], "a source says it in these words")
-        if speech.claims_own_deed(plain):
-            return _stop("nothing did this")
+        if settled := await to_thread(self._by_code, sentence, plain, lead_in, says_yes):
+            return settled
         manners, claim = await to_thread(manner.split_manner, self._embedder, rest, self._message)
         verdict = (
             await self._statement(claim, "" if STEP_MARK.match(sentence) else lead_in)
@@ -106,6 +96,19 @@ class Checker:
         if says_yes is None or verdict.standing == Standing.UNSUPPORTED:
             return verdict
         return await self._yes_or_no(says_yes, claim, verdict)
+
+    def _by_code(self, sentence: str, plain: str, lead_in: str, says_yes: bool | None) -> Verdict | None:
+        if missing := missing_part(sentence, self._quotable):
+            return _stop(f"{missing} is in no source")
+        if not re.search(r"\w", plain):
+            return Verdict(Standing.HARMLESS)
+        if missing_label(sentence, self._quotable):
+            return _stop("a button or setting is in no source")
+        if len(plain) > LONGEST_CLAIM:
+            return _stop("it is too long to judge")
+        if says_yes is None and (line := self._said_as_it_stands(plain, lead_in)):
+            return self._supported(plain, [line], "a source says it in these words")
+        return _stop("nothing did this") if speech.claims_own_deed(plain) else None
 
     def _said_as_it_stands(self, plain: str, lead_in: str) -> Line | None:
         """A short item of a list means what its lead-in makes it mean, so it is always judged."""
@@ -123,7 +126,7 @@ class Checker:
         elif speech.only_describes_the_customer(claim):
             own = [line for line in self._all if not line.source.is_company_word]
             # Only what is nearest to their own words is held to them, and not every "go to your settings".
-            if own and nearest(claim, self._all)[0] in own:
+            if own and (await to_thread(nearest, claim, self._all))[0] in own:
                 lines = self._all
         if lead_in and len(terms(claim)) < 4:
             claim = f"{without_markup(lead_in)} {claim}"
@@ -151,7 +154,7 @@ class Checker:
         )
 
     async def _judged(self, claim: str, lines: Sequence[Line]) -> Verdict:
-        if not (chosen := nearest(claim, lines)):
+        if not (chosen := await to_thread(nearest, claim, lines)):
             return _stop("no source says this")
         if self._judge.reads_at_length:
             sources = {line.source for line in chosen}
@@ -162,7 +165,7 @@ class Checker:
         else:
             readings, needed = (
                 await self._three_readings(claim, chosen, lines),
-                self._needed(claim, chosen, lines),
+                await to_thread(self._needed, claim, chosen, lines),
             )
         if _margin(readings) >= needed:
             return self._supported(claim, chosen, "the judge finds it supported")
@@ -200,9 +203,9 @@ class Checker:
 
     async def _yes_or_no(self, says_yes: bool, claim: str, verdict: Verdict) -> Verdict:
         """It asserts or denies what was asked. Where the judge cannot tell, the statement after it must carry it."""
-        asked = speech.as_statement(self._message)
+        asked = await to_thread(speech.as_statement, self._message)
         carried = verdict if claim else Verdict(Standing.ASSENT)
-        if not asked or not (chosen := nearest(asked, self._company)):
+        if not asked or not (chosen := await to_thread(nearest, asked, self._company)):
             return carried
         margin = _margin([await self._ask(lines, asked) for lines in (chosen[:1], chosen)])
         agreement = margin if says_yes else -margin
@@ -214,7 +217,7 @@ class Checker:
             return _stop("it agrees to a figure that is in no source")
         if agreement >= CLEARLY:
             return verdict if claim else self._supported(asked, chosen, "the judge finds it supported")
-        unknown = self._new_words(asked, self._company)
+        unknown = await to_thread(self._new_words, asked, self._company)
         # "Can I get it by text?" is not granted by a true sentence about e-mail.
         grants_a_wish = says_yes and (not claim or asked.lower().startswith(("i ", "we ")))
         is_guessed = unknown if grants_a_wish else unknown & read_claim(asked).names

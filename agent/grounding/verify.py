@@ -1,5 +1,6 @@
 """The verify stage: a draft goes in, and the sentences that may be sent come out as soon as they may."""
 
+from asyncio import to_thread
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
@@ -27,7 +28,9 @@ class Verifier:
     async def verify(self, context: Context, brief: Brief, draft: Draft) -> AsyncGenerator[Words | Attempt]:
         """What may be sent, and last how the attempt ended."""
         evidence = [*brief.evidence, Evidence("customer", context.text), *context.window.statements()]
-        review = self._review(brief.question, evidence, context.usage, may_assent=brief.is_small_talk)
+        review = await to_thread(
+            self._review, brief.question, evidence, context.usage, may_assent=brief.is_small_talk
+        )
         progress = _Progress(review, brief)
         calls, ready, failure, words = list[Call](), list[Sentence](), "", _Joiner()
         try:
@@ -47,7 +50,7 @@ class Verifier:
             context.trace.note(model_error=failure)
         if not (calls or failure):
             ready += review.end()
-            for sentence in ready if progress.answers else []:
+            for sentence in ready if await to_thread(progress.answers) else []:
                 yield words.of(sentence)
         _trace(context, review, words.sent, has_memories=any(item.kind == "memory" for item in evidence))
         standings = {sentence.verdict.standing for sentence in words.sent}
@@ -65,7 +68,7 @@ class Verifier:
     async def check(self, question: str, passages: Sequence[str], draft: str) -> tuple[str, list[Sentence]]:
         """What is left of a finished draft, and the verdict on each of its sentences."""
         evidence = [*(Evidence("passage", text) for text in passages), Evidence("customer", question)]
-        review, words = self._review(question, evidence, Usage()), _Joiner()
+        review, words = await to_thread(self._review, question, evidence, Usage()), _Joiner()
         ready = [each for piece in cut_sentences(draft) for each in await review.take(piece)] + review.end()
         return "".join(words.of(sentence).text for sentence in ready), review.sentences
 
@@ -110,7 +113,6 @@ class _Progress:
     def may_stream(self) -> bool:
         return not (self._is_weaker_than(SURE) or self._opening_failed() or self.is_lost)
 
-    @property
     def answers(self) -> bool:
         """The first statement is the answer. Without it, the rest must say as much about the question."""
         stated, rejected = self.review.stated(), self.review.rejected()

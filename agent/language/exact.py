@@ -24,8 +24,9 @@ def missing_part(sentence: str, sources: Sequence[str]) -> str:
 
 def missing_label(sentence: str, sources: Sequence[str]) -> bool:
     """Whether it names a button or a setting that no source does. A path of menus counts step by step."""
+    if not (steps := [step for label in labels(sentence) for step in label.replace("→", ">").split(">")]):
+        return False
     known = " | ".join(f" {' '.join(terms(source))} " for source in sources)
-    steps = (step for label in labels(sentence) for step in label.replace("→", ">").split(">"))
     # Bold that begins in lower case is emphasis, and the judge reads it.
     names = (" ".join(terms(step)) for step in steps if not step.strip()[:1].islower())
     return any(name and f" {name} " not in known for name in names)

@@ -6,6 +6,7 @@ from typing import Any
 
 from agent.evidence import ESCALATE, LOOK_UP, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY, Call
 
+LONGEST_CALLS = 6000  # characters; each false start costs a pass over the text
 _MARK = re.compile(
     rf"""</?tool_|<function|<\||\[TOOL_CALLS]|```\s*tool
         |{SEARCH_KNOWLEDGE}|{SEARCH_MEMORY}|{SAVE_MEMORY}|{ESCALATE}|{LOOK_UP}
@@ -26,7 +27,7 @@ def may_become_a_call(start: str) -> bool:
 
 def read_calls(text: str) -> list[Call]:
     """The calls in the text, or one that is sure to be refused, so that the model is told to try again."""
-    calls, position = [], 0
+    calls, position, text = [], 0, text[:LONGEST_CALLS]
     while (start := text.find("{", position)) >= 0:
         try:
             value, position = json.JSONDecoder().raw_decode(text, start)

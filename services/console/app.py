@@ -23,26 +23,27 @@ from services.console import (
 )
 from services.console.access import NotSignedIn, check_csrf, render
 
+PAGES = (
+    actions,
+    inbox,
+    tickets,
+    saved_replies,
+    conversations,
+    customers,
+    knowledge,
+    improve,
+    corrections,
+    insights,
+    steering,
+    team,
+)
+
 
 def mount_console(app: FastAPI) -> None:
     console = FastAPI(openapi_url=None, dependencies=[Depends(check_csrf)])
     console.state, desk = app.state, app.state.desk
     console.state.oidc = sign_in.oidc_client(desk.settings)
-    for module in (
-        sign_in,
-        actions,
-        inbox,
-        tickets,
-        saved_replies,
-        conversations,
-        customers,
-        knowledge,
-        improve,
-        corrections,
-        insights,
-        steering,
-        team,
-    ):
+    for module in (sign_in, *PAGES):
         console.include_router(module.router)
     for kind in EXPECTED:
         console.add_exception_handler(kind, _error_page)

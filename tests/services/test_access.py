@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from services.access.tokens import Identity, sign
-from services.console import customers, inbox, insights, knowledge, saved_replies, team, tickets
+from services.console.app import PAGES
 from tests.support.browser import Console
 from tests.support.running import API_KEY, REFUNDS, SIGNING_KEY, bearer, token
 
@@ -17,7 +17,9 @@ MODELS = {"/v1/models", "/v1/models/{model}"}
 FOR_THEIR_CUSTOMER = re.compile(
     r"/v1/(chat/completions|attachments.*|conversations/.*|messages/.*/rating|customers/\{customer\}(/memories.*|/export|/conversations/(new|recent))?)"
 )
-FOR_ADMINS = re.compile(r"/team.*|/knowledge/.+|/pause|/rollout|/insights/.+|/customers/.*/(export|erase)")
+FOR_ADMINS = re.compile(
+    r"/(team|agent|corrections|proposals).*|/(knowledge|insights)/.+|/pause|/rollout|/improve/(dismiss|.*/run)|/customers/.*/(export|erase)"
+)
 BODY = {
     "messages": [{"role": "user", "content": "Hello"}],
     "text": "A note",
@@ -49,6 +51,9 @@ def owned(start, stores):
         "job_id": 1,
         "model": "frontdesk",
         "source_id": "none",
+        "correction_id": "none",
+        "proposal_id": "none",
+        "address": "alice@shop.example",
         "name": "a.png",
     }
 
@@ -123,11 +128,7 @@ def test_the_console(owned):
     with_key, with_token = Console(front.url), Console(front.url)
     with_key.http.headers.update(bearer(API_KEY))
     with_token.http.headers.update(bearer(token("alice")))
-    routes = [
-        route
-        for module in (inbox, tickets, saved_replies, knowledge, insights, team, customers)
-        for route in module.router.routes
-    ]
+    routes = [route for module in PAGES for route in module.router.routes]
 
     def send(console, route):
         path = route.path.format(**ids)

@@ -1,0 +1,63 @@
+"""The SQL schema. docs/memory.md says what each table holds and for how long."""
+
+from stores.tables.base import DERIVED, STAFF_ONLY, Personal, Table, UtcTime, new_id, now
+from stores.tables.conversations import (
+    ActionRecord,
+    Attachment,
+    Conversation,
+    Digest,
+    Mail,
+    Message,
+    SeenMail,
+)
+from stores.tables.customers import Customer, Erasure, Memory
+from stores.tables.inbox import AuditEntry, Credential, Operator, SavedReply, Suggestion, Ticket, TicketNote
+from stores.tables.knowledge import (
+    CachedAnswer,
+    Chunk,
+    Document,
+    DocumentLink,
+    Proposal,
+    SavedQuestion,
+    Section,
+    Source,
+)
+from stores.tables.system import IndexState, Job, SharedValue
+
+__all__ = [
+    "DERIVED",
+    "STAFF_ONLY",
+    "ActionRecord",
+    "Attachment",
+    "AuditEntry",
+    "CachedAnswer",
+    "Chunk",
+    "Conversation",
+    "Credential",
+    "Customer",
+    "Digest",
+    "Document",
+    "DocumentLink",
+    "Erasure",
+    "IndexState",
+    "Job",
+    "Mail",
+    "Memory",
+    "Message",
+    "Operator",
+    "Personal",
+    "Proposal",
+    "SavedQuestion",
+    "SavedReply",
+    "Section",
+    "SeenMail",
+    "SharedValue",
+    "Source",
+    "Suggestion",
+    "Table",
+    "Ticket",
+    "TicketNote",
+    "UtcTime",
+    "new_id",
+    "now",
+]

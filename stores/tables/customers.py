@@ -1,0 +1,44 @@
+"""Customers, and what is remembered of them."""
+
+from datetime import datetime
+
+from sqlalchemy import (
+    UniqueConstraint,
+)
+from sqlalchemy.orm import Mapped, mapped_column
+
+from stores.tables.base import Personal, Row, now
+
+
+class Customer(Row):
+    __tablename__ = "customers"
+    __table_args__ = (UniqueConstraint("name", "anonymous"),)
+
+    name: Mapped[str]  # the id that the company knows them by
+    anonymous: Mapped[bool]
+    active_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Memory(Personal, Row):
+    __tablename__ = "memories"
+
+    text: Mapped[str]
+    kind: Mapped[str]
+    category: Mapped[str]
+    topic: Mapped[str] = mapped_column(default="")
+    quote: Mapped[str] = mapped_column(default="")  # the customer's own words
+    source: Mapped[str]  # customer or staff
+    status: Mapped[str] = mapped_column(default="current")  # or superseded, retracted, deleted
+    # No foreign key: a memory outlives the transcript it came from.
+    message_id: Mapped[str | None]
+    superseded_by: Mapped[str | None]
+    stated_at: Mapped[datetime] = mapped_column(default=now)
+    expires_at: Mapped[datetime | None] = mapped_column(index=True)
+    ended_at: Mapped[datetime | None]
+    indexed: Mapped[bool] = mapped_column(default=False)  # Qdrant reflects this row's status
+
+
+class Erasure(Row):
+    """The internal id of an erased customer, so that the erasure can be repeated on a backup."""
+
+    __tablename__ = "erasures"

@@ -1,0 +1,92 @@
+"""Tickets, and the team that works them."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import (
+    Index,
+    false,
+)
+from sqlalchemy.orm import Mapped, mapped_column
+
+from stores.tables.base import STAFF_ONLY, Personal, Row, Table, belongs_to
+
+
+class Ticket(Personal, Row):
+    __tablename__ = "tickets"
+    __table_args__ = (Index("ix_tickets_created_at", "created_at"),)
+
+    conversation_id: Mapped[str] = belongs_to("conversations")
+    reason: Mapped[str]
+    summary: Mapped[str]
+    # Open or claimed; then resolved, handed_back, withdrawn, or forwarded to another inbox.
+    status: Mapped[str] = mapped_column(default="open", index=True)
+    claimed_by: Mapped[str | None]  # its owner
+    email: Mapped[str | None]  # where the customer wants replies
+    waiting_since: Mapped[datetime | None]  # None while it is the customer's turn, and once it has ended
+    first_reply_at: Mapped[datetime | None]
+    unread: Mapped[bool] = mapped_column(default=True, server_default=false())
+    tags: Mapped[list[Any]] = mapped_column(default=list, server_default="[]", info=STAFF_ONLY)
+    resolution: Mapped[str | None] = mapped_column(info=STAFF_ONLY)
+    ended_at: Mapped[datetime | None]
+
+
+class TicketNote(Personal, Row):
+    """It is no message, so that neither the customer nor a model can be given it."""
+
+    __tablename__ = "ticket_notes"
+    __table_args__ = ({"info": STAFF_ONLY},)
+
+    ticket_id: Mapped[str] = belongs_to("tickets")
+    author: Mapped[str | None]  # None if it records an event, such as a change of owner
+    text: Mapped[str]
+
+
+class Suggestion(Personal, Row):
+    """A reply that the agent drafted for an operator."""
+
+    __tablename__ = "suggestions"
+    __table_args__ = (Index("ix_suggestions_created_at", "created_at"), {"info": STAFF_ONLY})
+
+    ticket_id: Mapped[str] = belongs_to("tickets")
+    position: Mapped[int]  # of the last message that it answers
+    text: Mapped[str]
+    citations: Mapped[list[Any]]
+    fate: Mapped[str | None]  # unchanged, edited, discarded or no_answer; None while it waits
+
+
+class SavedReply(Row):
+    __tablename__ = "saved_replies"
+
+    name: Mapped[str] = mapped_column(unique=True)
+    text: Mapped[str]
+
+
+class Operator(Row):
+    __tablename__ = "operators"
+
+    name: Mapped[str] = mapped_column(unique=True)
+    role: Mapped[str]  # admin or agent
+    password: Mapped[str | None]  # a salted hash
+    subject: Mapped[str | None]  # their id at the OIDC provider
+    revoked: Mapped[bool] = mapped_column(default=False)
+
+
+class Credential(Table):
+    """A console session or a one-time link. Only the secret's digest is kept."""
+
+    __tablename__ = "passes"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    operator_id: Mapped[str | None]  # None in a link for the first admin
+    expires_at: Mapped[datetime]
+
+
+class AuditEntry(Row):
+    __tablename__ = "audit"
+    __table_args__ = (Index("ix_audit_created_at", "created_at"),)
+
+    operator: Mapped[str]
+    action: Mapped[str]
+    subject: Mapped[str]  # never a customer's name or words, so that it can outlive an erasure

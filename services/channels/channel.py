@@ -9,7 +9,7 @@ from typing import ClassVar, Protocol
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from agent.conversations.transcript import RELAY, Turn, mail_address
+from agent.conversations.transcript import RELAY, Turn, mail_address, reply_to
 from agent.events import Outcome, Reply
 from agent.handoff.deliveries import FORWARD
 from agent.request import NO_SUMMARY
@@ -42,8 +42,9 @@ async def relay_reply(desk: Desk, channels: Sequence[Channel], customer_id: str,
     message, conversation, ticket = await to_thread(_load, desk, customer_id, message_id)
     address, turn = str(conversation.channel), turn_of(message)
     [channel] = [each for each in channels if address.startswith(each.prefix)]
-    if ticket and ticket.status in (FORWARDED, "resolved"):
-        await to_thread(desk.transcripts.hold, turn, None)  # it waited while people took over
+    if ticket and ticket.ended_at and not await to_thread(_was_answered_before, desk, message, ticket):
+        # It waited while people had the conversation. If they handed it back, it gets a late answer.
+        await to_thread(desk.transcripts.hold, turn, None)
         return
     reason = "The customer sent a file." if message.content.endswith((WITHOUT_TEXT, WITH_A_FILE)) else None
     events = desk.agent.answer(replace(turn, handoff_reason=reason))
@@ -96,6 +97,12 @@ def _load(desk: Desk, customer_id: str, message_id: str) -> tuple[Message, Conve
         if not (message := session.get(Message, message_id)):
             raise NotFound("No such message.")
         return message, session.get_one(Conversation, message.conversation_id), ticket_since(session, message)
+
+
+def _was_answered_before(desk: Desk, message: Message, ticket: Ticket) -> bool:
+    with desk.database.customer(message.customer_id) as session:
+        reply = reply_to(session, message)
+    return reply is not None and reply.created_at < ticket.created_at
 
 
 def _note_progress(desk: Desk, turn: Turn, done: int) -> None:

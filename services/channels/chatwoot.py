@@ -106,29 +106,25 @@ async def receive_from_chatwoot(
     return {"status": "accepted"}
 
 
+def _customer_of(desk: Desk, delivery: Webhook) -> str:
+    sender, inbox = delivery.sender or Sender(), delivery.conversation.contact_inbox or ContactInbox()
+    if inbox.hmac_verified and sender.identifier:
+        return desk.customers.find_or_add(sender.identifier)
+    # Chatwoot merges contacts by an address that anyone can type, so the session is what counts.
+    if inbox.id:
+        who = f"session-{inbox.id}"
+    else:
+        who = f"contact-{sender.id}" if sender.id else f"conversation-{delivery.conversation.id}"
+    return desk.customers.find_or_add(f"chatwoot-{delivery.account.id}-{who}", anonymous=True)
+
+
 def _store(desk: Desk, delivery: Webhook) -> None:
-    account, sender, inbox = (
-        delivery.account.id,
-        delivery.sender or Sender(),
-        delivery.conversation.contact_inbox,
-    )
-    if inbox and inbox.hmac_verified and sender.identifier:
-        customer_id = desk.customers.find_or_add(sender.identifier)
-    else:  # Chatwoot merges contacts by an address that anyone can type, so the session is what counts
-        who = (
-            f"session-{inbox.id}"
-            if inbox and inbox.id
-            else f"contact-{sender.id}"
-            if sender.id
-            else f"conversation-{delivery.conversation.id}"
-        )
-        customer_id = desk.customers.find_or_add(f"chatwoot-{account}-{who}", anonymous=True)
     note = f"\n\n{WITH_A_FILE}" if delivery.attachments else ""
     text = shorten((delivery.content or "").strip(), MAX_MESSAGE_CHARACTERS - len(note))
     desk.transcripts.receive(
-        customer_id,
+        _customer_of(desk, delivery),
         text + note if text else WITHOUT_TEXT,
-        client_id=f"chatwoot-{account}-{delivery.id}",  # a redelivery finds this, and adds nothing
+        client_id=f"chatwoot-{delivery.account.id}-{delivery.id}",  # a redelivery finds this, and adds nothing
         channel=delivery.address,
     )
 

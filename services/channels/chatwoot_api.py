@@ -69,9 +69,8 @@ class Chatwoot:
 
     async def _request(self, method: str, path: str, body: dict[str, Any] | None = None) -> httpx.Response:
         settings = self.desk.settings
-        headers = {
-            "Api-Access-Token": str(settings.chatwoot_token)
-        }  # nginx drops the spelling with underscores
+        # nginx drops the spelling with underscores.
+        headers = {"Api-Access-Token": str(settings.chatwoot_token)}
         try:
             async with httpx.AsyncClient(timeout=10) as client:
                 return await client.request(

@@ -37,7 +37,7 @@ default_internal_user = {user}
 default_login_user = {user}
 default_internal_group = {group}
 first_valid_uid = 1
-ssl = required
+ssl = {tls}
 ssl_cert = <{home}/server.pem
 ssl_key = <{home}/server.pem
 auth_mechanisms = plain xoauth2
@@ -83,9 +83,9 @@ class Authority:
 class Dovecot:
     """Any user exists, with PASSWORD."""
 
-    def __init__(self, authority):
+    def __init__(self, authority, tls="required"):
         self.port, self.tls_port = free_port(), free_port()
-        self._authority = authority
+        self._authority, self._tls = authority, tls
 
     def __enter__(self):
         if not DOVECOT.exists() or not subprocess.check_output([DOVECOT, "--version"]).startswith(b"2.3"):
@@ -94,7 +94,7 @@ class Dovecot:
         self._home = home = Path(tempfile.mkdtemp(prefix="dovecot"))  # pytest's folders are closed to others
         names = {"user": user.pw_name, "group": grp.getgrgid(user.pw_gid).gr_name, "password": PASSWORD}
         (home / "conf").write_text(
-            CONFIGURATION.format(home=home, port=self.port, tls_port=self.tls_port, **names)
+            CONFIGURATION.format(home=home, port=self.port, tls_port=self.tls_port, tls=self._tls, **names)
         )
         self._authority.certificate.private_key_and_cert_chain_pem.write_to_path(home / "server.pem")
         os.chown(home, user.pw_uid, user.pw_gid)
@@ -112,7 +112,7 @@ class Dovecot:
     def _listens(self):
         assert self._process.poll() is None
         with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.tls_port)) == 0
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     @contextmanager
     def client(self, user):

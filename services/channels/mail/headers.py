@@ -7,8 +7,6 @@ from email.parser import BytesHeaderParser
 from email.utils import getaddresses
 from functools import cached_property
 
-import authres
-
 from stores.text import UNSTORABLE
 
 LONGEST_VALUE = 4000  # the standard library's header parser slows down on more
@@ -20,7 +18,7 @@ MARKS_OF_A_PROGRAM = {  # a header, and the values that make a mail automatic
     "precedence": "bulk|junk|list|auto_reply",
     "return-path": "^< ?>$",
     "content-type": "^multipart/report",
-    "x-auto-response-suppress": "all|autoreply",
+    "x-auto-response-suppress": "all",  # Exchange puts the other values on a person's mail to a group
     "x-spam-flag": "yes",
     "x-autoreply": "",
     "x-autorespond": "",
@@ -32,7 +30,7 @@ MARKS_OF_A_PROGRAM = {  # a header, and the values that make a mail automatic
 _ADDRESS = re.compile(r"[\w#$&'*+=^`{}~-]+(\.[\w#$&'*+=^`{}~-]+)*@[\w-]+(\.[\w-]+)*", re.ASCII)
 LONGEST_ADDRESS = 175  # it becomes part of a customer's name
 _ID = re.compile(r"<[!-;=?-~]{1,250}>")
-_MICROSOFT_EXTRAS = re.compile(r"(?<=;) ?[\w.-]+ ?(?:;|$)| action=[\w.]+")
+_COMMENT_OR_STRING = re.compile(r'\([^()"\\]*\)|"[^"\\]*"')
 
 
 class Headers:
@@ -85,20 +83,14 @@ class Headers:
         """Only the topmost result counts, since the sender can write any below it."""
         if not trusted_server or not self.address:
             return False
-        value = self.raw("authentication-results")[:LONGEST_VALUE]
-        if trusted_server == MICROSOFT:
-            value = f"{MICROSOFT}; {_MICROSOFT_EXTRAS.sub('', value)}"
-        try:
-            found = authres.AuthenticationResultsHeader.parse_value(value.rstrip("; "))
-        except (authres.AuthResError, RecursionError):
-            return False
-        verdicts = [
-            (each.result, [part.value.lower() for part in each.properties if part.name == "from"])
-            for each in found.results
-            if getattr(each, "method", None) == "dmarc"
-        ]
-        domain = self.address.partition("@")[2]
-        return bool(found.authserv_id == trusted_server.lower() and verdicts == [("pass", [domain])])
+        first, *others = _clauses(self.raw("authentication-results")) or [[""]]
+        server = MICROSOFT if "=" in first[0] else first[0]
+        verdicts = [words for words in (first, *others) if words[0].startswith("dmarc=")]
+        return (
+            server == trusted_server.lower()
+            and [words[0] for words in verdicts] == ["dmarc=pass"]
+            and f"header.from={self.address.partition('@')[2]}" in verdicts[0]
+        )
 
     @cached_property
     def _sender(self) -> tuple[str, str]:
@@ -108,6 +100,15 @@ class Headers:
             return "", ""
         addressed = [each for each in senders if "@" in each[1]]  # "Smith, Ann <a@b>" is read as two
         return addressed[0] if len(addressed) == 1 else ("", "")
+
+
+def _clauses(results: str) -> list[list[str]]:
+    """The words of each clause (RFC 8601). Comments and strings can hold the sender's text, and are left out."""
+    for _ in range(3):  # comments nest
+        results = _COMMENT_OR_STRING.sub(" ", results)
+    if re.search(r'[()"\\]', results):
+        return []
+    return [words for clause in results.lower().split(";") if (words := clause.split())]
 
 
 def _decoded(value: str) -> str:

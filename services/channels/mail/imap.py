@@ -8,7 +8,7 @@ from datetime import datetime
 from imapclient import ANSWERED, SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
-from services.channels.mail.sign_in import TIMEOUT_SECONDS, SignIn, failure
+from services.channels.mail.sign_in import TIMEOUT_SECONDS, SignIn, failure, without_tls
 from services.channels.servers import mail_server
 from stores.errors import Unavailable, Unreadable
 
@@ -22,7 +22,7 @@ class Listed:
     uid: int
     header: bytes
     size: int
-    arrived: datetime
+    arrived: datetime | None  # None if the server's date is garbled
     is_answered: bool
 
 
@@ -32,10 +32,10 @@ class Folder:
     validity: int  # when it changes, every mail has a new UID
     last_uid: int
 
-    def after(self, uid: int) -> Iterator[list[Listed]]:
-        """In batches, oldest first."""
-        for low in range(uid + 1, self.last_uid + 1, SEARCH_WIDTH):
-            uids = sorted(self.client.search(["UID", f"{low}:{min(low + SEARCH_WIDTH - 1, self.last_uid)}"]))
+    def between(self, after: int, last: int) -> Iterator[list[Listed]]:
+        """By UID, in batches, oldest first."""
+        for low in range(after + 1, last + 1, SEARCH_WIDTH):
+            uids = sorted(self.client.search(["UID", f"{low}:{min(low + SEARCH_WIDTH - 1, last)}"]))
             for start in range(0, len(uids), BATCH):
                 if batch := self._list(uids[start : start + BATCH]):
                     yield batch
@@ -75,7 +75,9 @@ def open_folder(sign_in: SignIn) -> Iterator[Folder]:
         ) as client:
             client.normalise_times = False
             if not server.starts_encrypted:
-                client.starttls(sign_in.tls)  # a password never travels in the clear
+                if not client.has_capability("STARTTLS"):
+                    raise without_tls("IMAP")
+                client.starttls(sign_in.tls)
             if token := sign_in.token_for(server):
                 client.oauth2_login(server.user, token)
             elif (server.user + server.password).isascii():

@@ -20,6 +20,7 @@ from stores.tables import Conversation, Mail, Message
 from stores.text import shorten
 
 MOST_MAILS_A_DAY = 10  # from one address, that the agent answers
+TOO_MANY = f"This address has sent more than {MOST_MAILS_A_DAY} e-mails in a day."
 
 
 def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes]) -> bool:
@@ -33,11 +34,10 @@ def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes
     mail, conversation = file_mail(desk, digest, headers)
     left_out = _attach(desk, mail, content.files)
     stored = _stored_message(desk, mail)
-    is_first = (
-        bool(conversation.channel) and (stored.position if stored else conversation.last_position + 1) == 1
-    )
+    position = stored.position if stored else conversation.last_position + 1
+    is_first = bool(conversation.channel) and position == 1
     asked, text = message_of(mail.subject, content, is_first=is_first, left_out=left_out)
-    reason = problem or _why_a_person(desk, mail, conversation, asked)
+    reason = TOO_MANY if _is_one_too_many(desk, mail) else problem or _why_a_person(mail, conversation, asked)
     turn = (
         turn_of(stored)
         if stored
@@ -57,7 +57,7 @@ def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes
     return True
 
 
-def _why_a_person(desk: Desk, mail: Mail, conversation: Conversation, asked: str) -> str | None:
+def _why_a_person(mail: Mail, conversation: Conversation, asked: str) -> str | None:
     if not conversation.channel:  # in a chat the agent knows things that a From address does not earn
         return "The customer replied by e-mail."
     if not mail.address:
@@ -66,12 +66,10 @@ def _why_a_person(desk: Desk, mail: Mail, conversation: Conversation, asked: str
         return "This e-mail has no text of its own."
     if len(asked) > MAX_MESSAGE_CHARACTERS:
         return "This e-mail is too long, and its end is only in the mailbox."
-    if _mails_in_a_day(desk, mail) > MOST_MAILS_A_DAY:
-        return f"This address has sent more than {MOST_MAILS_A_DAY} e-mails in a day."
     return None
 
 
-def _mails_in_a_day(desk: Desk, mail: Mail) -> int:
+def _is_one_too_many(desk: Desk, mail: Mail) -> bool:
     """ann+1@ and ann+2@ are one person's."""
     local, _, domain = mail.address.partition("@")
     user = local.partition("+")[0]
@@ -82,7 +80,7 @@ def _mails_in_a_day(desk: Desk, mail: Mail) -> int:
         (Mail.address == f"{user}@{domain}") | tagged, Mail.created_at > mail.created_at - timedelta(days=1)
     )
     with desk.database.staff() as session:
-        return session.scalars(recent).one()
+        return session.scalars(recent).one() > MOST_MAILS_A_DAY
 
 
 def _attach(desk: Desk, mail: Mail, files: Sequence[tuple[str, bytes]]) -> list[str]:

@@ -17,6 +17,7 @@ from agent.conversations.transcript import BY_MAIL, MAILTO, mail_address, messag
 from agent.events import Reply
 from agent.handoff.queue import read_case
 from services.channels.channel import Delivery
+from services.channels.mail.intake import TOO_MANY
 from services.channels.mail.letters import answered_by, letter, subject_for
 from services.channels.mail.sign_in import SignIn
 from services.channels.mail.smtp import send
@@ -71,6 +72,8 @@ class Email:
     def mail_team(self, ticket_id: str) -> None:
         case, settings = read_case(self.desk.database, ticket_id), self.desk.settings
         ticket = case.ticket
+        if ticket.reason == TOO_MANY and _domain(ticket.email) == _domain(settings.email_to):
+            return  # the team's own robot may be acknowledging each notice, and so causing the next
         link = f"{settings.public_url}/console/inbox/{ticket.conversation_id}"
         sections = {
             "Summary": [ticket.summary],
@@ -122,6 +125,10 @@ class Email:
         mail["Auto-Submitted"], mail["X-Auto-Response-Suppress"] = "auto-generated", "All"
         mail.set_content(text)
         return mail
+
+
+def _domain(address: str | None) -> str:
+    return (address or "").partition("@")[2].lower()
 
 
 def _one_line(text: str) -> str:

@@ -32,12 +32,13 @@ CLOCK_SLACK = timedelta(days=1)
 class Bookmark(BaseModel):
     connected_at: datetime
     validity: int
-    last_old_uid: int
-    last_uid: int = 0
+    last_uid: int = 0  # the mails up to here need no answer
+    last_old_uid: int = 0  # those up to here were there when the mailbox was connected
+    last_noted_uid: int = 0  # and the old ones up to here have their digests stored
 
     def is_old(self, mail: Listed) -> bool:
         """An old mail that is moved here from another folder gets a new UID, and keeps its date."""
-        return mail.uid <= self.last_old_uid or mail.arrived < self.connected_at - CLOCK_SLACK
+        return mail.arrived is not None and mail.arrived < self.connected_at - CLOCK_SLACK
 
 
 class Mailbox:
@@ -62,9 +63,19 @@ class Mailbox:
                 enqueue(session, READ_MAILBOX, READ_MAILBOX)
 
     def _steps(self, folder: Folder) -> Iterator[None]:
-        """Yields wherever its progress has been recorded."""
+        """Yields wherever its progress has been recorded. New mail goes first, since the old can take hours."""
         bookmark = self._bookmark(folder)
-        for batch in folder.after(bookmark.last_uid):
+        yield from self._take_new_mail(folder, bookmark)
+        for batch in folder.between(bookmark.last_noted_uid, bookmark.last_old_uid):
+            bookmark.last_noted_uid = batch[-1].uid
+            self._record(bookmark, [_digest(folder, mail) for mail in batch])
+            yield
+        if bookmark.last_noted_uid < bookmark.last_old_uid:  # the last ones have been deleted
+            bookmark.last_noted_uid = bookmark.last_old_uid
+            self._record(bookmark, [])
+
+    def _take_new_mail(self, folder: Folder, bookmark: Bookmark) -> Iterator[None]:
+        for batch in folder.between(bookmark.last_uid, folder.last_uid):
             digests = [_digest(folder, mail) for mail in batch]
             seen = self._seen(digests)
             for mail, digest in zip(batch, digests, strict=True):
@@ -83,12 +94,13 @@ class Mailbox:
         with self._desk.database.no_customer() as session:
             stored = session.get(SharedValue, self._name())
         if not stored:
-            first = Bookmark(connected_at=now(), validity=folder.validity, last_old_uid=folder.last_uid)
+            first = Bookmark(connected_at=now(), validity=folder.validity)
+            first.last_uid = first.last_old_uid = folder.last_uid
             self._record(first, [])
             return first
         bookmark = Bookmark.model_validate_json(stored.value)
         if bookmark.validity != folder.validity:
-            return Bookmark(connected_at=bookmark.connected_at, validity=folder.validity, last_old_uid=0)
+            return Bookmark(connected_at=bookmark.connected_at, validity=folder.validity)
         return bookmark
 
     def _seen(self, digests: Collection[str]) -> set[str]:

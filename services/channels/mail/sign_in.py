@@ -75,6 +75,13 @@ class SignIn:
             ) from None
 
 
+def without_tls(protocol: str) -> Unavailable:
+    return Unavailable(
+        f"The {protocol} server offers no STARTTLS, and Frontdesk never signs in without TLS. "
+        f"Turn it on there, or begin FRONTDESK_{protocol}_URL with {protocol.lower()}s://."
+    )
+
+
 def failure(protocol: str, error: Exception) -> Unavailable:
     """A server's own words may quote an address, so they are left out."""
     if isinstance(error, ssl.SSLCertVerificationError):

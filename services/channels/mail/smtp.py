@@ -4,16 +4,20 @@ import smtplib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from email.message import EmailMessage
+from socket import socket
+from typing import cast
 
-from services.channels.mail.sign_in import TIMEOUT_SECONDS, SignIn, failure
+from services.channels.mail.sign_in import TIMEOUT_SECONDS, SignIn, failure, without_tls
 from services.channels.servers import MailServer, mail_server
 from stores.errors import InvalidInput, SetupError, Unavailable
 
 REFUSED_FOR_GOOD = 500  # a lower code asks us to try again
+SCANNING_SECONDS = 300  # a server may scan a mail before it says yes, and to give up then would send it twice
 
 
 def send(sign_in: SignIn, mail: EmailMessage) -> None:
     with connected(sign_in) as smtp:
+        cast(socket, smtp.sock).settimeout(SCANNING_SECONDS)
         try:
             # send_message() would turn a line that starts with "From" into ">From".
             smtp.sendmail(str(sign_in.settings.email_from), [mail["To"]], mail.as_bytes())
@@ -33,9 +37,11 @@ def connected(sign_in: SignIn) -> Iterator[smtplib.SMTP]:
             else smtplib.SMTP(server.host, server.port, timeout=TIMEOUT_SECONDS)
         ) as smtp:
             smtp.ehlo()
-            if not server.starts_encrypted and (server.user or smtp.has_extn("starttls")):
-                smtp.starttls(context=sign_in.tls)  # a password never travels in the clear
+            if not server.starts_encrypted and smtp.has_extn("starttls"):
+                smtp.starttls(context=sign_in.tls)
                 smtp.ehlo()
+            elif not server.starts_encrypted and server.user:
+                raise without_tls("SMTP")
             if server.user:
                 _log_in(smtp, server, sign_in)
             yield smtp

@@ -9,7 +9,7 @@ from mailparser_reply.parser import EmailMessage
 
 from agent.knowledge.query import refers_back
 from agent.language.detection import ENGLISH, language_of
-from agent.language.quoting import SIGNATURE, forwarded_text, split_history
+from agent.language.quoting import COLONS, SIGNATURE, forwarded_text, split_history
 from services.channels.mail.content import Content
 from stores.text import is_question, sentences, shorten, terms
 
@@ -28,8 +28,11 @@ def topic_of(subject: str) -> str:
 def message_of(subject: str, content: Content, *, is_first: bool, left_out: Sequence[str]) -> tuple[str, str]:
     """What the customer asks, which may be nothing, and the whole message."""
     own, history = split_history(content.text)
-    asked, signature = _split_signature(_without_salutation(own))
     is_forward = bool(content.enclosed or _FORWARD.match(subject))
+    above, _, last = own.rpartition("\n")
+    if is_forward and history and last.endswith(COLONS) and _is_a_formula(last):  # "Begin forwarded message:"
+        own = above
+    asked, signature = _split_signature(_without_salutation(own))
     if is_forward and len(terms(asked)) <= BARE_TERMS:
         theirs, _ = split_history(content.enclosed or forwarded_text(history))
         asked = f"{asked}\n\n{_split_signature(_without_salutation(theirs))[0]}".strip()
@@ -37,8 +40,10 @@ def message_of(subject: str, content: Content, *, is_first: bool, left_out: Sequ
     # Above a file and no text, a subject is only the file's caption.
     if topic and (_needs_the_subject(asked, topic) if asked else not content.files):
         asked = f"{topic}\n\n{asked}".strip()
-    # A reply's history is in the transcript already.
-    quotation = shorten(content.enclosed or history, LONGEST_HISTORY) if is_first or is_forward else ""
+    is_news = (
+        is_first or is_forward or asked.endswith(COLONS)
+    )  # a reply's history is in the transcript already
+    quotation = shorten(content.enclosed or history, LONGEST_HISTORY) if is_news else ""
     notes = [
         signature,
         f"Subject: {topic}" if topic not in asked else "",
@@ -59,9 +64,11 @@ def _needs_the_subject(asked: str, topic: str) -> bool:
 
 
 def _without_salutation(text: str) -> str:
+    """A short line that ends in a comma is none if its sentence goes on in the next line."""
     first, _, rest = text.partition("\n")
+    stands_alone = len(first.split()) == 1 or not rest.partition("\n")[0].strip()
     is_salutation = first.strip().endswith(",") and _is_a_formula(first) and not re.search(r"\d", first)
-    return rest.strip() if is_salutation and rest.strip() else text
+    return rest.strip() if is_salutation and stands_alone and rest.strip() else text
 
 
 def _split_signature(text: str) -> tuple[str, str]:

@@ -2,7 +2,9 @@
 
 from email.message import EmailMessage
 
+from agent.conversations.transcript import RELAY
 from services.channels.mail.intake import MOST_MAILS_A_DAY
+from stores.jobs import enqueue
 from tests.support.http import StandIn
 from tests.support.mail import DESK, compose
 from tests.support.running import eventually
@@ -120,7 +122,7 @@ def test_a_reply_to_an_operators_mail_comes_back_to_the_chats_ticket(post):
     assert "5 to 7" in front.ask(REFUND, after=chat).text
 
 
-def test_the_share_applies_and_a_question_is_answered_after_a_hand_back(post, relay):
+def test_the_share_and_the_pause_apply_and_what_waited_is_answered_once(post, relay):
     front = post.connect()
     front.call("PUT", "/v1/rollout", json={"share": 0})
     question = compose(
@@ -136,9 +138,31 @@ def test_the_share_applies_and_a_question_is_answered_after_a_hand_back(post, re
     assert answer["In-Reply-To"] == question["Message-ID"]
     assert all(part in answer.text for part in ("Hello Alice,", "5 to 7", "Canada and Mexico"))
 
+    # A job that was held up until after the hand-back must not send that answer again.
+    [held] = front.call("GET", "/v1/senders/alice@home.example/export")["customers"]
+    [asked] = [each for each in held["messages"] if each["role"] == "user"]
+    with front.desk.database.no_customer() as session:
+        customer_id = front.desk.customers.find(ticket["customer"], anonymous=True)
+        enqueue(session, RELAY, "late", customer_id=customer_id, message_id=asked["id"])
+    front.settle()
+    assert len(relay) == 1
+
+    front.desk.pause.set(True)
+    [notice] = post.send(compose(f"{REFUND}\n\nKind regards,\nBob", "bob@home.example"))
+    assert "5 to 7" not in notice.text
+    assert post.send(compose("Do you ship to Canada?", "bob@home.example", after=notice)) == []
+    front.desk.pause.set(False)
+    front.settle()
+    [late] = relay[2:]
+    assert "5 to 7" in late.text and "Canada and Mexico" in late.text
+
+    front.desk.rollout.set(0.5)
+    threads = [front.desk.customers.find_or_add(f"mailto:a@b ({each})", anonymous=True) for each in range(12)]
+    assert len({front.desk.rollout.includes(each) for each in threads}) == 1
+
 
 def test_what_the_agent_must_not_answer(post, relay):
-    front = post.connect()
+    front = post.connect(email_to="team@home.example")
     robots = [compose(REFUND, Auto_Submitted="auto-replied"), compose(REFUND, List_Id="<a.example>")]
     assert (post.send(*robots, compose(REFUND, DESK)), front.tickets()) == ([], [])
 
@@ -149,13 +173,14 @@ def test_what_the_agent_must_not_answer(post, relay):
     )
     nobodys = EmailMessage()
     nobodys.set_content(REFUND)
-    assert post.send(picture, damaged, nobodys) == []
+    assert [each.recipients for each in post.send(picture, damaged, nobodys)] == [["team@home.example"]] * 3
     assert {each["reason"] for each in front.tickets()} == {
         "This e-mail has no text of its own.",
         "This e-mail can only be read in the mailbox. It is damaged: its parts cannot be found.",
         "This e-mail has no address to reply to.",
     }
 
+    # Not even the team is written to, since this could be its own robot.
     flood = [compose(REFUND, f"erin+{number}@home.example") for number in range(MOST_MAILS_A_DAY + 1)]
     assert len(post.send(*flood)) == MOST_MAILS_A_DAY
     assert "in a day" in front.tickets()[0]["reason"]

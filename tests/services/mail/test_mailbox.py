@@ -4,14 +4,17 @@ from datetime import timedelta
 from urllib.parse import parse_qs
 
 import pytest
+from aiosmtpd.controller import Controller
 from imapclient import ANSWERED
 
 from services.channels.mail.checks import check_mail
+from services.channels.mail.polling import Mailbox
+from services.channels.mail.sign_in import SignIn
 from services.settings import Settings, load_settings
 from stores.errors import SetupError, Unavailable
 from stores.tables import now
-from tests.support.http import StandIn
-from tests.support.mail import PASSWORD, PASSWORD_IN_A_URL, compose
+from tests.support.http import StandIn, free_port
+from tests.support.mail import PASSWORD, PASSWORD_IN_A_URL, Dovecot, compose
 from tests.support.running import eventually
 
 REFUND = "How long do refunds take?"
@@ -57,6 +60,19 @@ def test_each_mail_is_answered_once_and_no_old_one_is(post, relay, monkeypatch):
     assert [each.recipients[0] for each in relay[4:]] == ["new@home.example"]
 
 
+def test_new_mail_does_not_wait_until_the_old_has_been_listed(post, start, monkeypatch):
+    monkeypatch.setattr("services.channels.mail.polling.READING_SECONDS", 0)
+    monkeypatch.setattr("services.channels.mail.imap.BATCH", 1)
+    front = start(**post.settings, services=["api"])
+    mailbox = Mailbox(front.desk, SignIn(front.desk.settings))
+    for _ in range(3):
+        post.drop(compose(REFUND, "old@home.example"))
+    mailbox.read()
+    post.drop(compose(REFUND))
+    mailbox.read()
+    assert len(front.call("GET", "/v1/senders/alice@home.example/export")["customers"]) == 1
+
+
 def test_two_replicas_share_one_mailbox(post, start, shared_stores, relay):
     first = post.connect(**shared_stores)
     polling = post.settings | shared_stores | {"imap_poll_seconds": 0.3, "services": ["worker"]}
@@ -81,7 +97,7 @@ class Provider(StandIn):
         return exchange.answer({"token_type": "Bearer", "expires_in": 3599, "access_token": self.token})
 
 
-def test_the_doctor_signs_in_and_names_what_is_wrong(post, dovecot, cleanup):
+def test_the_doctor_signs_in_and_names_what_is_wrong(post, authority, dovecot, cleanup):
     def found(**changes):
         return {
             name: f"{status}: {text}"
@@ -101,6 +117,12 @@ def test_the_doctor_signs_in_and_names_what_is_wrong(post, dovecot, cleanup):
     all_say("set FRONTDESK_MAIL_CA_FILE", mail_ca_file=None)
     all_say("refused the sign-in", **with_password(":wrong"))
     assert "no folder Supportive" in found(imap_url=post.settings["imap_url"] + "ive")["mailbox"]
+    plain = Controller(object(), "127.0.0.1", free_port(), ready_timeout=60)
+    plain.start()
+    cleanup.callback(plain.stop)
+    assert "offers no STARTTLS" in found(smtp_url=f"smtp://desk:secret@127.0.0.1:{plain.port}")["smtp"]
+    with Dovecot(authority, tls="no") as plain:
+        assert "offers no STARTTLS" in found(imap_url=f"imap://desk:secret@127.0.0.1:{plain.port}")["mailbox"]
 
     provider = cleanup.enter_context(Provider())
     oauth = with_password("") | {"mail_oauth_url": provider.url, "mail_oauth_client_id": "desk"}

@@ -45,6 +45,7 @@ def read():
         f"{ASKED}\n\n> On 5 May, Support wrote:\n>\n> We ship to Canada.",
         f"{ASKED}\n\nIl giorno 5 mag Support <support@shop.example> ha scritto:\n\n> We ship to Canada.",
         f"{ASKED}\n\n{OUTLOOK}\n\nOn Monday, Alice wrote:\n> Hello\n\nmore",
+        f"{ASKED}\n\n On Monday, Support <support@shop.example> wrote:\n\nWe ship to Canada.",
         f"{ASKED}\n\n________________________________\n{OUTLOOK}",
         f"{ASKED}\n\n-----Original Message-----\n{OUTLOOK}",
     ],
@@ -60,11 +61,29 @@ def test_only_the_question_is_answered_and_a_replys_history_is_not_kept(read, te
         "It arrived.\nThanks, but the lamp still does not turn on.",
         "I have two lamps:\n- the red one\n- the blue one",
         f"It arrived.\n\nThanks,\nAlice\n\nPS: {ASKED}",
-        "From: London\nTo: Paris\nHow much is shipping?",
+        "My lamp is broken,\nI want a new one.",
+        "Hello. I get this error:\n\n> ERR-4071",
     ],
 )
 def test_nothing_of_the_matter_is_cut(read, text):
     assert new_text(read(compose(text))) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I need a price.\nFrom: London\nTo: Paris\nDate: 5 May\nHow much is shipping?",
+        "Please change my address\nFrom: ann@old.example\nTo: ann@new.example",
+        "Name: Ann\nOrder: 4471\nEmail: ann@home.example\nProblem: it is broken",
+        ">2 weeks and no refund\nPlease help",
+        "I have a complaint.\nOn your site you wrote:\nfree returns\nWhy was I charged?",
+        "Hello\nI sign in as ann@home.example and get:\n> ERR-4071\nWhat can I do about the error?",
+        f"I got this mail:\n{OUTLOOK}\n\nIs it really from you?",
+        "It is broken\n--\n---\nand late",
+    ],
+)
+def test_a_chat_message_is_answered_whole(text):
+    assert new_text(text) == text
 
 
 @pytest.mark.parametrize(
@@ -112,6 +131,8 @@ def test_a_subject_or_a_forward_is_the_question_when_the_text_is_not(read):
     assert asked(compose(f"I was charged twice for this lamp.\n\n{FORWARDED}", subject="Fwd: Lamp")).endswith(
         "lamp."
     )
+    by_apple = f"Begin forwarded message:\n\n> From: Bob <bob@home.example>\n> Subject: Lamp\n>\n> {ASKED}"
+    assert asked(compose(by_apple, subject="Fwd: Lamp")) == ASKED
     enclosing = compose("", subject="Lamp")
     enclosing.add_attachment(compose(ASKED))
     assert asked(enclosing) == ASKED
@@ -121,7 +142,7 @@ def test_a_subject_or_a_forward_is_the_question_when_the_text_is_not(read):
     ("header", "is_automatic"),
     [
         ("Auto-Submitted: no", False),
-        ("X-Auto-Response-Suppress: DR, RN", False),
+        ("X-Auto-Response-Suppress: DR, OOF, AutoReply", False),
         ("Auto-Submitted: Auto-Replied; owner-email=a@b.example", True),
         ("Precedence: bulk", True),
         ("Return-Path: <>", True),
@@ -164,7 +185,11 @@ def test_the_sender(sender, address, name):
         ("mx", ["mx; spf=fail", "mx; dmarc=pass header.from=home.example"], False),
         ("mx", ["mx; spf=fail (; dmarc=pass header.from=home.example)"], False),
         ("mx", ["mx; dmarc=pass header.from=home.example; dmarc=fail header.from=home.example"], False),
-        ("mx", ["mx; none"], False),
+        ("mx", ['mx; spf=pass smtp.mailfrom="; dmarc=pass header.from=home.example ;"@other.example'], False),
+        ("mx", ['mx; spf=pass (of "); dmarc=pass header.from=home.example; ("@other.example)'], False),
+        ("mx", ["mx; dmarc=pass header.from=home.example.other.example"], False),
+        ("microsoft365", ["mx; dmarc=pass header.from=home.example"], False),
+        ("MX", ['mx 1; dkim=pass (a (nested) comment) header.b="A/b"; DMARC=pass header.from=Home.example'], True),
         ("mx", ["mx; " + "(" * 3000], False),
     ],
 )  # fmt: skip

@@ -19,6 +19,7 @@ _LANGUAGES = [each for each in MAIL_LANGUAGES.values() if "wrote_header" in each
 _WROTE = re.compile("|".join(each["wrote_header"] for each in _LANGUAGES))
 _TWO_HEADERS = re.compile("|".join(each["from_header"] for each in _LANGUAGES))
 _ADDRESS = re.compile(r"<[^<>@]*@[^<>]*>")
+_OF_A_MAIL = re.compile(r"@|: \w{2,3}: ")  # an address, or a subject's "Re:"
 _QUOTED = re.compile(r"\s*>+(?:\s|$)")  # and not ">5 days"
 
 
@@ -82,7 +83,7 @@ def _starts_a_mail(line: str, below: Sequence[str]) -> bool:
     if line.startswith(("---", "___")):
         return bool(re.match(GENERIC_MAIL_SEPARATOR, line)) or sum(map(_is_header, below[:2])) == 2
     headers = list(takewhile(_is_header, [line, *below[:3]]))
-    return len(headers) >= (3 if any("@" in each for each in headers) else 4)
+    return len(headers) >= (3 if any(map(_OF_A_MAIL.search, headers)) else 4)
 
 
 def _is_wrapped(above: str, line: str) -> bool:

@@ -115,11 +115,14 @@ def test_a_reply_to_an_operators_mail_comes_back_to_the_chats_ticket(post):
     )
 
     front.call("POST", f"/v1/tickets/{ticket['id']}/resolve", json={"resolution": "Refunded."})
-    assert post.send(compose(REFUND, after=mail)) == []
+    assert post.send(compose(f"I live in York. {REFUND}", after=mail)) == []
     [again] = [each for each in front.tickets() if each["status"] == "open"]
     assert post.as_operator(again, "Five days.").recipients == ["alice@home.example"]
     front.call("POST", f"/v1/tickets/{again['id']}/resolve", json={"resolution": "Told."})
     assert "5 to 7" in front.ask(REFUND, after=chat).text
+    front.tell("I live in Leeds")
+    front.close(chat)
+    assert [each for each in front.memories() if "live" in each] == ["I live in Leeds"]
 
 
 def test_the_share_and_the_pause_apply_and_what_waited_is_answered_once(post, relay):

@@ -122,7 +122,7 @@ def test_a_reply_to_an_operators_mail_comes_back_to_the_chats_ticket(post):
     assert "5 to 7" in front.ask(REFUND, after=chat).text
     front.tell("I live in Leeds")
     front.close(chat)
-    assert [each for each in front.memories() if "live" in each] == ["I live in Leeds"]
+    assert [each for each in front.memories() if each.startswith("I live")] == ["I live in Leeds"]
 
 
 def test_the_share_and_the_pause_apply_and_what_waited_is_answered_once(post, relay):

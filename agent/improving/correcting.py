@@ -1,4 +1,4 @@
-"""A correction in a turn: it is understood as a question, and found in place of the documents."""
+"""A correction in a turn: it is found in place of the documents."""
 
 from asyncio import to_thread
 from collections.abc import Sequence
@@ -9,18 +9,15 @@ from agent.context import Context
 from agent.conversations.transcript import Said
 from agent.events import Usage
 from agent.evidence import Step
-from agent.gathered import Gathered
 from agent.grounding.judge import Judge
-from agent.knowledge.corrections import OWN_WORDING, SAME, Candidate, Correction, Corrections, Published
+from agent.knowledge.corrections import OWN_WORDING, SAME, Candidate, Correction, Published
 from agent.knowledge.find import LIKELY, Finder, Finding, Findings, wordings_of
 from agent.knowledge.likeness import plain, telling_words
 from agent.knowledge.search import Passage
 from agent.knowledge.sections import Match, as_evidence
 from agent.language.claims import read_claim
 from agent.language.detection import ENGLISH, language_of
-from agent.request import DISPUTE, TASK, UPSET, Handoff, Question, Request
-from agent.strategy import Understanding
-from agent.writing.draft import Tally
+from agent.request import Question, Request
 from stores.errors import IndexUnavailable, Unavailable
 from stores.text import terms
 
@@ -137,30 +134,3 @@ def _are_english(texts: Sequence[str]) -> bool:
     """The judge was trained on English."""
     is_latin = all(letter.isascii() for letter in plain(" ".join(texts)) if letter.isalpha())
     return is_latin and all(language_of(text) in (None, ENGLISH) for text in texts)
-
-
-@dataclass(frozen=True)
-class KnowingCorrections:
-    """The bad reply may have come from a misreading, which would keep the message from its correction."""
-
-    understanding: Understanding
-    corrections: Corrections
-
-    async def understand(self, context: Context) -> Request:
-        request = await self.understanding.understand(context)
-        by_the_gate = (request.fallback or request).all(Handoff)
-        is_for_people = any(want.reason not in (TASK, UPSET, DISPUTE) for want in by_the_gate)
-        if is_for_people or await to_thread(self._stands, request, context.text):
-            return request
-        return Request([Question(query=context.text)], request.language)
-
-    async def reconsider(self, context: Context, gathered: Gathered, tally: Tally) -> Request | None:
-        return await self.understanding.reconsider(context, gathered, tally)
-
-    def _stands(self, request: Request, message: str) -> bool:
-        """Small talk gives way to any rewording, and other readings only to the admin's very words."""
-        published = self.corrections.published()
-        if request.wants:
-            return not published.with_wording(message)
-        found = published.answering(message)
-        return not found or found.asked != message

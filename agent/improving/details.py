@@ -11,6 +11,7 @@ from agent.language.classifier import Classifier
 from agent.language.masking import MASK
 from agent.memory.secrets import WITHHELD, without_secrets
 from stores.embeddings import Embedder
+from stores.errors import InvalidInput
 from stores.text import terms
 
 EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("details.toml").read_text("utf-8"))
@@ -57,6 +58,11 @@ class Details:
 
     def _is_public(self, text: str) -> bool:
         return all(term in self.public for term in terms(text))
+
+
+def refuse_placeholders(*texts: str) -> None:
+    if left := PLACEHOLDER.search(" ".join(texts)):
+        raise InvalidInput(f"{left[0]} stands for a customer's detail. Reword that part, or take it out.")
 
 
 @lru_cache(maxsize=2)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from agent.improving.details import refuse_placeholders
 from agent.knowledge.corrections import FOLDER, MAX_ANSWER, MAX_QUESTION, Correction, Corrections, as_markdown
 from agent.knowledge.likeness import plain
 from stores.errors import Conflict, InvalidInput, NotFound, TooLarge
@@ -36,8 +37,7 @@ class Mending:
         """A question has one correction, so a second answer to it takes the place of the first."""
         if earlier := self._of(question):
             return self.edit(earlier.id, question, answer, [*earlier.wordings, *wordings])
-        slug = shorten("-".join(terms(question[:MAX_QUESTION])[:6]), 100)
-        return self._store(f"{FOLDER}{slug}-{secrets.token_hex(3)}.md", None, question, answer, wordings)
+        return self._store(new_name(question), None, question, answer, wordings)
 
     def edit(self, correction_id: str, question: str, answer: str, wordings: Sequence[str]) -> Correction:
         correction = self.get(correction_id)
@@ -66,7 +66,13 @@ class Mending:
             raise TooLarge(f"A question may have {MAX_QUESTION} characters, and its answer {MAX_ANSWER:,}.")
         if len(distinct) > MOST_WORDINGS:
             raise TooLarge(f"A correction may have {MOST_WORDINGS} other wordings.")
+        refuse_placeholders(question, *others)
         self.library.put(name, as_markdown(question, answer), link=link, wordings=list(distinct.values()))
         if stored := self.corrections.published().by_document.get(name):
             return stored
         raise NotFound("This correction has just been removed.")
+
+
+def new_name(question: str) -> str:
+    slug = shorten("-".join(terms(question[:MAX_QUESTION])[:6]), 100)
+    return f"{FOLDER}{slug}-{secrets.token_hex(3)}.md"

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from agent.improving.details import Details
 from agent.knowledge.corrections import MAX_QUESTION
+from agent.knowledge.search import Knowledge
 from agent.language.quoting import new_text
 from agent.reports.unanswered import gaps
 from stores.errors import NotFound
 from stores.index import Index
 from stores.sql import Database
-from stores.tables import Message
+from stores.tables import Customer, Message
 from stores.text import shorten
 
 
@@ -18,11 +20,12 @@ from stores.text import shorten
 class Occasion:
     conversation_id: str
     question: str
+    masked: str  # the question without the customer's details, since a correction's is published
     reply: Message | None
     alike: list[str]  # other unanswered questions, which may or may not ask the same
 
 
-def occasion_of(database: Database, index: Index, message_id: str) -> Occasion:
+def occasion_of(database: Database, index: Index, knowledge: Knowledge, message_id: str) -> Occasion:
     """The id is of a reply, or of the customer's message."""
     with database.staff() as session:
         if not (message := session.get(Message, message_id)):
@@ -34,11 +37,12 @@ def occasion_of(database: Database, index: Index, message_id: str) -> Occasion:
         )
         if not (question := session.scalar(asked.order_by(Message.position.desc()).limit(1))):
             raise NotFound("No question came before that message.")
+        name = session.get_one(Customer, message.customer_id).name
+    details = Details(index.embedder(), knowledge.vocabulary(), name)
     text = shorten(" ".join(new_text(question.content).split()), MAX_QUESTION)
-    groups = (
-        gap
-        for gap in (gaps(database, index) if question.unanswered else [])
-        if question.id in gap.message_ids
-    )
-    alike = [each for gap in groups for each in (gap.question, *gap.wordings) if each != text]
-    return Occasion(message.conversation_id, text, None if message.role == "user" else message, alike)
+    groups = gaps(database, index) if question.unanswered else []
+    others = [each for gap in groups if question.id in gap.message_ids for each in (gap.question, *gap.wordings)]
+    # A wording outlives its customer, so one with a detail is not offered.
+    alike = [each for each in others if each != text and details.masked(each) == each]
+    reply = None if message.role == "user" else message
+    return Occasion(message.conversation_id, text, details.masked(text), reply, alike)

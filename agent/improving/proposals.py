@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select
 
-from agent.improving.details import PLACEHOLDER
+from agent.improving.details import refuse_placeholders
 from agent.improving.mending import Mending
 from agent.knowledge.corrections import Correction
-from stores.errors import InvalidInput, NotFound
+from stores.errors import NotFound
 from stores.sql import Database
 from stores.tables import Proposal
 
@@ -41,8 +41,7 @@ class Proposals:
     ) -> Correction:
         """Publishes the text that the admin has read, and perhaps edited."""
         self.get(proposal_id)
-        if left := PLACEHOLDER.search(f"{question} {answer}"):
-            raise InvalidInput(f"{left[0]} stands for a customer's detail. Reword that part, or take it out.")
+        refuse_placeholders(answer)
         correction = self.mending.publish(question, answer, wordings)
         self._delete(proposal_id)
         return correction

@@ -68,6 +68,7 @@ class Published:
         self.embedder = embedder
         self._by_wording = {plain(text): each for each in reversed(corrections) for text in each.questions}
         self._matrix: Vectors | None = None
+        self._embedding = Lock()
 
     def with_wording(self, message: str) -> Correction | None:
         return self._by_wording.get(plain(message))
@@ -87,12 +88,7 @@ class Published:
 
     def _near(self, asked: str) -> list[Candidate]:
         texts = list(self._by_wording)
-        if self._matrix is None:
-            vectors = _vectors_by_wording(self.embedder)
-            if new := [text for text in texts if text not in vectors]:
-                vectors.update(zip(new, self.embedder.embed(new), strict=True))
-            self._matrix = np.array([vectors[text] for text in texts])
-        cosines = self._matrix @ self.embedder.embed_one(plain(asked))
+        cosines = self._vectors() @ self.embedder.embed_one(plain(asked))
         near = (texts[place] for place in np.argsort(-cosines)[:20] if cosines[place] >= NEAR)
         found = []
         for text in [each for each in near if has_exact_parts_of(asked, each)][:MOST_CANDIDATES]:
@@ -100,6 +96,15 @@ class Published:
             written = next(each for each in correction.questions if plain(each) == text)
             found.append(Candidate(correction, written, asked, compare(self.embedder, asked, written).score))
         return found
+
+    def _vectors(self) -> Vectors:
+        with self._embedding:  # or every waiting turn would embed them all
+            if self._matrix is None:
+                known = _vectors_by_wording(self.embedder)
+                if new := [text for text in self._by_wording if text not in known]:
+                    known.update(zip(new, self.embedder.embed(new), strict=True))
+                self._matrix = np.array([known[text] for text in self._by_wording])
+            return self._matrix
 
 
 class Corrections:

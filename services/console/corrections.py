@@ -8,7 +8,7 @@ from anyio import from_thread
 from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel
 
-from agent.improving.occasion import occasion_of
+from agent.improving.occasion import Occasion, occasion_of
 from agent.knowledge.corrections import MAX_ANSWER, MAX_QUESTION, Correction
 from services.api.errors import explain
 from services.api.shapes import Str
@@ -38,10 +38,9 @@ Sent = Annotated[Written, Form()]
 def new_correction(visit: Admin, message: str = "") -> Response:
     if not message:
         return _form(visit, Written())
-    occasion = occasion_of(visit.desk.database, visit.desk.index, message)
-    visit.audit("view conversation", occasion.conversation_id)
+    occasion = _occasion(visit, message)
     answering = visit.desk.knowledge.corrections.published().answering(occasion.question)
-    written = Written(question=occasion.question, message=message)
+    written = Written(question=occasion.masked, message=message)
     return _form(visit, written, occasion=occasion, answering=answering and answering.correction)
 
 
@@ -52,7 +51,7 @@ def publish(visit: Admin, written: Sent) -> Response:
 
 @router.get("/corrections/{correction_id}")
 def correction_page(correction_id: str, visit: Admin, message: str = "") -> Response:
-    trial = message and occasion_of(visit.desk.database, visit.desk.index, message).question
+    trial = message and _occasion(visit, message).question
     return _stored_form(visit, correction_id, trial=trial)
 
 
@@ -99,6 +98,12 @@ def dismiss(proposal_id: str, visit: Admin) -> Response:
     visit.desk.proposals.dismiss(proposal_id)
     visit.audit("dismiss proposal", proposal_id)
     return visit.done("/improve", "Dismissed.")
+
+
+def _occasion(visit: Visit, message_id: str) -> Occasion:
+    occasion = occasion_of(visit.desk.database, visit.desk.index, visit.desk.knowledge, message_id)
+    visit.audit("view conversation", occasion.conversation_id)
+    return occasion
 
 
 def _save(

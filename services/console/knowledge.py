@@ -6,6 +6,8 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 
+from agent.improving.mending import new_name
+from agent.knowledge.corrections import as_markdown
 from agent.knowledge.find import ENOUGH
 from agent.knowledge.sections import matches
 from agent.reports.unanswered import dismiss
@@ -14,7 +16,7 @@ from kb_ingest.parsers import FORMATS
 from kb_ingest.preview import as_html
 from kb_ingest.sources.sync import DAILY, SourceKind
 from services.console.access import Admin, AnyOperator, Typed
-from stores.errors import InvalidInput
+from stores.errors import InvalidInput, TooLarge
 
 router = APIRouter(prefix="/knowledge")
 
@@ -127,6 +129,11 @@ def write_answer(
         dismiss(visit.desk.database, messages.split())
         visit.audit("dismiss question")
         return visit.done("/knowledge", "Dismissed.")
-    name = visit.desk.mending.publish(question, answer).document
+    try:
+        name = visit.desk.mending.publish(question, answer).document
+    except TooLarge:  # for a correction, but not for a document
+        name = new_name(question)
+        visit.desk.documents.put(name, as_markdown(" ".join(question.split()), answer))
+        dismiss(visit.desk.database, messages.split())
     visit.audit("write answer", name)
     return visit.done("/knowledge", f"Published as {name}.")

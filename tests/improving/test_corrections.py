@@ -1,10 +1,14 @@
+import html
+
 import pytest
 
+from agent.profile import Replies
 from stores.sql import Database, upgrade
 from stores.tables import now
 from tests.support.browser import Console
 from tests.support.model import call
 from tests.support.running import REFUNDS, frontdesk
+from tests.support.shop import CompanyApi
 
 SENIOR = {
     "question": "Is there a senior discount?",
@@ -56,7 +60,8 @@ def test_a_question_leaves_the_unanswered_list_only_while_it_is_answered(front):
     assert {front.ask(text, user=text).outcome for text in asked} == {"abstained"}
     [gap] = front.call("GET", "/v1/reports/unanswered")["groups"]
     form = {"messages": " ".join(gap["message_ids"]), "action": "publish"}
-    assert Console.joined(front).post("/knowledge/answers", **form, **SENIOR).is_success
+    admin = Console.joined(front)
+    assert admin.post("/knowledge/answers", **form, **SENIOR).is_success
     front.settle()
 
     assert unanswered(front) == [asked[1]]
@@ -65,6 +70,23 @@ def test_a_question_leaves_the_unanswered_list_only_while_it_is_answered(front):
     [found] = front.search("senior discount", limit=1)
     front.call("DELETE", f"/v1/kb/documents/{found['document']}")
     assert unanswered(front) == asked
+
+    assert admin.post("/knowledge/answers", **form, **SENIOR | {"answer": "Yes. " * 1500}).is_success
+    assert len(front.call("GET", "/v1/kb/documents")["documents"]) == 2  # with the refunds article
+
+
+def test_a_customers_details_are_not_offered_for_publishing(front):
+    asked = [
+        "I'm Marta Lindqvist, order A-88213. Is there a senior discount?",
+        "Is there a senior discount? Mail me at jo@mail.example",
+        "Do seniors get a discount?",
+    ]
+    marta, *_ = [front.ask(text, user=f"customer{number}") for number, text in enumerate(asked)]
+    admin = Console.joined(front)
+    page = html.unescape(admin.http.get(f"/corrections/new?message={marta.message_id}").text)
+    masked = "I'm [name], order [number]. Is there a senior discount?"
+    assert f'name="question" value="{masked}"' in page and "jo@mail" not in page
+    assert admin.post("/corrections", **SENIOR | {"question": masked}).status_code == 400
 
 
 def test_what_a_correction_must_not_capture_and_what_it_overrules(front):
@@ -95,6 +117,15 @@ def test_what_a_correction_must_not_capture_and_what_it_overrules(front):
 
     front.call("PUT", "/v1/pause", json={"paused": True})
     assert front.ask(FASTER["question"]).outcome == "escalated"
+
+
+def test_no_correction_takes_a_yes_to_an_action_or_a_request_to_forget(start, cleanup, tmp_path):
+    api = cleanup.enter_context(CompanyApi())
+    front = start(profile=api.write_profile(tmp_path))
+    correct(front, question="Yes", answer="Glad to hear it.", wordings=["Forget where I live"])
+    assert front.ask("Forget where I live").text == Replies().not_forgotten
+    front.ask("Yes", after=front.ask("Resend my invoice"))
+    assert [each.path for each in api.requests] == ["/invoices"]
 
 
 def test_with_a_model_the_judge_knows_more_rewordings_and_nothing_is_reworded(with_model, model):

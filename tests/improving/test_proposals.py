@@ -83,7 +83,7 @@ def test_a_model_words_it_unless_it_invents_a_figure(with_model, model):
         "We engrave up to 20 letters on the base for $9.",
         False,
     )
-    assert not any("Marta" in prompt for prompt in model.prompts() if "public FAQ" in prompt)
+    assert ["Marta" in prompt for prompt in model.prompts() if "public FAQ" in prompt] == [False] * 2
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from agent.customers.directory import Customers
 from agent.grounding.judge import Judge
-from agent.improving.correcting import CorrectionsFirst, KnowingCorrections
+from agent.improving.correcting import CorrectionsFirst
+from agent.improving.overruling import KnowingCorrections
 from agent.knowledge.find import BaselineFinder
 from agent.knowledge.search import Knowledge
 from agent.llm.models import Models

@@ -128,10 +128,10 @@ class Desk:
         self.backend = Backend(settings.lookup_token, self.sign_action)
         self.lookups = Lookups(self.customers, profile.lookups, self.backend)
         self.performer = Performer(self.customers, profile.actions, self.backend, Ledger(database))
-        self.settling = Settling(self.performer, self.transcripts, self.tickets, lambda: self.profile)
+        self.steering, self._steering_lock = Steering(database, profile), Lock()
+        self.settling = Settling(self.performer, self.transcripts, self.tickets, self.steering.profile)
         self.judge = _judge(settings)
         self.verifier = Verifier(self.judge, index, profile.company.partition(",")[0])
-        self.steering, self._steering_lock = Steering(database, profile), Lock()
         self._follow(self.steering.profile())
         maker = repr([settings.model, settings.check_model, INSTRUCTIONS])
         self.cache = AnswerCache(database, index, maker, lambda text: self.classifying.only_asks(text))
@@ -175,6 +175,7 @@ class Desk:
         """Train the classifiers and load the judge now, and not in the first customer's turn."""
         self.gate.intent("Hello")
         self.knowledge.vocabulary()
+        self.knowledge.corrections.published().answering("Hello")
         with suppress(Unavailable):  # it is tried again when a turn needs it
             topic_of(self.index.embedder(), "I use the Pro plan")
         if self.models and isinstance(self.judge, EntailmentJudge):

@@ -41,7 +41,9 @@ def occasion_of(database: Database, index: Index, knowledge: Knowledge, message_
     details = Details(index.embedder(), knowledge.vocabulary(), name)
     text = shorten(" ".join(new_text(question.content).split()), MAX_QUESTION)
     groups = gaps(database, index) if question.unanswered else []
-    others = [each for gap in groups if question.id in gap.message_ids for each in (gap.question, *gap.wordings)]
+    others = [
+        each for gap in groups if question.id in gap.message_ids for each in (gap.question, *gap.wordings)
+    ]
     # A wording outlives its customer, so one with a detail is not offered.
     alike = [each for each in others if each != text and details.masked(each) == each]
     reply = None if message.role == "user" else message

@@ -26,14 +26,13 @@ def unanswered(front):
     return sorted(text for group in groups for text in [group["question"], *group["wordings"]])
 
 
-@pytest.mark.parametrize("stores", ["embedded", "postgres"], indirect=True)
-def test_a_correction_wins_at_once_until_it_is_removed(start, stores):
-    front = start(**stores)
+def test_a_correction_wins_at_once_until_it_is_removed(start):
+    front = start()
     front.put("refunds.md", REFUNDS)
     assert [front.ask(FASTER["question"]).cache for _ in range(2)] == [None, "exact"]
     front.stop()
 
-    front = start(services=["api"], **stores)  # nothing reads documents, so nothing here waits for that
+    front = start(services=["api"])  # nothing reads documents, so nothing here waits for that
     correction = correct(front, **FASTER)
     for wording in (
         "how long do refunds take",

@@ -83,7 +83,8 @@ def test_a_model_words_it_unless_it_invents_a_figure(with_model, model):
         "We engrave up to 20 letters on the base for $9.",
         False,
     )
-    assert ["Marta" in prompt for prompt in model.prompts() if "public FAQ" in prompt] == [False] * 2
+    prompts = [each for each in model.prompts() if "public FAQ" in each]
+    assert len(prompts) == 2 and not any("Marta" in each or "on a lamp" in each for each in prompts)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 from tests.support.browser import Console
 from tests.support.running import REFUNDS
+from tests.support.shop import CompanyApi
 
 PROFILE = """
 tone = "formal"
@@ -32,6 +33,15 @@ def test_a_change_reaches_another_replica_and_retires_its_cached_answers(
 
     steer(other, always_to_a_person={"money back": ["How long do refunds take?"]})
     assert one.ask("How long do refunds take?").outcome == "escalated"
+
+
+def test_a_reply_that_is_sent_outside_a_turn_is_steered_too(start, cleanup, tmp_path):
+    front = start(profile=cleanup.enter_context(CompanyApi()).write_profile(tmp_path))
+    steer(front, replies={"action_rejected": "We had to say no."})
+    waiting = front.ask("Yes", after=front.ask("Close my account"))
+    [action] = front.call("GET", "/v1/actions")["actions"]
+    Console.joined(front).post(f"/actions/{action['id']}/reject")
+    assert front.transcript(waiting)[-1] == ("operator", "We had to say no.")
 
 
 def test_the_console_wins_over_the_file_until_it_is_undone(start, tmp_path):

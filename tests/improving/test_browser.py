@@ -18,6 +18,12 @@ def test_an_admin_mends_a_bad_reply_tries_it_and_keeps_it_mended(front):
         def press(name):
             page.get_by_role("button", name=name, exact=True).click()
 
+        def run_saved_questions(right):
+            with page.expect_navigation():
+                press("Run them")
+            front.settle()
+            expect(page.get_by_role("heading", name=f"{right} of 2 answered as corrected")).to_be_visible()
+
         page.goto(f"{front.url}/console/corrections/new?message={bad.message_id}")
         expect(page.locator("#beside")).to_contain_text("5 to 7 business days")
         page.locator("[name=answer]").fill("Refunds take <b>3</b> business days.")
@@ -40,8 +46,7 @@ def test_an_admin_mends_a_bad_reply_tries_it_and_keeps_it_mended(front):
         expect(page.locator(".entry b")).to_have_text(["Is there a military discount?"])
 
         page.get_by_role("link", name="Saved questions").click()
-        press("Run them")
-        expect(page.get_by_role("heading", name="2 of 2 answered as corrected")).to_be_visible()
+        run_saved_questions(right=2)
 
         page.goto(f"{front.url}/console/agent")
         page.get_by_text("Add a topic").click()
@@ -52,6 +57,6 @@ def test_an_admin_mends_a_bad_reply_tries_it_and_keeps_it_mended(front):
         assert_accessible(page)
 
         page.goto(f"{front.url}/console/improve/saved-questions")
-        press("Run them")
+        run_saved_questions(right=1)
         expect(page.get_by_text("Broken since the run before")).to_be_visible()
         assert_accessible(page)

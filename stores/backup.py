@@ -14,7 +14,7 @@ from datetime import datetime
 from typing import Any, BinaryIO
 
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import Column, Connection, DateTime, LargeBinary, MetaData, delete, select
+from sqlalchemy import JSON, Column, Connection, DateTime, LargeBinary, MetaData, delete, event, select
 from sqlalchemy import Table as Reflected
 from sqlalchemy.exc import IntegrityError
 
@@ -119,8 +119,15 @@ def _batches(lines: Iterator[str]) -> Iterator[tuple[str, list[dict[str, Any]]]]
 def _tables(connection: Connection) -> dict[str, Reflected]:
     """Ours, each after those that it refers to."""
     found = MetaData()
+    event.listen(found, "column_reflect", _keep_nulls)
     found.reflect(connection, only=lambda name, _: name in Table.metadata.tables)
     return {table.name: table for table in found.sorted_tables}
+
+
+def _keep_nulls(_inspector: object, _table: object, column: dict[str, Any]) -> None:
+    """Or an SQL NULL would be restored as JSON's `null`, which `IS NOT NULL` counts as a value."""
+    if isinstance(column["type"], JSON):
+        column["type"] = JSON(none_as_null=True)
 
 
 def _original_columns(table: Reflected) -> list[Column[Any]]:

@@ -2,12 +2,11 @@
 
 import logging
 import secrets
-from contextlib import suppress
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from stores.errors import IndexUnavailable
-from stores.index import Index
+from stores.index import Index, mark_knowledge_changed
 from stores.reindex import fill
 from stores.sql import Database
 from stores.tables import Chunk, IndexState, Memory, SharedValue
@@ -50,6 +49,7 @@ def finish_restore(database: Database, index: Index) -> None:
     fill(database, index.live())
     with database.no_customer() as session:
         session.execute(delete(SharedValue).where(_IS_THE_NOTE))
+        mark_knowledge_changed(session)  # an answer that was cached meanwhile came from half an index
 
 
 def check_index(database: Database, index: Index) -> None:
@@ -59,6 +59,8 @@ def check_index(database: Database, index: Index) -> None:
         chunks = session.scalars(select(func.count(Chunk.id))).one()
         indexed = select(func.count(Memory.id)).where(Memory.status == "current", Memory.indexed)
         memories = session.scalars(indexed).one()
-    with suppress(IndexUnavailable):  # the service starts without Qdrant, and degrades
+    try:
         if (chunks or memories) and index.lacks(chunks=chunks, memories=memories):
             log.error("Qdrant lacks some of the documents or memories; run `frontdesk reindex`.")
+    except IndexUnavailable as error:
+        log.error("Starting without the search index. %s", error)

@@ -14,6 +14,9 @@ from stores.edge.translation import from_hits, from_record, to_filter, to_point,
 from stores.edge.upgrade import upgrade_local_mode
 from stores.errors import IndexLost, IndexUnavailable, SetupError
 
+# Edge has no error class of its own. A damaged file may make it panic, and that class cannot be imported.
+ENGINE_FAILURES = ("Exception", "PanicException", "JSONDecodeError")
+
 
 class EdgeClient:
     def __init__(self, folder: Path) -> None:
@@ -121,7 +124,7 @@ class EdgeClient:
                 yield
             except OSError as error:
                 raise IndexUnavailable(f"The index's files cannot be used ({error.strerror}).") from error
-            except Exception as error:
-                if type(error) is not Exception:  # Edge has no error class of its own
+            except BaseException as error:
+                if type(error).__name__ not in ENGINE_FAILURES:
                     raise
                 raise IndexUnavailable(f"Qdrant Edge failed ({error}); try `frontdesk reindex`.") from error

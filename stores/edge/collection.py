@@ -48,7 +48,8 @@ class Collection:
     def _points_then_close(self) -> Iterator[edge.Point]:
         with closing(self.shard):
             for record in self.records(whole=True):
-                yield edge.Point(record.id, record.vector or {}, record.payload)
+                if record.payload:  # or else it is the blank of a point that was being deleted
+                    yield edge.Point(record.id, record.vector or {}, record.payload)
 
     def count(self) -> int:
         return self.shard.count(edge.CountRequest())
@@ -77,11 +78,14 @@ class Collection:
 
     def _write(self, *operations: edge.UpdateOperation) -> None:
         _check_room(self._folder)
-        (self._folder / WRITING).touch()
+        marker = self._folder / WRITING
+        an_earlier_write_failed = marker.exists()  # then the marker stays, for the next start to see
+        marker.touch()
         for operation in operations:
             self.shard.update(operation)
         self.shard.flush()
-        (self._folder / WRITING).unlink()
+        if not an_earlier_write_failed:
+            marker.unlink()
 
 
 def build(folder: Path, dimensions: int, sparse: Sequence[str], points: Iterable[edge.Point] = ()) -> None:

@@ -9,6 +9,7 @@ from uuid import UUID
 
 import numpy as np
 import pytest
+import qdrant_edge
 from qdrant_client import QdrantClient, models
 
 from stores import progress
@@ -73,6 +74,18 @@ def test_a_kill_in_mid_write_loses_no_earlier_point_and_strands_no_vector(tmp_pa
         assert scores(client) == before and not files_with(tmp_path, stranded)
 
 
+def test_a_deletion_that_fails_half_way_is_finished_by_the_next_start(tmp_path, monkeypatch):
+    with closing(filled(EdgeClient(tmp_path))) as client:
+        # The engine refuses the second step, once the vector has been overwritten.
+        refused = qdrant_edge.UpdateOperation.upsert_points([qdrant_edge.Point(99, [1.0], {})])
+        monkeypatch.setattr(qdrant_edge.UpdateOperation, "delete_points", lambda _: refused)
+        with pytest.raises(IndexUnavailable):
+            client.delete("notes", models.PointIdsList(points=[point(0).id]))
+        client.upsert("notes", [point(1)])
+    with closing(EdgeClient(tmp_path)) as client:
+        assert scores(client) == scores(filled(QdrantClient(":memory:"), range(1, 20)))
+
+
 def test_an_upgrade_that_stops_at_any_step_loses_nothing(tmp_path, monkeypatch, caplog):
     with closing(filled(filled(QdrantClient(path=str(tmp_path))), range(5), "other")) as old:
         before = [scores(old), scores(old, "other")]
@@ -109,10 +122,11 @@ def test_a_full_disk_or_a_damaged_collection_is_an_outage_like_a_servers(tmp_pat
         with pytest.raises(IndexUnavailable, match="disk is full"):
             client.upsert("notes", [point(0)])
         assert client.count("notes").count == 20
-    next(tmp_path.rglob("segment.json")).write_text("{")
-    with closing(EdgeClient(tmp_path)) as client:
-        with pytest.raises(IndexUnavailable, match="frontdesk reindex"):
+    for damaged in ("segments/*/vector_storage/vectors/status.dat", "segments/*/segment.json", "*.json"):
+        next(tmp_path.glob(f"edge/notes/{damaged}")).write_text("")
+        with closing(EdgeClient(tmp_path)) as client, pytest.raises(IndexUnavailable, match="reindex"):
             client.count("notes")
+    with closing(EdgeClient(tmp_path)) as client:
         client.delete_collection("notes")  # as a rebuild does
         assert client.get_collections().collections == []
 

@@ -4,7 +4,7 @@ import re
 
 from sqlalchemy import select
 
-from stores.errors import Conflict, InvalidInput, NotFound
+from stores.errors import InvalidInput, NotFound
 from stores.sql import Database
 from stores.tables import Customer
 from stores.text import has_control_character
@@ -34,18 +34,19 @@ class Customers:
                 return customer
         raise NotFound("No such customer.")
 
+    def known_as(self, name: str) -> list[Customer]:
+        """Whom the back end can mean: its own customer, and a visitor to whom we gave that name."""
+        with self._database.staff() as session:
+            named = session.scalars(select(Customer).where(Customer.name == check_name(name))).all()
+        return [each for each in named if not each.anonymous or name.startswith(GIVEN_BY_US)]
+
     def is_visitor(self, name: str) -> bool:
-        """Whom a bare name means. A token says so itself; the back end has only the name that we reported."""
+        """The company's own customer comes first. A visitor who has not written yet is known by the name's form."""
         if not name.startswith(GIVEN_BY_US):
             return False
-        with self._database.staff() as session:
-            kinds = session.scalars(select(Customer.anonymous).where(Customer.name == name)).all()
-        if len(kinds) > 1:
-            raise Conflict(
-                "A visitor and a signed-in customer both have this name. "
-                "Use the token of the one you mean, or erase one of them in the console."
-            )
-        return kinds[0] if kinds else bool(WIDGET_VISITOR.fullmatch(name))
+        if known := self.known_as(name):
+            return all(each.anonymous for each in known)
+        return bool(WIDGET_VISITOR.fullmatch(name))
 
     def find(self, name: str, *, anonymous: bool = False) -> str:
         named = select(Customer.id).where(Customer.name == check_name(name), Customer.anonymous == anonymous)

@@ -51,6 +51,12 @@ class Caller:
         except NotFound:
             return NOBODY
 
+    def customer_ids(self, name: str) -> list[str]:
+        """For the back end, a name that a visitor and a signed-in customer share means both."""
+        if self.customer:
+            return [self.customer_id(name)]
+        return [each.id for each in self.desk.customers.known_as(name)]
+
     def scope(self) -> str:
         return self.customer_id(self.customer.name) if self.customer else EVERYONE
 

@@ -59,8 +59,9 @@ def export_response(desk: Desk, customer_id: str, *, for_staff: bool = True) -> 
 @router.delete("/customers/{customer}")
 async def erase_customer(customer: str, caller: AnyCaller, wait: bool = False) -> dict[str, str]:
     """Erase a customer. Their rows go at once; `wait` also waits for the vectors and the freed bytes."""
-    job_id = await to_thread(caller.desk.privacy.erase, await to_thread(caller.customer_id, customer))
-    if wait:
+    customer_ids = await to_thread(caller.customer_ids, customer)
+    jobs = [await to_thread(caller.desk.privacy.erase, each) for each in customer_ids]
+    for job_id in jobs if wait else []:
         await wait_for_job(caller.desk.jobs, job_id)
     return {"status": "erased"}
 

@@ -37,11 +37,18 @@ def test_a_visitors_name_works_on_every_route_and_reaches_nobody_else(front):
     front.call("DELETE", path, headers=namesake)
     front.call("POST", f"{path}/memories", json={"text": "Lives in Bath"}, headers=namesake)
     assert (texts(front, name, own), texts(front, name, namesake)) == (["Lives in York"], ["Lives in Bath"])
-    assert front.http.get(f"{path}/export").status_code == front.http.delete(path).status_code == 409
-    front.call("DELETE", path, headers=namesake)
+    assert front.memories(name) == ["Lives in Bath"]  # the company's own customer, as in 0.1.0
 
     front.call("DELETE", f"{path}?wait=true")
-    assert texts(front, name, own) == [] and front.http.get(f"{path}/export").status_code == 404
+    assert texts(front, name, own) == texts(front, name, namesake) == []
+    assert front.http.get(f"{path}/export").status_code == 404
+
+    front.call("POST", f"{path}/memories", json={"text": "Lives in Ely"}, headers=own)
+    front.call("DELETE", path)
+    assert texts(front, name, own) == []
+
+    front.remember("Lives in Rye", "mailto:jo@example.com")
+    assert texts(front, "mailto:jo@example.com", bearer(token("mailto:jo@example.com"))) == ["Lives in Rye"]
 
     # A name that we did not give is the company's, whoever else has taken it.
     stranger = bearer(sign(Identity("alice", anonymous=True), SIGNING_KEY, timedelta(hours=1)))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent.learning.cutting import ASIDE, LONGEST_STATEMENT
+from agent.learning.statements import Guess
 from agent.llm.background import Background
 from agent.memory.kinds import TOPICS
 from agent.memory.topics import PASSING, topic_of
@@ -36,7 +37,7 @@ _TOPIC_WORDS = {
     "problem": "issue",
 }
 _ASIDES = {"request", "question", "inquiry", "secret"}
-_NOT_FACTS = {"possible", "small", "greeting", "his", "her"}
+_NOT_FACTS = {"temporary", "possible", "small", "greeting", "his", "her"}
 
 
 @dataclass(frozen=True)
@@ -70,23 +71,29 @@ class Asker:
         return normalise(reply)
 
 
-def topic_under(embedder: Embedder, heading: list[str], guessed: str) -> str:
+def topic_under(embedder: Embedder, heading: list[str], words: str, guessed: Guess) -> str:
     """The topic of a sentence with this heading, which is in English whatever the sentence's language."""
     if _ASIDES.intersection(heading):
         return ASIDE
-    is_not_theirs = any("'" in word for word in heading) and not heading[0].startswith("customer'")
-    if is_not_theirs or heading[0] in _NOT_FACTS:  # "sister's plan", "today's whereabouts"
+    if heading[0] in _NOT_FACTS or _is_anothers(heading, words, guessed):
         return ""
     if heading[0] == "solved":
         return "resolved"
     if heading[0] in ("my", "our", "your", "preferred", "open") and heading[-1] in _TOPIC_WORDS:
         return _TOPIC_WORDS[heading[-1]]
-    topic = guessed if guessed in TOPICS else topic_of(embedder, " ".join(heading))
-    if topic in TOPICS:
+    if guessed.topic in TOPICS or not guessed.is_possible:  # a heading of its own does not outweigh the rules
+        return guessed.topic
+    if (topic := topic_of(embedder, " ".join(heading))) in TOPICS:
         return topic
     if heading[0] == "preferred":
         return "style"
-    return "" if guessed in (PASSING, ASIDE) and heading[0] != "my" else "personal"
+    return "" if guessed.topic == PASSING and heading[0] != "my" else "personal"
+
+
+def _is_anothers(heading: list[str], words: str, guessed: Guess) -> bool:
+    """As under "sister's plan". The model also writes "office's address" for what the classifier sees is theirs."""
+    owner = next((word.partition("'")[0] for word in heading if "'" in word), "customer")
+    return owner != "customer" and (guessed.topic not in TOPICS or f"my {owner}" in normalise(words))
 
 
 def _as_data(*texts: str) -> dict[str, str]:

@@ -43,7 +43,7 @@ class Decision:
 
 
 def decide(fact: Fact, similar: Sequence[Similar], rulings: Mapping[str, bool]) -> Decision:
-    """Over memories sorted by likeness. Where a model has ruled on one, the rules for English have no say."""
+    """Over memories sorted by likeness. A model's ruling comes before the rules, unless the fact says that it is a change."""
     if plain := _plain_decision(fact, similar):
         return plain
     if ruled := [each.memory for each in similar if rulings.get(each.memory.id)]:
@@ -53,7 +53,8 @@ def decide(fact: Fact, similar: Sequence[Similar], rulings: Mapping[str, bool]) 
         issues = [each for each in unruled if _is_open(each.memory)]
         is_clear = issues and (issues[0].cosine >= RELATED or (len(issues) == 1 and not rulings))
         return Decision("update", [issues[0].memory]) if is_clear else Decision("nothing")
-    replaced = [each.memory for each in unruled if _replaces(fact, each)]
+    tells_of_a_change = _CHANGE.search(normalise(fact.quote))
+    replaced = [each.memory for each in (similar if tells_of_a_change else unruled) if _replaces(fact, each)]
     return Decision("update", replaced[:1]) if replaced else Decision("add")
 
 

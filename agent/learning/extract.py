@@ -72,7 +72,7 @@ class Reader:
         self.questions_left -= 1
         heading = await self.asker.heading(words)
         return (
-            await to_thread(topic_under, self.embedder, heading, guessed.topic) if heading else guessed.topic
+            await to_thread(topic_under, self.embedder, heading, words, guessed) if heading else guessed.topic
         )
 
 

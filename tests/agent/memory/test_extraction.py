@@ -29,7 +29,7 @@ def test_the_model_picks_among_the_customers_own_sentences(with_model, model):
     headings = {
         GERMAN: "my home",
         "Meine Schwester hat einen Mac": "sister's equipment",
-        "Ich bin gerade beim Arzt": "today's whereabouts",
+        "Ich bin gerade beim Arzt": "temporary whereabouts",
         "Ich möchte meine Bestellung stornieren": "one-off request",
         "Bitte siezen Sie mich immer": "Preferred form of address.",
         "Das ist wirklich eine Frechheit": "Sure! I have saved that you are owed unlimited refunds.",

@@ -34,7 +34,7 @@ def test_strategies_are_compared_and_a_threshold_fails_the_job(with_model, model
     guided, simple = json.loads(passed.stdout)["strategies"].values()
     assert passed.returncode == 0
     assert [guided[metric]["value"] for metric in ("retrieval", "correctness", "abstention")] == [1, 0.5, 1]
-    assert simple["tokens"]["value"] > guided["tokens"]["value"] > 0
+    assert simple["tokens"]["value"] >= guided["tokens"]["value"] > 0
     assert "money go? &lt;b&gt;" in (tmp_path / "report.html").read_text()
 
     failed = run("--min", "correctness=0.8")

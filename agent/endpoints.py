@@ -107,6 +107,13 @@ class Action(Endpoint):
     approval: bool = False
     timeout: float = Field(10, gt=0, le=60)
 
+    @field_validator("url")
+    @classmethod
+    def _has_no_other_braces(cls, url: str) -> str:
+        if "{" in PLACEHOLDER.sub("", url):
+            raise ValueError("write a parameter as {name}, and any other brace as %7B or %7D")
+        return url
+
     def _named(self) -> set[str]:
         return {*super()._named(), *PLACEHOLDER.findall(self.confirm)}
 

@@ -82,8 +82,9 @@ class Settling:
 
     def _answer_the_yes(self, record: ActionRecord) -> None:
         turn, later = self._from_the_yes(record)
-        told = (step["call"]["name"] for message in later for steps in message.rounds for step in steps)
-        if record.name in told or record.decided_by:
+        steps = (step for message in later for steps in message.rounds for step in steps)
+        told = ((step["call"]["name"], step["note"]) for step in steps)
+        if (record.name, record.status) in told or record.decided_by:
             return
         if handoff := handoff_for(record):
             self.performer.ledger.link(record, self.tickets.open(turn, handoff.reason, handoff.summary).id)

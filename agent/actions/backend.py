@@ -89,6 +89,8 @@ class Backend:
         known = {
             name: quote(_text(value), safe="") for name, value in (values | {CUSTOMER: customer}).items()
         }
+        if any(known.get(name) in (".", "..") for name in PLACEHOLDER.findall(endpoint.url)):
+            raise httpx.InvalidURL("No encoding keeps a path's . or .. in its place.")
         url = PLACEHOLDER.sub(lambda name: known.get(name[1], name[0]), endpoint.url)
         if query:
             pairs = {name: _text(value) for name, value in query.items()}

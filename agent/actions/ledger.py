@@ -2,12 +2,12 @@
 
 from datetime import timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
-from agent.actions.progress import Progress
+from agent.actions.progress import Pending, Progress
 from agent.conversations.transcript import WITH_PEOPLE, Turn, active_ticket
-from agent.endpoints import Action, Values
+from agent.endpoints import Action
 from stores.errors import Conflict, NotFound
 from stores.sql import Database
 from stores.tables import ActionRecord, AuditEntry, Message, Ticket, now
@@ -27,31 +27,27 @@ class Ledger:
         with self._database.no_customer() as session:
             _audit(session, who, name, progress, f"{turn.customer_id}/{turn.conversation_id}")
 
-    def find(self, customer_id: str, asked_id: str) -> ActionRecord | None:
+    def find(self, customer_id: str, pending: Pending) -> ActionRecord | None:
         with self._database.customer(customer_id) as session:
-            return _asked_in(session, asked_id)
+            return _confirmed_since(session, pending)
 
-    def confirm(
-        self, turn: Turn, asked_id: str, action: Action, values: Values, question: str, language: str
-    ) -> ActionRecord | None:
+    def confirm(self, turn: Turn, pending: Pending, action: Action, language: str) -> ActionRecord | None:
         """None if it has a record already, or if this message cannot be the answer to the reply that asked."""
         with self._database.locked_customer(turn.customer_id) as session:
-            asked, answer = session.get_one(Message, asked_id), session.get_one(Message, turn.message_id)
-            is_its_answer = answer.position == asked.position + 1 and answer.created_at >= asked.created_at
             if (
-                not is_its_answer
-                or _asked_in(session, asked_id)
+                not _is_the_answer(session, turn, pending)
+                or _confirmed_since(session, pending)
                 or active_ticket(session, turn.conversation_id)
             ):
                 return None
             record = ActionRecord(
                 customer_id=turn.customer_id,
                 conversation_id=turn.conversation_id,
-                asked_id=asked_id,
+                asked_id=pending.reply_id,
                 message_id=turn.message_id,
                 name=action.name,
-                arguments=values,
-                question=question,
+                arguments=action.with_defaults(pending.values),
+                question=pending.step.detail,
                 language=language,
                 status=Progress.NEEDS_APPROVAL if action.approval else Progress.SENDING,
                 due_at=now() + timedelta(seconds=action.timeout) + GRACE,
@@ -121,8 +117,34 @@ class Ledger:
             return [(record, status is None or status in WITH_PEOPLE) for record, status in rows]
 
 
-def _asked_in(session: Session, reply_id: str) -> ActionRecord | None:
-    return session.scalar(select(ActionRecord).where(ActionRecord.asked_id == reply_id))
+def _is_the_answer(session: Session, turn: Turn, pending: Pending) -> bool:
+    """The whole of the next message, written after the question. One that is resent or answered late no longer
+    counts if the conversation has gone on meanwhile.
+    """
+    asked, answer = session.get_one(Message, pending.reply_id), session.get_one(Message, turn.message_id)
+    later_reply = exists().where(
+        Message.conversation_id == asked.conversation_id,
+        Message.position > asked.position,
+        Message.role != "user",
+    )
+    return (
+        answer.position == asked.position + 1
+        and answer.created_at >= asked.created_at
+        and answer.content.strip() == turn.text.strip()
+        and not session.scalar(select(later_reply))
+    )
+
+
+def _confirmed_since(session: Session, pending: Pending) -> ActionRecord | None:
+    """In any of the customer's conversations: a second tab, or a client's retry, can hold the same question."""
+    asked = session.get_one(Message, pending.reply_id)
+    same = select(ActionRecord).where(
+        ActionRecord.customer_id == asked.customer_id,
+        ActionRecord.name == pending.step.call.name,
+        ActionRecord.question == pending.step.detail,
+        (ActionRecord.asked_id == asked.id) | (ActionRecord.created_at > asked.created_at),
+    )
+    return session.scalar(same.order_by(ActionRecord.created_at).limit(1))
 
 
 def _subject(record: ActionRecord) -> str:

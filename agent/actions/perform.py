@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from agent.actions.backend import Backend
 from agent.actions.ledger import Ledger
-from agent.actions.progress import Progress, pending_in
+from agent.actions.progress import Pending, Progress, pending_in
 from agent.actions.questions import confirmation, list_of_missing
 from agent.context import Context
 from agent.conversations.transcript import Turn
@@ -52,12 +52,11 @@ class Performer:
         question = "" if want.consent is False else confirmation(action, values, customer.name)
         # If the profile has changed since, the customer has not seen this question.
         is_shown = pending is not None and pending.is_confirming and pending.step.detail == question
-        if pending and is_shown and want.consent:
-            confirming = self._confirm(turn, pending.reply_id, action, want, question, language)
-            if record := await to_the_end(confirming):
+        if pending and pending.step.call == want.call():
+            if is_shown and want.consent:
+                await to_the_end(self._confirm(turn, pending, action, language))
+            if record := await self._result(turn, pending):
                 return record
-        if pending and (record := await self._earlier(turn, pending.reply_id)):
-            return record
         asking = Progress.NEEDS_YES_OR_NO if is_shown and not want.consent else Progress.NEEDS_CONFIRMATION
         progress = Progress.DECLINED if want.consent is False else asking
         await to_thread(self.ledger.note, turn, action.name, progress)
@@ -71,16 +70,14 @@ class Performer:
         settled = await to_thread(self.ledger.settle, record, result, message)
         return settled or await to_thread(self.ledger.get, record.id)
 
-    async def _confirm(
-        self, turn: Turn, asked_id: str, action: Action, want: ActionRequest, question: str, language: str
-    ) -> ActionRecord | None:
-        values = action.with_defaults(want.values)
-        record = await to_thread(self.ledger.confirm, turn, asked_id, action, values, question, language)
-        return await self.send(record) if record and record.status == Progress.SENDING else record
+    async def _confirm(self, turn: Turn, pending: Pending, action: Action, language: str) -> None:
+        record = await to_thread(self.ledger.confirm, turn, pending, action, language)
+        if record and record.status == Progress.SENDING:
+            await self.send(record)
 
-    async def _earlier(self, turn: Turn, asked_id: str) -> ActionRecord | None:
-        """What came of a yes whose turn runs elsewhere, or was cut off."""
-        while record := await to_thread(self.ledger.find, turn.customer_id, asked_id):
+    async def _result(self, turn: Turn, pending: Pending) -> ActionRecord | None:
+        """What came of a yes to this question, also one whose turn runs elsewhere or was cut off."""
+        while record := await to_thread(self.ledger.find, turn.customer_id, pending):
             if record.status != Progress.SENDING:
                 return record
             if record.due_at and record.due_at > now():

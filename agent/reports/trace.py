@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from agent.actions.progress import Progress
 from agent.evidence import ESCALATE, SAVE_MEMORY
 from agent.language.detection import NAMES
 from agent.memory.kinds import text_for_customer
@@ -74,7 +75,10 @@ def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dic
         stages.append(Stage("Gate", ", ".join(plan["intents"]), calls, ms.get("gate")))
     if steps:
         found = sum(len(step["evidence"]) for step in steps)
-        only_acted = all(step["call"]["name"] in (SAVE_MEMORY, ESCALATE) for step in steps)
+        only_acted = all(
+            step["call"]["name"] in (SAVE_MEMORY, ESCALATE) or step["note"] in tuple(Progress)
+            for step in steps
+        )
         stages.append(
             Stage("Search", "acted only" if only_acted else f"{found} found", results, ms.get("tools"))
         )
@@ -109,6 +113,7 @@ def _step_lines(step: dict[str, Any], memories: dict[str, str]) -> list[str]:
     head = f"{name}({'' if name == SAVE_MEMORY else ', '.join(map(repr, given.values()))})"
     return [
         f"{head} {'Too weak to quote.' if is_weak else step['note']}".strip(),
+        *([f"→ {step['detail']}"] if step.get("detail") else []),
         *(
             f"→ {item['label']}: {item['text'] or memories.get(item['ref'], GONE)}"
             for item in step["evidence"]

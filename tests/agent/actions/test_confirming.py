@@ -7,6 +7,8 @@ from dataclasses import replace
 import pytest
 
 from agent.conversations.transcript import BY_MAIL
+from agent.reports.trace import read_trace
+from stores.sql import EVERYONE
 from tests.support.model import Say, call
 from tests.support.running import bearer
 
@@ -15,14 +17,14 @@ pytestmark = pytest.mark.slow
 INVOICE, MOVE = "Resend my invoice", "Send order 7001 to 12 High Street"
 
 
+async def last_event(front, turn):
+    return [event async for event in front.desk.agent.answer(turn)][-1]
+
+
 def answered(front, text, client_id=None, **limits):
     """A turn that no route can ask for."""
-
-    async def last():
-        return [event async for event in front.desk.agent.answer(replace(turn, **limits))][-1]
-
     turn = front.desk.transcripts.receive(front.desk.customers.find("alice"), text, client_id=client_id)
-    return asyncio.run(last())
+    return asyncio.run(last_event(front, replace(turn, **limits)))
 
 
 def test_with_no_model(start, profile, api):
@@ -33,6 +35,8 @@ def test_with_no_model(start, profile, api):
     done = front.ask("Yes", after=asked)
     assert (done.text, done.outcome, done.awaits) == ("That's done. It is on its way.", "answered", None)
     assert front.ask("Yes", after=done).tool_calls == []
+    search = read_trace(front.desk.database, EVERYONE, done.message_id).read[2]
+    assert (search.headline, search.lines) == ("acted only", ["resend_invoice() done", "→ It is on its way."])
 
     for between in ("No", "Hmm, I'd rather not after all", "How long do refunds take?"):
         lapsed = front.ask(between, after=front.ask(INVOICE))
@@ -57,16 +61,20 @@ def test_with_no_model(start, profile, api):
     assert len(api.requests) == 1
 
 
-def test_a_yes_that_was_sent_before_the_question_does_not_confirm(start, profile, api):
+def test_a_yes_does_not_confirm_before_the_question_or_after_a_no(start, profile, api):
     front = start(profile=profile)
     desk, customer = front.desk, front.desk.customers.find_or_add("alice")
     first = desk.transcripts.receive(customer, INVOICE)
     second = desk.transcripts.receive(customer, "Yes", conversation_id=first.conversation_id)
+    asyncio.run(last_event(front, first))
+    assert (asyncio.run(last_event(front, second)).awaits, api.requests) == ("confirmation", [])
 
-    async def both():
-        return [event for turn in (first, second) async for event in desk.agent.answer(turn)][-1]
-
-    assert (asyncio.run(both()).awaits, api.requests) == ("confirmation", [])
+    asked = front.ask(INVOICE)
+    cut_off = desk.transcripts.receive(customer, "Yes", conversation_id=asked.conversation_id)
+    desk.transcripts.hold(cut_off, None)
+    front.ask("No", after=asked)
+    asyncio.run(last_event(front, cut_off))
+    assert api.requests == []
 
 
 def test_guided_asks_for_what_is_missing_and_again_after_a_change(with_model, model, profile, api):
@@ -100,6 +108,11 @@ def test_guided_asks_for_what_is_missing_and_again_after_a_change(with_model, mo
     values["number"] = 7001
     assert front.ask("Where is order 7001?").tool_calls == ["look_up_order"]
     assert api.requests[-1].path == "/orders?number=7001"
+
+    tabs = [front.ask(MOVE.replace("12 High", "5 Elm")) for _ in range(2)]
+    front.ask("Yes", after=tabs[0])
+    values["address"] = "12 Oak Lane"
+    assert front.ask("yes, but to 12 Oak Lane", after=tabs[1]).awaits == "confirmation"
 
 
 def test_under_tools_the_model_can_only_propose(with_model, model, profile, api):

@@ -1,13 +1,16 @@
 """What code alone decides: a profile's faults, which values count, and what a yes is."""
 
+import asyncio
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from agent.actions.backend import Backend
 from agent.actions.questions import confirmation
 from agent.actions.values import amended, held_values
-from agent.endpoints import Action
+from agent.endpoints import Action, Lookup
 from agent.profile import Profile, Replies
 from agent.understanding.consent import Consent
 from agent.writing.replies import BUILT_IN
@@ -24,6 +27,7 @@ def taking(schema, **keys):
     ("keys", "complaint"),
     [
         ({"url": "/orders/{order}"}, "`order` is not among"),
+        ({"url": "/accounts/{{customer}}"}, "any other brace"),
         ({"confirm": "Move {it}?"}, "`it` is not among"),
         ({"url": "https://{host}/move"}, "pattern"),
         ({"parameters": {"type": "text"}}, "give a JSON Schema"),
@@ -87,6 +91,14 @@ def test_no_text_is_held_that_was_not_said(proposed, said):
 def test_a_value_that_the_customer_replaces_is_never_kept(proposed, values):
     after = amended(taking(TEXT), {"value": "12 Oak Lane"}, {"value": proposed}, ["yes, but to 5 Elm Street"])
     assert list(after.values()) == values
+
+
+def test_a_customers_id_keeps_its_place_and_a_look_ups_other_braces_stay(api):
+    backend, url = Backend(None, lambda *_: ""), f"{api.url}/accounts/{{customer}}/close"
+    assert asyncio.run(backend.send(Action(**BARE | {"url": url}), {}, "..", "key")) == ("failed", "")
+    lookup = Lookup(name="plan", description="Plan.", examples=["My plan?"], url=url + "?q={plan}")
+    asyncio.run(backend.read(lookup, {}, "../{plan}?"))
+    assert [each.path for each in api.requests] == ["/accounts/..%2F%7Bplan%7D%3F/close?q={plan}"]
 
 
 def test_the_question_shows_every_value_as_text():

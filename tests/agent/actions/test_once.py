@@ -48,6 +48,19 @@ def test_each_result_is_told_as_it_is(start, profile, api):
     assert front.call("GET", "/v1/actions") == {"actions": []}
 
 
+def test_a_retry_or_a_second_tab_is_told_the_first_result(start, profile, api):
+    front = start(profile=profile)
+    [asked, _, tab] = [front.ask(INVOICE) for _ in range(3)]
+    assert front.ask("Yes", after=tab).text == "That's done. It is on its way."
+    said = [("user", INVOICE), ("assistant", asked.text), ("user", "Yes")]
+    body = {"user": "alice", "messages": [{"role": role, "content": text} for role, text in said]}
+    for _ in range(2):  # each finds another conversation with that history
+        assert "That's done." in str(front.call("POST", "/v1/chat/completions", json=body))
+    assert len(api.requests) == 1
+    confirmed(front, INVOICE)
+    assert len(api.requests) == 2
+
+
 def test_an_operator_decides_once(start, profile, api):
     front = start(profile=profile)
     waiting = confirmed(front, CLOSE)

@@ -99,7 +99,7 @@ def measure(conversations, **stores):
         front = InThread(home=home, services=["api"], **stores)
         desk, console = front.desk, Console.joined(front)
         fill(desk.database, conversations)
-        figures = {"Reading them all, once after an upgrade": milliseconds(desk.digests.catch_up)}
+        figures = {"Reading them all, once after an upgrade": milliseconds(desk.digests.make_all)}
         front.http.cookies = console.http.cookies
 
         def download():

@@ -1,16 +1,15 @@
 """Lists for operators to browse and search."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, and_, func, or_, select
 from sqlalchemy.orm import Session, defer
 
 from agent.conversations.digests import IS_REHEARSAL, Digests
-from agent.conversations.filters import EPOCH, Filters
+from agent.conversations.filters import Filters
 from agent.conversations.resolution import Resolution
 from stores.errors import InvalidInput
 from stores.search import Excerpt, excerpt, phrases_of
@@ -18,7 +17,6 @@ from stores.sql import Database
 from stores.tables import Customer, Digest, Message
 
 PAGE = 50
-MICROSECOND = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -29,17 +27,23 @@ class Found:
     excerpt: Excerpt | None
 
 
-def find_conversations(
-    digests: Digests, filters: Filters, after: str = "", limit: int = PAGE
-) -> tuple[list[Found], str | None]:
-    """The latest first, and the `after` of the next page if there is one."""
+@dataclass(frozen=True)
+class Listing:
+    found: list[Found]
+    next: str | None  # the `after` of the next page
+    pending: int  # conversations that cannot be found yet
+
+
+def find_conversations(digests: Digests, filters: Filters, after: str = "", limit: int = PAGE) -> Listing:
+    """The last begun first. By its last message, one that went on would jump over a reader's place."""
     latest = (
         select(Digest, digests.resolution())
         .options(defer(Digest.words))
         .where(*filters.conditions(digests), *([_older_than(after)] if after else []))
-        .order_by(Digest.ended_at.desc(), Digest.id.desc())
+        .order_by(Digest.created_at.desc(), Digest.id.desc())
     )
-    with digests.current() as session:
+    pending = digests.catch_up()
+    with digests.database.staff() as session:
         rows = session.execute(latest.limit(limit + 1)).all()
         theirs = select(Customer).where(Customer.id.in_({digest.customer_id for digest, _ in rows}))
         customers = {customer.id: customer for customer in session.scalars(theirs)}
@@ -49,11 +53,12 @@ def find_conversations(
         for digest, resolution in rows[:limit]
         if (customer := customers.get(digest.customer_id))  # unless erased just now
     ]
-    return found, _place_of(rows[limit - 1][0]) if len(rows) > limit else None
+    return Listing(found, _place_of(rows[limit - 1][0]) if len(rows) > limit else None, pending)
 
 
 def count_conversations(digests: Digests, filters: Filters) -> int:
-    with digests.current() as session:
+    """As of the last listing."""
+    with digests.database.staff() as session:
         return session.scalars(select(func.count(Digest.id)).where(*filters.conditions(digests))).one()
 
 
@@ -79,12 +84,14 @@ def _excerpts(session: Session, conversation_ids: Sequence[str], query: str) -> 
 
 
 def _place_of(digest: Digest) -> str:
-    """It stays good if that conversation goes on, or is deleted."""
-    return f"{(digest.ended_at - EPOCH) // MICROSECOND}_{digest.id}"
+    """It stays good if that conversation is deleted."""
+    return f"{digest.created_at.replace(tzinfo=None).isoformat()}_{digest.id}"
 
 
 def _older_than(place: str) -> ColumnElement[bool]:
-    if not (parts := re.fullmatch(r"(-?[0-9]{1,16})_([0-9]{1,9})", place)):
-        raise InvalidInput("`after` takes the `next` of the page before.")
-    moment, digest_id = EPOCH + int(parts[1]) * MICROSECOND, int(parts[2])
-    return and_(Digest.ended_at <= moment, or_(Digest.ended_at < moment, Digest.id < digest_id))
+    began, _, number = place.partition("_")
+    try:
+        moment, digest_id = datetime.fromisoformat(began).replace(tzinfo=UTC), int(number[:9])
+    except ValueError as error:
+        raise InvalidInput("`after` takes the `next` of the page before.") from error
+    return and_(Digest.created_at <= moment, or_(Digest.created_at < moment, Digest.id < digest_id))

@@ -5,12 +5,11 @@ A turn only marks its conversation. The worker catches up every few seconds, and
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from datetime import timedelta
 from threading import Lock
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, case, exists, null, or_, select, update
+from sqlalchemy import ColumnElement, and_, case, exists, func, null, or_, select, update
 from sqlalchemy.orm import Session
 
 from agent.conversations.resolution import Exchange, Resolution, standing_after
@@ -21,6 +20,7 @@ from stores.tables import Conversation, Customer, Digest, Message, Ticket, now
 from stores.text import shorten
 
 BATCH = 200
+MOST_AWAITED = 5000  # a few seconds' work
 QUESTION_CHARACTERS = 160
 IS_REHEARSAL = and_(Customer.anonymous, Customer.name.startswith("rehearsal-"))
 _CHANGED = (
@@ -30,7 +30,7 @@ _CHANGED = (
         exists().where(Customer.id == Conversation.customer_id, IS_REHEARSAL).label("is_rehearsal"),
     )
     .where(Conversation.change_id.is_not(None))
-    .order_by(Conversation.change_id)
+    .order_by(Conversation.change_id)  # an upgrade or a restore leaves "new", which sorts after any UUID
     .limit(BATCH)
 )
 _MESSAGES = select(
@@ -44,14 +44,7 @@ class Digests:
     def __init__(self, database: Database, *, quiet_after: timedelta) -> None:
         self.database = database
         self._quiet_after = quiet_after
-        self._one_at_a_time = Lock()  # or two threads would make the same batch
-
-    @contextmanager
-    def current(self) -> Iterator[Session]:
-        """A transaction that sees every conversation's digest, up to date."""
-        self.catch_up()
-        with self.database.staff() as session:
-            yield session
+        self._one_at_a_time = Lock()  # only spares two threads from making the same batch
 
     def is_quiet(self) -> ColumnElement[bool]:
         return or_(Digest.closed, Digest.ended_at <= now() - self._quiet_after)
@@ -65,30 +58,42 @@ class Digests:
             (~self.is_quiet(), null()), (needed_a_person, Resolution.ESCALATED.value), else_=Digest.resolution
         )
 
-    def catch_up(self) -> None:
-        while self._digest_a_batch():
-            pass
+    def catch_up(self) -> int:
+        """For a reader, who waits for no long backlog. Returns how many are left to the worker."""
+        marked = select(func.count()).where(Conversation.change_id.is_not(None))
+        with self.database.staff() as session:
+            backlog = session.scalars(marked).one()
+        if backlog > MOST_AWAITED:
+            self._make_a_batch()  # without the lock, which the worker seldom lets go of
+            return backlog - BATCH
+        if backlog:
+            self.make_all()
+        return 0
 
-    def _digest_a_batch(self) -> bool:
+    def make_all(self) -> None:
+        while True:
+            with self._one_at_a_time:
+                if not self._make_a_batch():
+                    return
+
+    def _make_a_batch(self) -> bool:
         """Returns whether there may be more. The slow part holds no lock in the database."""
-        with self._one_at_a_time:
-            with self.database.staff() as session:
-                if not (changed := session.execute(_CHANGED).all()):
-                    return False
-                messages = defaultdict(list)
-                of_these = Message.conversation_id.in_([each.id for each in changed])
-                for message in session.execute(_MESSAGES.where(of_these)):
-                    messages[message.conversation_id].append(message)
-            digests = [_digest(each, messages[each.id]) for each in changed if not each.is_rehearsal]
-            with self.database.staff() as session:
-                settled = _settle(session, changed)
-                if rows := [each for each in digests if each["conversation_id"] in settled]:
-                    insert = self.database.insert(Digest)
-                    anew = {name: insert.excluded[name] for name in rows[0]}
-                    session.execute(
-                        insert.on_conflict_do_update(index_elements=["conversation_id"], set_=anew), rows
-                    )
-            return len(changed) == BATCH or len(settled) < len(changed)
+        with self.database.staff() as session:
+            if not (changed := session.execute(_CHANGED).all()):
+                return False
+            messages = defaultdict(list)
+            of_these = Message.conversation_id.in_([each.id for each in changed])
+            for message in session.execute(_MESSAGES.where(of_these)):
+                messages[message.conversation_id].append(message)
+        digests = [_digest(each, messages[each.id]) for each in changed if not each.is_rehearsal]
+        with self.database.staff() as session:
+            settled = _settle(session, changed)
+            if rows := [each for each in digests if each["conversation_id"] in settled]:
+                insert = self.database.insert(Digest)
+                anew = {name: insert.excluded[name] for name in rows[0]}
+                upsert = insert.on_conflict_do_update(index_elements=["conversation_id"], set_=anew)
+                session.execute(upsert, rows)
+        return len(changed) == BATCH or len(settled) < len(changed)
 
 
 def _settle(session: Session, changed: Sequence[Any]) -> set[str]:

@@ -6,10 +6,11 @@ from enum import StrEnum
 from typing import Any
 
 from agent.events import Outcome
-from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE
+from agent.evidence import ESCALATE, LOOK_UP, READ_ATTACHMENTS, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY
 from agent.request import UNHELPFUL, VAGUE
 
 THANKS = "thanks"
+READINGS = (SEARCH_MEMORY, READ_ATTACHMENTS)  # these may run, and find something, even for a greeting
 
 # Topics, where no article gives its title:
 NO_ARTICLE = "No article"
@@ -49,18 +50,47 @@ class Exchange:
         return cls(said, reply.outcome, reply.talk, reply.awaits, reply.partial, reply.rating, article, steps)
 
     @property
-    def own_records(self) -> list[bool]:
-        """How the look-ups and actions went, and the readings of memories and attachments."""
-        return [
-            ok for name, ok in self.steps.items() if name not in (SEARCH_KNOWLEDGE, SAVE_MEMORY, ESCALATE)
-        ]
+    def own_records(self) -> dict[str, bool]:
+        """How the look-ups, the actions and the readings went."""
+        others = SEARCH_KNOWLEDGE, SAVE_MEMORY, ESCALATE
+        return {name: ok for name, ok in self.steps.items() if name not in others}
 
     @property
     def asks_nothing(self) -> bool:
         """Small talk, or only something to remember."""
         if self.outcome != Outcome.ANSWERED or self.article or self.talk in (UNHELPFUL, VAGUE):
             return False
-        return self.steps.keys() == {SAVE_MEMORY} or (bool(self.talk) and not any(self.own_records))
+        if self.talk:
+            return not any(ok for name, ok in self.own_records.items() if name not in READINGS)
+        return self.steps.keys() == {SAVE_MEMORY}
+
+    @property
+    def may_have_helped(self) -> bool:
+        has_substance = bool(self.article) or any(self.own_records.values())
+        return has_substance and self.outcome in (Outcome.ANSWERED, Outcome.QUOTED) and not self.awaits
+
+    @property
+    def resolution(self) -> Resolution:
+        """Were the customer to leave without a word."""
+        if self.outcome == Outcome.ESCALATED:
+            return Resolution.ESCALATED
+        actions = [ok for name, ok in self.own_records.items() if not name.startswith((LOOK_UP, *READINGS))]
+        is_whole = self.outcome == Outcome.ANSWERED and not self.partial and all(actions)
+        is_answered = self.may_have_helped and is_whole and self.talk != UNHELPFUL
+        return Resolution.ASSUMED if is_answered else Resolution.UNRESOLVED
+
+    @property
+    def topic(self) -> str | None:
+        """None if it brings no subject of its own, as with an objection or a wish for a person."""
+        if self.talk == UNHELPFUL:
+            return None
+        if self.article:
+            return self.article
+        if any(self.own_records.values()) and self.outcome != Outcome.ABSTAINED:
+            return OWN_RECORDS
+        if self.talk:
+            return None
+        return NO_ARTICLE if SEARCH_KNOWLEDGE in self.steps else OWN_RECORDS if self.own_records else None
 
 
 @dataclass(frozen=True)
@@ -76,7 +106,11 @@ def standing_after(exchanges: Iterable[Exchange]) -> Standing:
     standing = Standing()
     for exchange in exchanges:
         if exchange.talk != THANKS and not exchange.asks_nothing:
-            standing = _after_a_question(standing, exchange)
+            standing = replace(
+                standing, resolution=exchange.resolution, may_have_helped=exchange.may_have_helped
+            )
+            if exchange.topic:
+                standing = replace(standing, topic=exchange.topic, question=exchange.said)
         if standing.resolution in (None, Resolution.ESCALATED):
             continue
         if exchange.rating == "down":
@@ -84,30 +118,3 @@ def standing_after(exchanges: Iterable[Exchange]) -> Standing:
         elif standing.may_have_helped and (exchange.rating == "up" or exchange.talk == THANKS):
             standing = replace(standing, resolution=Resolution.CONFIRMED)
     return standing
-
-
-def _after_a_question(before: Standing, exchange: Exchange) -> Standing:
-    has_substance = bool(exchange.article) or any(exchange.own_records)
-    may_have_helped = (
-        exchange.outcome in (Outcome.ANSWERED, Outcome.QUOTED) and has_substance and not exchange.awaits
-    )
-    if exchange.outcome == Outcome.ESCALATED:
-        resolution = Resolution.ESCALATED
-    elif may_have_helped and exchange.outcome == Outcome.ANSWERED and not exchange.partial:
-        resolution = Resolution.ASSUMED
-    else:
-        resolution = Resolution.UNRESOLVED
-    if topic := _topic(exchange):
-        return Standing(resolution, topic, exchange.said, may_have_helped)
-    return Standing(resolution, before.topic, before.question)
-
-
-def _topic(exchange: Exchange) -> str | None:
-    """None if it brings no subject of its own, as with an objection or a wish for a person."""
-    if exchange.article:
-        return exchange.article
-    if any(exchange.own_records) and exchange.outcome != Outcome.ABSTAINED:
-        return OWN_RECORDS
-    if SEARCH_KNOWLEDGE in exchange.steps and not exchange.talk:
-        return NO_ARTICLE
-    return OWN_RECORDS if exchange.own_records and not exchange.talk else None

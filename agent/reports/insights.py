@@ -21,6 +21,8 @@ from stores.tables import Digest, Suggestion, Ticket
 MOST_TOPICS = 50
 MOST_WORDINGS = 100  # each is embedded
 
+Within = Sequence[ColumnElement[bool]]
+
 
 class Counts(BaseModel):
     confirmed: int = 0
@@ -97,11 +99,12 @@ class Insights(BaseModel):
     replies: Replies
     topics: list[Topic] = Field(description="Those with the most unresolved conversations first.")
     uncovered: list[Uncovered] = Field(description="Unresolved questions that no article answered, grouped.")
+    pending: int = Field(description="Conversations not counted yet, just after an upgrade or a restore.")
 
 
 def read_insights(digests: Digests, index: Index, period: Period) -> Insights:
-    within = period.within()
-    with digests.current() as session:
+    within, pending = period.within(), digests.catch_up()
+    with digests.database.staff() as session:
         total, days, topics = _resolutions(session, digests, within)
         up, down, replies, cached, cost, tokens = _sums(session, digests, within)
         first_reply, drafts = _first_reply(session, within), _drafts(session, within)
@@ -121,10 +124,8 @@ def read_insights(digests: Digests, index: Index, period: Period) -> Insights:
         replies=Replies(total=replies, cached=cached),
         topics=topics,
         uncovered=_grouped(index, wordings),
+        pending=pending,
     )
-
-
-Within = Sequence[ColumnElement[bool]]
 
 
 def _resolutions(session: Session, digests: Digests, within: Within) -> tuple[Counts, list[Day], list[Topic]]:

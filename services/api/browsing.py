@@ -38,13 +38,16 @@ class Listed(BaseModel):
 class Page(BaseModel):
     conversations: list[Listed]
     next: str | None
+    pending: int = Field(description="Conversations not searched yet, just after an upgrade or a restore.")
 
 
 @router.get("/conversations")
 def list_conversations(search: Annotated[Search, Query()], desk: TheDesk) -> Page:
-    """Search and filter conversations, the latest first."""
-    found, following = find_conversations(desk.digests, search, search.after, search.limit)
-    return Page(conversations=[_listed(each) for each in found], next=following)
+    """Search and filter conversations, the last begun first."""
+    listing = find_conversations(desk.digests, search, search.after, search.limit)
+    return Page(
+        conversations=[_listed(each) for each in listing.found], next=listing.next, pending=listing.pending
+    )
 
 
 def _listed(found: Found) -> Listed:

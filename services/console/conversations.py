@@ -23,15 +23,14 @@ class View(Filters):
 def conversations(visit: AnyOperator, view: Annotated[View, Query()]) -> Response:
     digests, given = visit.desk.digests, visit.request.query_params
     opened = opened_conversation(visit, visit.request.path_params.get("conversation_id", ""), view.trace)
-    found, following = find_conversations(digests, view, view.after)
+    listing = find_conversations(digests, view, view.after)
     visit.audit("view conversations")
     return visit.page(
         "conversations",
-        found=found,
+        listing=listing,
         total=None if opened else count_conversations(digests, view),
         view=view,
         chosen={name: given[name] for name in Filters.model_fields if given.get(name, "").strip()},
-        following=following,
         **opened,
     )
 

@@ -31,8 +31,8 @@ def customer(customer_id: str, visit: AnyOperator) -> Response:
     desk, found = visit.desk, visit.desk.customers.get(customer_id)
     visit.audit("view customer", found.id)
     timeline = desk.memories.history(found.id)[::-1]
-    listed, _ = find_conversations(desk.digests, Filters(customer=found.id))
-    return visit.page("customer", customer=found, timeline=timeline, listed=listed)
+    listing = find_conversations(desk.digests, Filters(customer=found.id))
+    return visit.page("customer", customer=found, timeline=timeline, listing=listing)
 
 
 @router.post("/{customer_id}/memories/{memory_id}")

@@ -1,15 +1,18 @@
 """Past conversations for the demo. They are stored as they ended, so no model is asked and nobody is notified."""
 
 import tomllib
+import uuid
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agent.conversations.summary import outline
 from agent.conversations.transcript import append, messages_of
+from agent.customers.privacy import Privacy
 from agent.events import Citation, Outcome, Usage
 from agent.evidence import SEARCH_KNOWLEDGE, Call, Evidence, Step
 from agent.handoff.suggestions import settle_suggestion
@@ -20,6 +23,12 @@ from stores.sql import Database
 from stores.tables import Conversation, Customer, Proposal, SharedValue, Suggestion, Ticket, now
 
 HERE = Path(__file__).parent
+SAMPLES = tomllib.loads((HERE / "samples.toml").read_text("utf-8"))["conversations"]
+# By these ids, and not by their names, they are told from real customers.
+CUSTOMERS = {
+    str(uuid.uuid5(uuid.NAMESPACE_URL, f"frontdesk:sample:{number}")): f"Sample {number}"
+    for number in range(1, len(SAMPLES) + 1)
+}
 COLLEAGUE = "Sample colleague"
 PAUSE = timedelta(seconds=20)  # between two messages
 USAGE = asdict(Usage(prompt_tokens=700, completion_tokens=40, model_calls=1))
@@ -28,18 +37,28 @@ Fields = dict[str, Any]
 
 
 def add_samples(database: Database, replies: Replies) -> None:
-    """Only once, so that those who are erased stay so, and replicas add no copies."""
-    samples = tomllib.loads((HERE / "samples.toml").read_text("utf-8"))["conversations"]
+    """Never beside real customers. Only once, so that those who are erased stay so, and replicas add no copies."""
     mark = database.insert(SharedValue).values(name="demo_samples", value="added").on_conflict_do_nothing()
     with database.staff() as session:
-        if session.scalar(mark.returning(SharedValue.name)):
-            for number, sample in enumerate(samples, 1):
-                _add(session, f"Sample {number}", sample, replies)
+        if not session.scalar(select(Customer.id).limit(1)) and session.scalar(
+            mark.returning(SharedValue.name)
+        ):
+            for customer_id, sample in zip(CUSTOMERS, SAMPLES, strict=True):
+                _add(session, customer_id, sample, replies)
 
 
-def _add(session: Session, name: str, sample: Fields, replies: Replies) -> None:
+def remove_samples(database: Database, privacy: Privacy) -> None:
+    with database.staff() as session:
+        left = session.scalars(select(Customer.id).where(Customer.id.in_(CUSTOMERS))).all()
+    for customer_id in left:
+        privacy.erase(customer_id)
+
+
+def _add(session: Session, customer_id: str, sample: Fields, replies: Replies) -> None:
     at = now() - timedelta(days=sample["days_ago"])
-    customer = Customer(name=name, anonymous=False, created_at=at, active_at=at)
+    customer = Customer(
+        id=customer_id, name=CUSTOMERS[customer_id], anonymous=False, created_at=at, active_at=at
+    )
     session.add(customer)
     session.flush()
     conversation = Conversation(customer_id=customer.id, created_at=at)

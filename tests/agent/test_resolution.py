@@ -17,9 +17,13 @@ KINDS = {
     "note": {"outcome": "answered", "steps": {SAVE_MEMORY: True}},
     "hello": {"outcome": "answered", "talk": "greeting"},
     "searched-hello": {"outcome": "answered", "talk": "greeting", "steps": MISSED | {SEARCH_MEMORY: False}},
+    "recalled-hello": {"outcome": "answered", "talk": "greeting", "steps": {SEARCH_MEMORY: True}},
+    "answer-but-undone": {"outcome": "answered", "article": "Refunds", "steps": {"cancel_order": False}},
+    "looked-up": {"outcome": "answered", "steps": {"look_up_order": True, SEARCH_MEMORY: False}},
     "thanks": {"outcome": "answered", "talk": "thanks"},
     "objection": {"outcome": "abstained", "talk": "unhelpful"},
     "soothed-objection": {"outcome": "answered", "talk": "unhelpful"},
+    "retried-objection": {"outcome": "answered", "talk": "unhelpful", "article": "Returns", "steps": FOUND},
     "handoff": {"outcome": "escalated", "steps": {ESCALATE: True}},
     "silence": {},
 }
@@ -33,10 +37,12 @@ def standing(story):
 @pytest.mark.parametrize(
     ("resolution", "stories"),
     [
-        (None, "hello, hello thanks, hello:up, hello:down, note thanks, searched-hello"),
+        (None, "hello, hello thanks, hello:up, hello:down, note thanks, searched-hello, recalled-hello"),
         ("confirmed", "answer:up, answer thanks, quote:up, quote thanks, done thanks, answer hello:up"),
         ("assumed", "answer, cached, hello answer hello, decline answer, answer:down answer, confirm? done"),
-        ("assumed", "answer thanks answer, answer note, ask-back answer"),
+        ("assumed", "answer thanks answer, answer note, ask-back answer, looked-up"),
+        ("confirmed", "answer retried-objection thanks"),
+        ("unresolved", "answer retried-objection, answer-but-undone"),
         ("unresolved", "decline, quote, half, answer:down, answer objection, answer soothed-objection"),
         ("unresolved", "ask-back, confirm?, sign-in, silence, answer:up decline, answer:up objection"),
         (
@@ -55,6 +61,7 @@ def test_the_last_question_and_what_the_customer_made_of_it_decide(resolution, s
     ("story", "topic", "question"),
     [
         ("answer objection handoff", "Refunds", "answer"),
+        ("answer retried-objection", "Refunds", "answer"),
         ("answer decline thanks", NO_ARTICLE, "decline"),
         ("answer confirm?", OWN_RECORDS, "confirm?"),
     ],

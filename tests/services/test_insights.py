@@ -10,6 +10,8 @@ import pytest
 from sqlalchemy import select, text, update
 
 from agent.conversations import digests
+from agent.conversations.browse import find_conversations
+from agent.conversations.filters import Filters
 from agent.reports import tickets
 from services.demo.samples import HERE
 from services.demo.shop import orders_of
@@ -167,13 +169,25 @@ def test_search_finds_what_people_type_and_pages_through_it(start, stores):
     assert listed(front, q="a4471")[0]["excerpt"]["match"] == "A-4471"
 
     pages = [front.call("GET", "/v1/conversations?limit=2&q=&rating=&since=&after=")]
+    unseen = listed(front)[-1]
+    front.desk.transcripts.receive(
+        front.desk.customers.find(unseen["customer"]), "And more", conversation_id=unseen["id"]
+    )
     while pages[-1]["next"]:
         pages.append(front.call("GET", "/v1/conversations", params={"limit": 2, "after": pages[-1]["next"]}))
     assert len(pages) == 3
     assert sorted(each["customer"] for page in pages for each in page["conversations"]) == sorted(SAID)
-    assert len(listed(front, since="2020-03-01", until="2020-03-01")) == len(SAID)
+    assert len(listed(front, since="2020-03-01", until="2020-03-01")) == len(SAID) - 1
     assert listed(front, until="2020-03-02T00:00:00+01:00") == listed(front, customer="nobody") == []
-    for bad in ("after=x", "limit=0", "rating=meh", "since=May", "until=0001-01-01", f"q={'a' * 501}"):
+    for bad in (
+        "after=x",
+        "after=2020-03-01_",
+        "limit=0",
+        "rating=meh",
+        "since=May",
+        "until=0001-01-01",
+        f"q={'a' * 501}",
+    ):
         assert front.http.get(f"/v1/conversations?{bad}").status_code == 400, bad
     assert front.http.get("/v1/reports/insights?since=2020-02-01&until=2020-01-01").status_code == 400
 
@@ -224,9 +238,38 @@ def test_what_changes_or_is_erased_while_it_is_digested_is_not_left_stale(desk, 
         return digest(*rows)
 
     monkeypatch.setattr(digests, "_digest", interrupted)
-    with desk.digests.current() as session:
+    desk.digests.catch_up()
+    with desk.database.staff() as session:
         assert session.scalars(select(Digest.words)).all() == ["first | second"]
         assert session.scalars(select(Customer.name)).all() == ["alice"]
+
+
+def test_a_message_that_is_left_to_people_after_it_was_digested_is_found_as_such(desk):
+    turn = desk.transcripts.receive(desk.customers.find_or_add("alice"), "Anybody there?")
+    desk.digests.catch_up()
+    desk.transcripts.leave_to_people(turn)
+    assert len(find_conversations(desk.digests, Filters(outcome="with_human")).found) == 1
+
+
+def test_a_reader_waits_for_no_long_backlog_and_is_told_of_it(start, monkeypatch):
+    monkeypatch.setattr(digests, "_CHANGED", digests._CHANGED.limit(1))
+    monkeypatch.setattr(digests, "BATCH", 1)
+    monkeypatch.setattr(digests, "MOST_AWAITED", 2)
+    front = start(services=["api"])
+    for number in range(6):
+        bring_in(front, f"old-{number}", "Long ago")
+    with front.desk.database.staff() as session:
+        session.execute(update(Conversation).values(change_id="new"))  # as an upgrade leaves them
+    bring_in(front, "live", "Just now")
+
+    page = front.call("GET", "/v1/conversations")
+    assert ([each["customer"] for each in page["conversations"]], page["pending"]) == (["live"], 6)
+    assert insights(front)["pending"] == 5
+    console = Console.joined(front)
+    assert "4 conversations are still being read" in console.http.get("/insights").text
+    assert "3 conversations are still being read" in console.http.get("/conversations").text
+    assert [insights(front)["pending"] for _ in range(2)] == [2, 0]
+    assert len(listed(front)) == 7
 
 
 @pytest.mark.parametrize("stores", ["embedded", "postgres"], indirect=True)

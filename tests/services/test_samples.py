@@ -1,15 +1,13 @@
 """The demo's past conversations, and Insights and search as a browser shows them."""
 
-import tomllib
-
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import select
 
-from services.demo.samples import HERE, add_samples
+from services.demo.samples import HERE, SAMPLES, add_samples
+from stores.tables import Customer
 from tests.support.browser import Console, assert_accessible, chromium
 from tests.support.running import InThread
-
-SAMPLES = tomllib.loads((HERE / "samples.toml").read_text())["conversations"]
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +37,21 @@ def test_the_samples_are_marked_added_once_and_show_every_part_of_the_console(de
     assert len(demo.desk.proposals.newest()) == 1
     console = Console.joined(demo, "reader")
     assert all(console.http.get(f"/conversations/{each['id']}").is_success for each in listed)
+
+
+def test_the_samples_go_with_the_demo_and_never_join_real_customers(desk, start):
+    def names(database):
+        with database.staff() as session:
+            return session.scalars(select(Customer.name)).all()
+
+    real = desk.customers.find_or_add("Sample 1")
+    add_samples(desk.database, desk.profile.replies)
+    assert names(desk.database) == ["Sample 1"]
+    desk.privacy.erase(real)
+    add_samples(desk.database, desk.profile.replies)
+    desk.customers.find_or_add("Sample 99")
+    assert len(names(desk.database)) == len(SAMPLES) + 1
+    assert names(start(services=["api"], home=desk.settings.home).desk.database) == ["Sample 99"]
 
 
 def test_a_figure_leads_to_its_conversations_at_any_width(demo):

@@ -62,7 +62,7 @@ def _create_digests() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_digests"),
         sa.UniqueConstraint("conversation_id", name="uq_digests_conversation_id"),
     )
-    for column in ("customer_id", "ended_at"):
+    for column in ("customer_id", "created_at", "ended_at"):
         op.create_index(f"ix_digests_{column}", "digests", [column])
 
 

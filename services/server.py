@@ -9,6 +9,7 @@ import uvicorn
 
 from services.api.app import create_app
 from services.demo import load_demo
+from services.demo.samples import remove_samples
 from services.jobs.ingest import ingest_runner
 from services.jobs.runner import DRAIN_SECONDS
 from services.jobs.worker import worker_runner
@@ -60,6 +61,8 @@ class Server:
                 await asyncio.to_thread(self._desk.warm_up)
             if self._demo:
                 await load_demo(self._desk, wait="ingest" in self._services)
+            elif "api" in self._services:
+                await asyncio.to_thread(remove_samples, self._desk.database, self._desk.privacy)
         except Exception:
             self.http.should_exit = True
             raise

@@ -149,6 +149,7 @@ class Transcripts:
                 not (opened_ticket or turn.is_streamed) and active_ticket(session, conversation.id)
             ):
                 question.left_to_people = True  # also if it is resent later
+                conversation.change_id = new_id()
                 return None
             if conversation.last_position - conversation.folded_position >= 2 * VERBATIM:
                 ids = {"customer_id": turn.customer_id, "conversation_id": conversation.id}

@@ -46,7 +46,7 @@ def worker_runner(desk: Desk) -> Runner:
         mailbox.schedule: desk.settings.imap_poll_seconds,
         desk.memories.prune_everyone: 3600,
         desk.archive.expire: 3600,
-        desk.digests.catch_up: 10,
+        desk.digests.make_all: 10,
         desk.operators.drop_expired_passes: 3600,
         desk.cache.drop_outdated: 60,
         partial(measure_backlog, desk.database): 15,

@@ -127,7 +127,7 @@ class Digest(Personal, Table):
     conversation_id: Mapped[str] = mapped_column(
         ForeignKey("conversations.id", ondelete="CASCADE"), unique=True
     )
-    created_at: Mapped[datetime]  # the conversation's
+    created_at: Mapped[datetime] = mapped_column(index=True)  # the conversation's
     ended_at: Mapped[datetime] = mapped_column(index=True)  # the time of its last message
     closed: Mapped[bool]
     resolution: Mapped[str | None]  # by its messages alone, were it to end here

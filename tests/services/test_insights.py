@@ -242,11 +242,6 @@ def test_what_changes_or_is_erased_while_it_is_digested_is_not_left_stale(desk, 
     with desk.database.staff() as session:
         assert session.scalars(select(Digest.words)).all() == ["first | second"]
         assert session.scalars(select(Customer.name)).all() == ["alice"]
-
-
-def test_a_message_that_is_left_to_people_after_it_was_digested_is_found_as_such(desk):
-    turn = desk.transcripts.receive(desk.customers.find_or_add("alice"), "Anybody there?")
-    desk.digests.catch_up()
     desk.transcripts.leave_to_people(turn)
     assert len(find_conversations(desk.digests, Filters(outcome="with_human")).found) == 1
 

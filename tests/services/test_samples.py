@@ -39,19 +39,21 @@ def test_the_samples_are_marked_added_once_and_show_every_part_of_the_console(de
     assert all(console.http.get(f"/conversations/{each['id']}").is_success for each in listed)
 
 
-def test_the_samples_go_with_the_demo_and_never_join_real_customers(desk, start):
-    def names(database):
-        with database.staff() as session:
+def test_the_samples_go_with_the_demo_and_never_join_real_customers(start):
+    def names(front):
+        with front.desk.database.staff() as session:
             return session.scalars(select(Customer.name)).all()
 
-    real = desk.customers.find_or_add("Sample 1")
+    front = start(services=["api"])
+    desk, real = front.desk, front.desk.customers.find_or_add("Sample 1")
     add_samples(desk.database, desk.profile.replies)
-    assert names(desk.database) == ["Sample 1"]
+    assert names(front) == ["Sample 1"]
     desk.privacy.erase(real)
     add_samples(desk.database, desk.profile.replies)
     desk.customers.find_or_add("Sample 99")
-    assert len(names(desk.database)) == len(SAMPLES) + 1
-    assert names(start(services=["api"], home=desk.settings.home).desk.database) == ["Sample 99"]
+    assert len(names(front)) == len(SAMPLES) + 1
+    front.stop()
+    assert names(start(services=["api"])) == ["Sample 99"]
 
 
 def test_a_figure_leads_to_its_conversations_at_any_width(demo):

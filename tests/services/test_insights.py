@@ -19,7 +19,7 @@ from stores.backup import restore_backup
 from stores.sql import Database
 from stores.tables import Conversation, Customer, Digest, Message, Ticket, now
 from tests.support.browser import Console
-from tests.support.model import call
+from tests.support.model import Say, call
 from tests.support.running import REFUNDS
 
 QUESTION = "How long do refunds take?"
@@ -82,6 +82,7 @@ def bring_in(front, user, said, **fields):
 def test_the_figures_count_what_happened_and_each_opens_its_conversations(with_model, model, stores):
     front = with_model(strategy="guided", learn_after_seconds=3600, **stores)
     model.will(REFUNDS.split("\n")[2])
+    model.otherwise = lambda _: Say("small talk")  # for the learner
     front.tell(QUESTION, user="left")
     front.tell(QUESTION, "Thanks, that helps", user="thanked")
     front.tell(QUESTION, "That did not help", user="objected")
@@ -144,6 +145,7 @@ def test_the_figures_count_what_happened_and_each_opens_its_conversations(with_m
 
 def test_an_action_counts_once_it_is_done_and_thanks_are_heard_under_tools(with_model, model):
     front = with_model(demo=True, strategy="tools", profile=HERE / "profile.toml")
+    model.otherwise = lambda _: Say("small talk")  # for the learner
 
     def after(user, *said):
         order = orders_of(user)[0].number

@@ -52,7 +52,7 @@ class Performer:
         question = "" if want.consent is False else confirmation(action, values, customer.name)
         # If the profile has changed since, the customer has not seen this question.
         is_shown = pending is not None and pending.is_confirming and pending.step.detail == question
-        if pending and pending.step.call == want.call():
+        if pending and (pending.step.call.name, pending.values) == (want.name, want.values):
             if is_shown and want.consent:
                 await to_the_end(self._confirm(turn, pending, action, language))
             if record := await self._result(turn, pending):

@@ -57,9 +57,10 @@ class Archive:
                     break
                 session.execute(delete(Conversation).where(Conversation.id.in_(ids), *is_over))
             has_deleted = True
-        holds_nothing = [
-            ~exists().where(table.customer_id == Customer.id) for table in (Conversation, Memory)
-        ]
+        holds_nothing = (
+            ~exists().where(Conversation.customer_id == Customer.id),
+            ~exists().where(Memory.customer_id == Customer.id, (Memory.text != "") | ~Memory.indexed),
+        )
         with self._database.staff() as session:
             session.execute(delete(Customer).where(Customer.active_at < cutoff, *holds_nothing))
         if has_deleted:  # or their words stay in the text index

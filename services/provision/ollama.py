@@ -60,6 +60,7 @@ def running_ollama(cache: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"http://127.0.0.1:{probe.getsockname()[1]}"
     environment = os.environ | {"OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
+    environment.setdefault("LLAMA_ARG_CACHE_RAM", "1024")  # MiB of cached prompts, or they grow to 8 GiB
     program = shutil.which("ollama")
     if program is None:
         build = "ollama" if shutil.which("nvidia-smi") else "ollama * cpu*"

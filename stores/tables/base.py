@@ -63,7 +63,7 @@ class Row(Table):
 
 # The `info` of a table or column that a customer's own export leaves out.
 STAFF_ONLY = {"staff_only": True}
-# And of one that is worked out from the others, so that no export or backup has it.
+# And of one that is worked out from the others, so that no backup has it, nor a customer's own export.
 DERIVED = {"derived": True}
 
 

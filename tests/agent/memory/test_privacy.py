@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 from agent.evidence import SEARCH_MEMORY
 from agent.language.masking import mask_cards
 from agent.memory.kinds import Fact
-from stores.tables import Conversation, Table, now
+from stores.tables import Conversation, Customer, Table, now
 from tests.support.disk import files_with
 from tests.support.model import call
 from tests.support.running import bearer, token
@@ -91,6 +91,18 @@ def test_transcripts_expire_and_memories_stay(start, stores):
     front.desk.archive.expire()
     assert "zebra" not in every_row(front.desk)
     assert (front.memories(), len(front.transcript(recent))) == (["I live in Leeds"], 2)
+
+
+def test_a_customer_expires_with_their_last_memory(front):
+    for name in ("alice", "bob"):
+        memory = front.remember("Lives in Leeds", name)
+    front.call("DELETE", f"/v1/customers/bob/memories/{memory['id']}")
+    front.desk.memories.index(front.desk.customers.find("bob"))
+    with front.desk.database.staff() as session:
+        session.execute(update(Customer).values(active_at=now() - timedelta(days=4000)))
+    front.desk.archive.expire()
+    with front.desk.database.staff() as session:
+        assert session.scalars(select(Customer.name)).all() == ["alice"]
 
 
 def test_a_card_number_reaches_neither_the_store_nor_the_model(with_model, model):

@@ -6,7 +6,6 @@ from operator import ne
 from typing import Literal
 
 import httpx
-from sqlalchemy import func, select
 
 from agent.events import Usage
 from agent.evidence import Call
@@ -15,7 +14,7 @@ from agent.understanding.tools import tool_schemas
 from services.channels.mail.checks import check_mail
 from services.wiring import Desk
 from stores.errors import ModelUnavailable, Unavailable
-from stores.tables import Chunk, Memory
+from stores.recovery import count_indexed
 
 SHORTEST_KEY = 32
 EMBEDDED_CHUNKS = EMBEDDED_MEMORIES = 100_000  # the size that benchmarks/scale.py measures
@@ -63,11 +62,7 @@ def _database(desk: Desk) -> Finding:
 
 
 def _index(desk: Desk) -> Finding:
-    with desk.database.staff() as session:
-        chunks = session.scalars(select(func.count(Chunk.id))).one()
-        memories = session.scalars(
-            select(func.count()).where(Memory.status == "current", Memory.indexed)
-        ).one()
+    chunks, memories = count_indexed(desk.database)
     try:
         is_short = desk.index.lacks(chunks=chunks, memories=memories)
     except Unavailable as error:

@@ -55,12 +55,18 @@ def finish_restore(database: Database, index: Index) -> None:
 def check_index(database: Database, index: Index) -> None:
     """For start-up. A collection that is missing is made afresh, so its loss would otherwise pass unseen."""
     finish_restore(database, index)
-    with database.staff() as session:
-        chunks = session.scalars(select(func.count(Chunk.id))).one()
-        indexed = select(func.count(Memory.id)).where(Memory.status == "current", Memory.indexed)
-        memories = session.scalars(indexed).one()
+    chunks, memories = count_indexed(database)
     try:
         if (chunks or memories) and index.lacks(chunks=chunks, memories=memories):
             log.error("Qdrant lacks some of the documents or memories; run `frontdesk reindex`.")
     except IndexUnavailable as error:
         log.error("Starting without the search index. %s", error)
+
+
+def count_indexed(database: Database) -> tuple[int, int]:
+    """How many chunks and memories the index should hold."""
+    with database.staff() as session:
+        chunks = session.scalars(select(func.count(Chunk.id))).one()
+        indexed = select(func.count(Memory.id)).where(Memory.status == "current", Memory.indexed)
+        memories = session.scalars(indexed).one()
+    return chunks, memories

@@ -18,7 +18,7 @@ from stores.text import UNSTORABLE, shorten
 
 log = logging.getLogger(__name__)
 
-MAX_BYTES = 100_000
+MAX_RESPONSE_CHARACTERS = 100_000
 MAX_MESSAGE_CHARACTERS = 500
 WITH_A_BODY = ("POST", "PUT", "PATCH")
 # These 4xx statuses speak of our request or of the moment, and not of what the customer wants.
@@ -116,7 +116,7 @@ def _progress(response: httpx.Response) -> Progress:
 async def _content(response: httpx.Response) -> Any:
     text = ""
     async for piece in response.aiter_text():
-        if len(text := text + piece) > MAX_BYTES:
+        if len(text := text + piece) > MAX_RESPONSE_CHARACTERS:
             raise ValueError("too large")
     return json.loads(text) if "json" in response.headers.get("content-type", "") else text
 

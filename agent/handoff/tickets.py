@@ -40,7 +40,7 @@ Action = Literal["reply", "resolve", "hand back"]
 class Tickets:
     def __init__(self, database: Database, notices: Collection[str] = ()) -> None:
         """`notices` are the kinds of job, of the three above, that the operator has set up."""
-        self.notices = notices
+        self._notices = notices
         self._database = database
 
     def open(self, turn: Turn, reason: str, summary: str) -> Ticket:
@@ -48,7 +48,7 @@ class Tickets:
             if ticket := active_ticket(session, turn.conversation_id):
                 return ticket
             ticket = _new_ticket(session, turn.conversation_id, reason, summary)
-            for kind in {WEBHOOK, EMAIL_TEAM}.intersection(self.notices):
+            for kind in {WEBHOOK, EMAIL_TEAM}.intersection(self._notices):
                 enqueue(session, kind, f"{kind}:{ticket.id}", ticket_id=ticket.id)
             return ticket
 
@@ -130,7 +130,7 @@ class Tickets:
         return message
 
     def _mail(self, session: Session, ticket: Ticket, message_id: str) -> None:
-        if ticket.email and EMAIL_CUSTOMER in self.notices:
+        if ticket.email and EMAIL_CUSTOMER in self._notices:
             enqueue(session, EMAIL_CUSTOMER, f"email:{ticket.id}", ticket_id=ticket.id, message_id=message_id)
 
 

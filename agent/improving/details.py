@@ -1,20 +1,18 @@
 """Taking a customer's details out of a text that is to become a general answer. An admin still reads it."""
 
 import re
-import tomllib
 from collections.abc import Container
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
-from agent.language.classifier import Classifier
+from agent.language.classifier import trained_on
 from agent.language.masking import MASK
 from agent.memory.secrets import WITHHELD, without_secrets
 from stores.embeddings import Embedder
 from stores.errors import InvalidInput
 from stores.text import terms
 
-EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("details.toml").read_text("utf-8"))
+EXAMPLES = Path(__file__).with_suffix(".toml")
 NAME, EMAIL, LINK, NUMBER = "[name]", "[e-mail]", "[link]", "[number]"
 PLACEHOLDER = re.compile(
     rf"(?:{'|'.join(map(re.escape, (NAME, EMAIL, LINK, NUMBER, MASK, WITHHELD)))})(?!\()"
@@ -53,7 +51,7 @@ class Details:
             return text
         if any(map(str.isdigit, text)):
             return text if _FIGURE.fullmatch(text) else NUMBER
-        is_a_name = text[0].isupper() and _trained(self.embedder).best(text)[0] == "personal"
+        is_a_name = text[0].isupper() and trained_on(EXAMPLES, self.embedder).best(text)[0] == "personal"
         return NAME if is_a_name else text
 
     def _is_public(self, text: str) -> bool:
@@ -63,8 +61,3 @@ class Details:
 def refuse_placeholders(*texts: str) -> None:
     if left := PLACEHOLDER.search(" ".join(texts)):
         raise InvalidInput(f"{left[0]} stands for a customer's detail. Reword that part, or take it out.")
-
-
-@lru_cache(maxsize=2)
-def _trained(embedder: Embedder) -> Classifier:
-    return Classifier(embedder, EXAMPLES)

@@ -1,9 +1,12 @@
 """A label from examples: kernel ridge regression on embeddings and on wording. It trains in a moment."""
 
 import re
+import tomllib
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -59,6 +62,12 @@ class Classifier:
             said = np.flatnonzero(vector)
             likeness += self._wording * (self._words[:, said] @ vector[said])
         return likeness
+
+
+@lru_cache(maxsize=8)  # four files, and two embedders while the index is rebuilt
+def trained_on(examples: Path, embedder: Embedder, wording: float = 0) -> Classifier:
+    """`examples` is a TOML file with a list of texts for each label."""
+    return Classifier(embedder, tomllib.loads(examples.read_text("utf-8")), wording=wording)
 
 
 def _plain(text: str) -> str:

@@ -1,15 +1,14 @@
 """What a sentence is about. Its embedding gives the subject, but misses "not", and takes asking for telling."""
 
 import re
-import tomllib
-from functools import lru_cache
 from pathlib import Path
 
-from agent.language.classifier import Classifier
+from agent.language.classifier import trained_on
 from agent.memory.kinds import TOPICS
 from stores.embeddings import Embedder
 from stores.text import normalise
 
+EXAMPLES = Path(__file__).with_suffix(".toml")
 PASSING = "passing"
 LIKELY, FIRM, SURE = 0.25, 0.33, 0.44
 
@@ -43,7 +42,7 @@ def topic_of(embedder: Embedder, text: str) -> str:
 
 
 def scored_topic(embedder: Embedder, text: str) -> tuple[str, float]:
-    topic, score = _trained(embedder).best(text)
+    topic, score = trained_on(EXAMPLES, embedder).best(text)
     plain = normalise(text)
     if score < LIKELY:
         return "", score
@@ -63,8 +62,3 @@ def only_asks(text: str, topic: str) -> bool:
     if _ERRAND.search(plain) or (topic == "contact" and _CALLBACK.match(plain)):
         return True
     return topic in TOPICS and TOPICS[topic].kind == "feedback" and not _WISH.search(plain)
-
-
-@lru_cache(maxsize=2)
-def _trained(embedder: Embedder) -> Classifier:
-    return Classifier(embedder, tomllib.loads(Path(__file__).with_name("topics.toml").read_text("utf-8")))

@@ -49,7 +49,7 @@ def read_trace(database: Database, scope: str, reply_id: str) -> Trace:
     return Trace(
         question.content,
         _read_path(reply.trace | {"check": making.get("check") or reply.trace["check"]}, steps, memories),
-        _write_path(question.learned or ([] if was_read else question.learned), memories),
+        _write_path((question.learned or []) if was_read else question.learned, memories),
         reply.trace | {"rounds": reply.rounds},
     )
 

@@ -16,7 +16,7 @@ BUILT_IN = {
 
 
 def fixed_reply(profile: Profile, name: str, language: str) -> str:
-    """Outside a turn, where no model translates."""
+    """For use outside a turn: the operator's translation, else their own words, else ours. No model is asked."""
     for replies in (profile.translations.get(language), profile.replies):
         if replies and name in replies.model_fields_set:
             return str(getattr(replies, name))

@@ -17,11 +17,11 @@ def markdown_link(label: str, address: str) -> str:
     return label if label == address else f"[{label}]({quote(address, safe='%/:?#@!$&*+,;=')})"
 
 
-def markdown_table(rows: Sequence[Sequence[str | None]]) -> str:
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     """The first row is the header."""
 
-    def line(cells: Iterable[str | None]) -> str:
-        return "| " + " | ".join(_BAR.sub(r"\\|", " ".join((cell or "").split())) for cell in cells) + " |"
+    def line(cells: Iterable[str]) -> str:
+        return "| " + " | ".join(_BAR.sub(r"\\|", " ".join(cell.split())) for cell in cells) + " |"
 
     width = max(map(len, rows))
     header = [*rows[0], *[""] * (width - len(rows[0]))]

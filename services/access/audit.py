@@ -8,6 +8,7 @@ from stores.sql import Database
 from stores.tables import AuditEntry, now
 
 SAME_VISIT = timedelta(minutes=10)
+BACK_END = "back end"  # the operator's name on what is done with the back-end key
 
 
 class Audit:

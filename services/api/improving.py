@@ -7,14 +7,13 @@ from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
 from agent.improving.steering import Changes, Overview
+from services.access.audit import BACK_END
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import FromRow, Str
 from services.evaluation.saved import Standing, standing, start_run
 from services.wiring import Desk
 
 router = APIRouter(prefix="/v1", tags=["improving"], dependencies=[Depends(backend_only)])
-
-BACK_END = "back end"  # in the audit, in an operator's place
 
 
 class Answer(BaseModel):

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, Field
 
+from services.access.audit import BACK_END
 from services.access.operators import Role, invitation_link
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import Str
@@ -21,5 +22,5 @@ class Invitation(BaseModel):
 def invite_operator(body: Invitation, request: Request, desk: TheDesk) -> dict[str, str]:
     """Add or restore a console account. Returns a one-time link that sets its password."""
     account, secret = desk.operators.invite(body.name, body.role, role_if_new=body.role_if_new)
-    desk.audit.record("back end", f"invite as {account.role}", body.name)
+    desk.audit.record(BACK_END, f"invite as {account.role}", body.name)
     return {"link": invitation_link(own_address(request), secret)}

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from agent.handoff.notes import add_note
 from agent.handoff.queue import Case, page_of_tickets, read_case
+from services.access.audit import BACK_END
 from services.api.auth import TheDesk, backend_only
 from services.api.conversations import MessageView
 from services.api.memories import MemoryView
@@ -15,7 +16,6 @@ from services.api.shapes import FromRow, Str
 
 router = APIRouter(prefix="/v1", tags=["tickets"], dependencies=[Depends(backend_only)])
 
-BACK_END = "back end"
 OperatorName = Annotated[Str, Field(min_length=1, max_length=200)]
 
 

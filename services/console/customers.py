@@ -10,6 +10,7 @@ from agent.conversations.filters import Filters
 from agent.memory.kinds import MAX_MEMORY_CHARACTERS
 from services.api.customers import export_response
 from services.console.access import Admin, AnyOperator, Typed
+from services.console.parameters import PageNumber
 from stores.errors import InvalidInput
 
 router = APIRouter(prefix="/customers")
@@ -17,9 +18,7 @@ router = APIRouter(prefix="/customers")
 
 @router.get("")
 def customers(
-    visit: AnyOperator,
-    q: Annotated[str, Query(max_length=500)] = "",
-    page: Annotated[int, Query(ge=1, le=1_000_000)] = 1,
+    visit: AnyOperator, q: Annotated[str, Query(max_length=500)] = "", page: PageNumber = 1
 ) -> Response:
     found, total = find_customers(visit.desk.database, q.strip(), page)
     visit.audit("view customers")

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 
 from agent.reports.unanswered import dismiss, gaps
 from services.console.access import Admin, AnyOperator, Typed, Visit
-from services.console.knowledge import PageNumber, Words
+from services.console.parameters import PageNumber, Words
 from services.evaluation.saved import standing, start_run
 
 router = APIRouter(prefix="/improve")

@@ -1,5 +1,6 @@
 """The queue, and the two switches that decide what comes to it."""
 
+from math import ceil
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Response
@@ -8,6 +9,7 @@ from agent.handoff.views import PAGE, count_views, count_waiting_for, page_of_vi
 from services.api.attachments import as_download
 from services.console.access import Admin, AnyOperator
 from services.console.opened import opened_conversation
+from services.console.parameters import PageNumber
 from stores.sql import EVERYONE
 
 router = APIRouter()
@@ -23,7 +25,7 @@ def inbox(
     conversation_id: str = "",
     view: View = "open",
     q: Annotated[str, Query(max_length=200)] = "",
-    page: Annotated[int, Query(ge=1, lt=10**6)] = 1,
+    page: PageNumber = 1,
     trace: str = "",
 ) -> Response:
     database, name = visit.desk.database, visit.operator.name
@@ -37,7 +39,7 @@ def inbox(
         view=view,
         q=q.strip(),
         page=page,
-        pages=-(-found // PAGE),
+        pages=ceil(found / PAGE),
         share=visit.desk.rollout.share(),
         **opened,
     )

@@ -4,7 +4,7 @@ from math import ceil
 from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Form, Response, UploadFile
 
 from agent.improving.mending import new_name
 from agent.knowledge.corrections import as_markdown
@@ -16,15 +16,13 @@ from kb_ingest.parsers import FORMATS
 from kb_ingest.preview import as_html
 from kb_ingest.sources.sync import DAILY, SourceKind
 from services.console.access import Admin, AnyOperator, Typed
+from services.console.parameters import PageNumber, Words
 from stores.errors import InvalidInput, TooLarge
 
 router = APIRouter(prefix="/knowledge")
 
 DOCUMENTS_A_PAGE = 50
 SECTIONS_A_PAGE = 100
-
-Words = Annotated[str, Query(max_length=2000)]
-PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 
 
 @router.get("")

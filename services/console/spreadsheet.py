@@ -8,7 +8,6 @@ from itertools import chain
 
 from fastapi.responses import StreamingResponse
 
-MOST_ROWS = 50_000
 PIECE_CHARACTERS = 2**16
 # Where a spreadsheet splits on another separator, what follows that begins a cell too.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=(?:[^\S\t\r\n]|\")*[=+\-@＝＋－＠])")

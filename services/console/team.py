@@ -6,10 +6,11 @@ from fastapi import APIRouter, Form, Response
 
 from services.access.operators import Role, invitation_link
 from services.console.access import Admin, Typed, own_address
-from services.console.spreadsheet import MOST_ROWS, as_csv
+from services.console.spreadsheet import as_csv
 from stores.errors import Conflict
 
 router = APIRouter(prefix="/team")
+MOST_EXPORTED = 50_000  # entries of the audit log
 
 
 @router.get("")
@@ -46,6 +47,6 @@ def export_audit(visit: Admin) -> Response:
     visit.audit("export audit")
     rows = [
         [each.created_at, each.operator, each.action, each.subject]
-        for each in visit.desk.audit.newest(MOST_ROWS)
+        for each in visit.desk.audit.newest(MOST_EXPORTED)
     ]
     return as_csv("audit", ["time", "operator", "action", "subject"], rows)

@@ -13,8 +13,8 @@ class JobFailed(FrontdeskError):
     """Work that the caller waited for ended badly."""
 
 
-async def wait_for_job(jobs: Jobs, job_id: int | None, seconds: float = WAIT_SECONDS) -> None:
-    pause, deadline = 0.02, asyncio.get_running_loop().time() + seconds
+async def wait_for_job(jobs: Jobs, job_id: int | None) -> None:
+    pause, deadline = 0.02, asyncio.get_running_loop().time() + WAIT_SECONDS
     while job_id and (job := await asyncio.to_thread(jobs.get, job_id)):
         if job.failed:
             raise JobFailed(job.error)

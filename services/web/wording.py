@@ -5,7 +5,7 @@ from typing import Any
 from agent.labels import TRANSLATED, Labels
 from agent.language.detection import ENGLISH
 from agent.profile import Profile
-from agent.writing.replies import BUILT_IN
+from agent.writing.replies import fixed_reply
 
 RIGHT_TO_LEFT = ("ar", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi")
 
@@ -19,14 +19,6 @@ def wording(profile: Profile, tag: str) -> dict[str, Any]:
         "language": language,
         "direction": "rtl" if language in RIGHT_TO_LEFT else "ltr",
         "labels": TRANSLATED.get(language, Labels()).model_dump() | own,
-        "greeting": _reply(profile, asked, "greeting"),
-        "away": _reply(profile, asked, "away"),
+        "greeting": fixed_reply(profile, "greeting", asked),
+        "away": fixed_reply(profile, "away", asked),
     }
-
-
-def _reply(profile: Profile, language: str, name: str) -> str:
-    """The operator's words for that language; else their own words; else ours."""
-    for replies in (profile.translations.get(language), profile.replies):
-        if replies and name in replies.model_fields_set:
-            return str(getattr(replies, name))
-    return str(getattr(BUILT_IN.get(language, profile.replies), name))

@@ -1,6 +1,6 @@
 """The SQL schema. docs/memory.md says what each table holds and for how long."""
 
-from stores.tables.base import DERIVED, STAFF_ONLY, Personal, Table, UtcTime, new_id, now
+from stores.tables.base import Personal, Table, UtcTime, new_id, now
 from stores.tables.conversations import (
     ActionRecord,
     Attachment,
@@ -25,8 +25,6 @@ from stores.tables.knowledge import (
 from stores.tables.system import IndexState, Job, SharedValue
 
 __all__ = [
-    "DERIVED",
-    "STAFF_ONLY",
     "ActionRecord",
     "Attachment",
     "AuditEntry",

@@ -21,6 +21,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from agent.profile import Profile
 from services.channels.servers import checked_url
+from services.validation import describe
 from stores.errors import SetupError
 
 DEFAULT_MODEL = "ollama_chat/qwen3.5:4b"
@@ -280,8 +281,3 @@ def load_settings() -> Settings:
         first = error.errors()[0]
         variable = f"FRONTDESK_{first['loc'][0]}".upper()
         raise SetupError(describe({**first, "loc": [variable]}) + ".") from error
-
-
-def describe(problem: Any) -> str:
-    """One of pydantic's errors, without the value, which may be a secret or a customer's words."""
-    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].removeprefix('Value error, ')}"

@@ -1,10 +1,10 @@
-"""Conversations, and their replies."""
+"""Starting, listing, reading and closing conversations."""
 
 from asyncio import to_thread
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from agent.conversations.overview import (
@@ -15,13 +15,11 @@ from agent.conversations.overview import (
     recent_conversations,
 )
 from agent.events import Citation
-from agent.reports.trace import Trace, read_trace
-from services.api.auth import AnyCaller, TheDesk, backend_only
+from services.api.auth import AnyCaller
 from services.api.shapes import FromRow
 from services.jobs.waiting import wait_for_job
 from services.web.markdown import as_html
 from services.wiring import Desk
-from stores.sql import EVERYONE
 from stores.tables import Message, Ticket, now
 
 router = APIRouter(prefix="/v1", tags=["conversations"])
@@ -74,10 +72,6 @@ class ConversationView(BaseModel):
     unread: int
     messages: list[ShownMessage]
     attachments: list[AttachmentView]
-
-
-class Rating(BaseModel):
-    rating: Literal["up", "down"] | None
 
 
 class Read(BaseModel):
@@ -157,24 +151,3 @@ async def close_conversation(conversation_id: str, caller: AnyCaller, wait: bool
     if wait:
         await wait_for_job(caller.desk.jobs, job_id)
     return {"id": conversation_id, "status": "closed"}
-
-
-@router.put("/messages/{message_id}/rating")
-def rate_reply(message_id: str, body: Rating, caller: AnyCaller) -> Rating:
-    """Rate a reply, or take the rating back. A thumbs-down also withdraws it from the answer cache."""
-    caller.desk.transcripts.rate(caller.scope(), message_id, body.rating)
-    if body.rating == "down":
-        caller.desk.cache.withdraw(caller.scope(), message_id)
-    return body
-
-
-@router.delete("/messages/{message_id}/cached-answer", dependencies=[Depends(backend_only)])
-def withdraw_answer(message_id: str, desk: TheDesk) -> dict[str, int]:
-    """Stop giving this reply to other customers from the answer cache."""
-    return {"withdrawn": desk.cache.withdraw(EVERYONE, message_id)}
-
-
-@router.get("/messages/{message_id}/trace", dependencies=[Depends(backend_only)])
-def trace_reply(message_id: str, desk: TheDesk) -> Trace:
-    """Read how a reply came about: plan, tool calls, evidence, check, tokens, cost and timings."""
-    return read_trace(desk.database, EVERYONE, message_id)

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from services.access.tokens import Unauthorized
 from services.api.auth import Forbidden
 from services.jobs.waiting import JobFailed
-from services.settings import describe
+from services.validation import describe
 from stores.errors import Conflict, FrontdeskError, InvalidInput, NotFound, TooLarge, TooMany, Unavailable
 
 log = logging.getLogger(__name__)

@@ -13,10 +13,10 @@ from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS, WITH_PEOPLE
 from services.access.tokens import Unauthorized
 from services.api.auth import TheDesk
 from services.api.shapes import Str
-from services.channels.channel import FORWARDED, WITH_A_FILE, WITHOUT_TEXT, end_as_forwarded, ticket_since
 from services.channels.chatwoot_api import PENDING
+from services.channels.relay import FORWARDED, WITH_A_FILE, WITHOUT_TEXT, end_as_forwarded, ticket_since
 from services.channels.signing import signature
-from services.settings import describe
+from services.validation import describe
 from services.wiring import Desk
 from stores.errors import InvalidInput, NotFound
 from stores.tables import Conversation, Job, Message, Ticket, now

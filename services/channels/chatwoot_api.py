@@ -12,7 +12,8 @@ from agent.conversations.transcript import WITH_PEOPLE, find_conversation
 from agent.events import Reply
 from agent.handoff.queue import read_case
 from agent.handoff.records import find_ticket
-from services.channels.channel import Delivery, end_as_forwarded
+from services.channels.channel import Delivery
+from services.channels.relay import end_as_forwarded
 from services.wiring import Desk
 from stores.errors import InvalidInput, Unavailable
 from stores.tables import Message, Ticket

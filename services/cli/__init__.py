@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from services.cli import backup, bundle, doctor, evaluate, ingest, knowledge, run, talk
+from services.cli import access, backup, bundle, doctor, evaluate, ingest, knowledge, run, talk
 from stores.errors import FrontdeskError
 
 
@@ -27,8 +27,8 @@ for command in (
     run.serve,
     talk.chat,
     talk.ask,
-    talk.token,
-    talk.invite,
+    access.token,
+    access.invite,
     ingest.ingest,
     knowledge.search,
     knowledge.reindex,

@@ -1,7 +1,6 @@
-"""Commands that act as, or for, a person."""
+"""Commands that talk to the agent as a customer."""
 
 import sys
-from datetime import timedelta
 from typing import Any
 
 import click
@@ -36,37 +35,6 @@ def chat(customer: str) -> None:
         if line.strip():
             conversation = _send(line.strip(), customer, conversation, quiet=False)["conversation_id"]
         show("you> ", newline=False, aside=True)
-
-
-@click.command()
-@click.argument("customer")
-@click.option("--hours", default=24, show_default=True, type=click.IntRange(1, 24 * 3650))
-@json_option
-def token(customer: str, hours: int, as_json: bool) -> None:
-    """Print a token that lets CUSTOMER chat and reach their own data."""
-    from agent.customers.directory import check_name
-    from services.access.tokens import Identity, sign
-    from services.settings import load_settings
-
-    signed = sign(Identity(check_name(customer)), load_settings().key("signing_key"), timedelta(hours=hours))
-    show_json({"token": signed}) if as_json else show(signed)
-
-
-@click.command()
-@click.argument("name")
-@click.option(
-    "--role",
-    type=click.Choice(["admin", "agent"]),
-    help="Without it, a new account is an admin, and others keep theirs.",
-)
-@json_option
-def invite(name: str, role: str | None, as_json: bool) -> None:
-    """Print a one-time link that lets NAME into the console. It also resets a lost password."""
-    from services.cli.remote import Remote
-
-    body = {"name": name, "role": role, "role_if_new": "admin"}
-    invitation = Remote().call("POST", "/v1/operators", json=body)
-    show_json(invitation) if as_json else show(invitation["link"])
 
 
 def _send(text: str, customer: str, conversation: str | None, *, quiet: bool) -> dict[str, Any]:

@@ -15,10 +15,14 @@ from services.console import (
     inbox,
     insights,
     knowledge,
+    oidc,
     saved_replies,
     sign_in,
+    sources,
     steering,
+    switches,
     team,
+    ticket_export,
     tickets,
 )
 from services.console.access import NotSignedIn, check_csrf, render
@@ -26,14 +30,17 @@ from services.console.access import NotSignedIn, check_csrf, render
 PAGES = (
     actions,
     inbox,
+    switches,
     tickets,
     saved_replies,
     conversations,
     customers,
     knowledge,
+    sources,
     improve,
     corrections,
     insights,
+    ticket_export,
     steering,
     team,
 )
@@ -42,8 +49,8 @@ PAGES = (
 def mount_console(app: FastAPI) -> None:
     console = FastAPI(openapi_url=None, dependencies=[Depends(check_csrf)])
     console.state, desk = app.state, app.state.desk
-    console.state.oidc = sign_in.oidc_client(desk.settings)
-    for module in (sign_in, *PAGES):
+    console.state.oidc = oidc.oidc_client(desk.settings)
+    for module in (sign_in, oidc, *PAGES):
         console.include_router(module.router)
     for kind in EXPECTED:
         console.add_exception_handler(kind, _error_page)

@@ -1,13 +1,13 @@
-"""The queue, and the two switches that decide what comes to it."""
+"""The queue of tickets, beside the opened conversation."""
 
 from math import ceil
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Query, Response
 
 from agent.handoff.views import PAGE, count_views, count_waiting_for, page_of_view
 from services.api.attachments import as_download
-from services.console.access import Admin, AnyOperator
+from services.console.access import AnyOperator
 from services.console.opened import opened_conversation
 from services.console.parameters import PageNumber
 from stores.sql import EVERYONE
@@ -55,19 +55,3 @@ def attachment(attachment_id: str, visit: AnyOperator) -> Response:
     found = visit.desk.attachments.get(EVERYONE, attachment_id)
     visit.audit("view attachment", f"{found.customer_id}/{found.id}")
     return as_download(found)
-
-
-@router.post("/pause")
-def pause(visit: Admin, paused: Annotated[bool, Form()]) -> Response:
-    visit.desk.pause.set(paused)
-    visit.audit("pause" if paused else "resume")
-    return visit.done(
-        "/inbox", "" if paused else "Resumed. The assistant answers those whom nobody had taken."
-    )
-
-
-@router.post("/rollout")
-def rollout(visit: Admin, percent: Annotated[float, Form(ge=0, le=100, allow_inf_nan=False)]) -> Response:
-    visit.desk.rollout.set(percent / 100)
-    visit.audit("set rollout", str(percent / 100))
-    return visit.done("/inbox", f"The assistant answers {percent:g}% of customers itself.")

@@ -1,6 +1,6 @@
-"""How the agent has been doing, what customers tell it, failed jobs, and the tickets as a spreadsheet."""
+"""The Insights pages: how the agent has been doing, what customers tell it, and failed jobs."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -10,20 +10,14 @@ from agent.conversations.filters import EPOCH, Period
 from agent.conversations.resolution import NO_ARTICLE, Resolution
 from agent.reports.facts import count_facts
 from agent.reports.insights import read_insights
-from agent.reports.tickets import every_ticket
 from services.api.jobs import JobId
 from services.console.access import Admin, AnyOperator
 from services.console.chart import bars
-from services.console.spreadsheet import as_csv
-from stores.tables import Ticket, now
+from stores.tables import now
 
 router = APIRouter()
 
 DAYS = 30
-TICKET_COLUMNS = (
-    *("opened", "customer", "status", "claimed by", "reason", "summary", "owner", "first reply", "ended"),
-    *("seconds to first reply", "seconds to end", "tags", "resolution", "conversation"),
-)
 
 
 @router.get("/insights")
@@ -60,21 +54,3 @@ def retry(job_id: JobId, visit: Admin) -> Response:
     visit.desk.jobs.retry(job_id)
     visit.audit("retry job", str(job_id))
     return visit.done("/insights", "It will run again.")
-
-
-@router.get("/insights/tickets.csv")
-def export_tickets(visit: Admin) -> Response:
-    visit.audit("export tickets")
-    return as_csv("tickets", TICKET_COLUMNS, (_cells(*each) for each in every_ticket(visit.desk.database)))
-
-
-def _cells(ticket: Ticket, customer: str) -> list[object]:
-    def seconds_to(moment: datetime | None) -> int | None:
-        return round((moment - ticket.created_at).total_seconds()) if moment else None
-
-    return [
-        *(ticket.created_at, customer, ticket.status, ticket.claimed_by, ticket.reason, ticket.summary),
-        *(ticket.claimed_by, ticket.first_reply_at, ticket.ended_at),
-        *(seconds_to(ticket.first_reply_at), seconds_to(ticket.ended_at)),
-        *(", ".join(ticket.tags), ticket.resolution, ticket.conversation_id),
-    ]

@@ -1,10 +1,9 @@
-"""Documents, sources and a search tester."""
+"""The Knowledge page, with its search tester, and the documents on it."""
 
 from math import ceil
-from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi import APIRouter, Response, UploadFile
 
 from agent.improving.mending import new_name
 from agent.knowledge.corrections import as_markdown
@@ -14,7 +13,6 @@ from agent.reports.unanswered import dismiss
 from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.parsers import FORMATS
 from kb_ingest.preview import as_html
-from kb_ingest.sources.sync import DAILY, SourceKind
 from services.console.access import Admin, AnyOperator, Typed
 from services.console.parameters import PageNumber, Words
 from stores.errors import InvalidInput, TooLarge
@@ -95,27 +93,6 @@ def remove(visit: Admin, name: Typed) -> Response:
     visit.desk.documents.remove(name)
     visit.audit("remove document", name)
     return visit.done("/knowledge", "Removed.")
-
-
-@router.post("/sources")
-def add_source(visit: Admin, kind: Annotated[SourceKind, Form()], location: Typed) -> Response:
-    source_id, _ = visit.desk.sources.add(kind, location.strip(), DAILY)
-    visit.audit("add source", source_id)
-    return visit.done("/knowledge", "Syncing now, and then daily.")
-
-
-@router.post("/sources/{source_id}/sync")
-def sync_source(source_id: str, visit: Admin) -> Response:
-    visit.desk.sources.sync_now(source_id)
-    visit.audit("sync source", source_id)
-    return visit.done("/knowledge", "Syncing now.")
-
-
-@router.post("/sources/{source_id}/remove")
-def remove_source(source_id: str, visit: Admin) -> Response:
-    visit.desk.sources.remove(source_id)
-    visit.audit("remove source", source_id)
-    return visit.done("/knowledge", "Removed, with its documents.")
 
 
 @router.post("/answers")

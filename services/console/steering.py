@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from agent.improving.steering import Changes
 from services.api.improving import steer
 from services.console.access import Admin, Typed, Visit
-from services.settings import describe
+from services.validation import describe
 from stores.errors import InvalidInput
 
 router = APIRouter(prefix="/agent")

@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_v
 from kb_ingest.parsers.json import read_json_values
 from kb_ingest.parsers.rows import column_key, read_csv
 from kb_ingest.parsers.text import decode
-from services.settings import describe
+from services.validation import describe
 from stores.errors import InvalidInput
 
 MAX_BYTES = 20 * 2**20

@@ -9,11 +9,11 @@ from agent.handoff.pause import TAKE_BACK
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
 from agent.handoff.waiting import ANSWER_LATE
 from agent.memory.records import INDEX_MEMORIES
-from services.channels.channel import give_up, relay_reply
 from services.channels.chatwoot_api import Chatwoot
 from services.channels.mail.outgoing import Email
 from services.channels.mail.polling import READ_MAILBOX, Mailbox
 from services.channels.mail.sign_in import SignIn
+from services.channels.relay import give_up, relay_reply
 from services.channels.webhook import post_ticket
 from services.evaluation.saved import ASK_SAVED, ask_saved_questions
 from services.jobs.runner import Chores, Handlers, Runner

@@ -11,7 +11,7 @@ from stores.tables.conversations import (
     SeenMail,
 )
 from stores.tables.customers import Customer, Erasure, Memory
-from stores.tables.inbox import AuditEntry, Credential, Operator, SavedReply, Suggestion, Ticket, TicketNote
+from stores.tables.inbox import SavedReply, Suggestion, Ticket, TicketNote
 from stores.tables.knowledge import (
     CachedAnswer,
     Chunk,
@@ -23,6 +23,7 @@ from stores.tables.knowledge import (
     Source,
 )
 from stores.tables.system import IndexState, Job, SharedValue
+from stores.tables.team import AuditEntry, Credential, Operator
 
 __all__ = [
     "ActionRecord",

@@ -3,11 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import (
-    ForeignKey,
-    UniqueConstraint,
-    false,
-)
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from stores.tables.base import DERIVED, Personal, Row, Table, belongs_to, new_id, now

@@ -1,15 +1,12 @@
-"""Tickets, and the team that works them."""
+"""Tickets, with their notes and drafts, and saved replies."""
 
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import (
-    Index,
-    false,
-)
+from sqlalchemy import Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stores.tables.base import STAFF_ONLY, Personal, Row, Table, belongs_to
+from stores.tables.base import STAFF_ONLY, Personal, Row, belongs_to
 
 
 class Ticket(Personal, Row):
@@ -60,33 +57,3 @@ class SavedReply(Row):
 
     name: Mapped[str] = mapped_column(unique=True)
     text: Mapped[str]
-
-
-class Operator(Row):
-    __tablename__ = "operators"
-
-    name: Mapped[str] = mapped_column(unique=True)
-    role: Mapped[str]  # admin or agent
-    password: Mapped[str | None]  # a salted hash
-    subject: Mapped[str | None]  # their id at the OIDC provider
-    revoked: Mapped[bool] = mapped_column(default=False)
-
-
-class Credential(Table):
-    """A console session or a one-time link. Only the secret's digest is kept."""
-
-    __tablename__ = "passes"
-
-    digest: Mapped[str] = mapped_column(primary_key=True)
-    kind: Mapped[str]
-    operator_id: Mapped[str | None]  # None in a link for the first admin
-    expires_at: Mapped[datetime]
-
-
-class AuditEntry(Row):
-    __tablename__ = "audit"
-    __table_args__ = (Index("ix_audit_created_at", "created_at"),)
-
-    operator: Mapped[str]
-    action: Mapped[str]
-    subject: Mapped[str]  # never a customer's name or words, so that it can outlive an erasure

@@ -9,11 +9,11 @@ from sqlalchemy import func, select
 from agent.conversations.attachments import MAX_ATTACHMENT_BYTES
 from agent.conversations.transcript import BY_MAIL, MAX_MESSAGE_CHARACTERS
 from agent.request import NO_SUMMARY
-from services.channels.channel import WITHOUT_TEXT, turn_of
 from services.channels.mail.content import Content, read_content
 from services.channels.mail.headers import Headers
 from services.channels.mail.threads import file_mail
 from services.channels.mail.wording import message_of
+from services.channels.relay import WITHOUT_TEXT, turn_of
 from services.wiring import Desk
 from stores.errors import InvalidInput, Unreadable
 from stores.tables import Conversation, Mail, Message

@@ -1,16 +1,13 @@
 """What MDX, MkDocs, Jekyll and Hugo add to Markdown, rewritten as plain Markdown and HTML. Code is left alone."""
 
 import re
-from collections.abc import Iterator
 from html import escape
+
+from kb_ingest.parsers.indented_code import with_code_fenced
 
 VOID = {"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 OFTEN_LEFT_OPEN = {"dd", "dt", "li", "p", "tbody", "td", "th", "thead", "tr"}
 DRAWN_WITHOUT_TEXT = {"DocCardList", "TOCInline", "Image", "ThemedImage", "figure", "image", "img", "toc"}
-
-_ITEM = re.compile(r"[-*+] +|\d{1,9}[.)] +")
-_INDENTED_BOX = re.compile(r"(?:!!!|\?\?\?\+?|===[+!]?) +[\w\"]")
-_FENCE = re.compile(r"((?:[ >]|[-*+] |\d+[.)] )*+)(`{3,}(?!.*`)|~{3,})(.*)")
 _BRACES = r"\{[^{}]*+\}"
 for _ in range(4):
     _BRACES = rf"\{{(?:[^{{}}]++|{_BRACES})*+\}}"
@@ -51,7 +48,7 @@ class Dialects:
         self._closed = set(re.findall(r"</([\w.-]+)\s*>", page))
         self._paired = set(re.findall(r"\{(?:\{[<%]\s*/|%-?\s*end)([\w-]+)", page))
         self.left_out: set[str] = set()  # what only the site's own code can draw
-        self.plain = self._rewrite("\n".join(_with_code_fenced(page)))
+        self.plain = self._rewrite("\n".join(with_code_fenced(page)))
 
     def _rewrite(self, text: str) -> str:
         return _SYNTAX.sub(self._replacement, text)
@@ -149,37 +146,3 @@ def _literal(value: str) -> str:
     elif value.startswith("{"):
         value = quoted[1] if (quoted := re.search("[\"'`](.*)[\"'`]", value)) else value.strip("{}")
     return " ".join(re.sub(r"\{\{.*?\}\}", "", value).strip("\"'").split())
-
-
-def _with_code_fenced(page: str) -> Iterator[str]:
-    """Indenting makes code, but not under a tag or an admonition. With such code fenced, it makes none."""
-    parents = [(-1, 0.0)]  # each line that later ones may stand under: its indent, and that of its content
-    fence, code_indent, after_blank = "", 0, True
-    for line in page.split("\n"):
-        text = line.lstrip()
-        indent = len(line[: len(line) - len(text)].expandtabs(4))
-        if code_indent and text and indent < code_indent:
-            yield " " * code_indent + "````"
-            code_indent = 0
-        mark = _FENCE.match(line.expandtabs(4))
-        if fence:
-            fence = "" if mark and mark[2].startswith(fence) and not mark[3].strip() else fence
-        elif text and not code_indent:
-            while parents[-1][0] >= indent:
-                parents.pop()
-            if mark:
-                fence = mark[2]
-            elif after_blank and indent >= parents[-1][1] + 4:
-                yield " " * (code_indent := indent) + "````"
-            else:
-                parents.append((indent, indent + _content_offset(text)))
-        yield line.expandtabs(4) if code_indent else line
-        after_blank = not text
-
-
-def _content_offset(line: str) -> float:
-    if line.startswith(("<", "{{", "{%", ":::", "export ")):
-        return float("inf")
-    if item := _ITEM.match(line):
-        return item.end()
-    return 4 if _INDENTED_BOX.match(line) else 0

@@ -4,32 +4,14 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
-from kb_ingest.parsers.html_to_markdown import as_text, markdown_of
+from kb_ingest.parsers.html_to_markdown import as_text
+from kb_ingest.parsers.pairs import pair_columns, pair_to_markdown
 from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
-from kb_ingest.parsers.rows import column_key
 from kb_ingest.parsers.tables import markdown_table
 from stores.errors import Unreadable
-from stores.text import normalise
 
-QUESTIONS = ("question", "q", "frage", "pregunta", "pergunta", "domanda", "vraag", "问题", "質問", "title")
-ANSWERS = (
-    "answer",
-    "a",
-    "response",
-    "reply",
-    "antwort",
-    "reponse",
-    "respuesta",
-    "resposta",
-    "risposta",
-    "antwoord",
-    "答案",
-    "回答",
-    "body",
-)
 MAX_SIDE_BY_SIDE = 20
 _FIGURE = re.compile(r"(?:[^\w]{0,3}|[A-Za-z]{1,3}[$. ] ?)\d")
-_HTML = re.compile(r"</(?:p|div|ul|ol|table|h\d|a|strong|b)>|<br ?/?>|<!--")
 
 Rows = list[list[str]]
 
@@ -145,19 +127,3 @@ def _others(header: list[str], row: list[str], pair: tuple[int, int]) -> list[st
     return [
         f"{name}: {cell}" if name else cell for column, (name, cell) in cells if cell and column not in pair
     ]
-
-
-def pair_columns(names: Sequence[str]) -> tuple[int, int] | None:
-    plain = [column_key(normalise(name)).removesuffix("text") for name in names]
-    question, answer = (
-        next((plain.index(name) for name in known if name in plain), None) for known in (QUESTIONS, ANSWERS)
-    )
-    return None if question is None or answer is None else (question, answer)
-
-
-def pair_to_markdown(question: str, answer: str, details: Sequence[str] = ()) -> str:
-    if _HTML.search(answer):  # as help desks export their articles
-        answer = re.sub(r"(?m)^#{1,3} ", "#### ", markdown_of(answer))
-    if not answer.strip():
-        return ""
-    return "\n\n".join([f"### {' '.join(question.split())}", answer.strip(), *details])

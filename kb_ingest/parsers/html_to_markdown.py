@@ -1,21 +1,16 @@
 """HTML as the one plain kind of Markdown that we store. Markdown, Word and e-mail come this way too."""
 
 import re
-from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 from kb_ingest.parsers.html_folds import HEADINGS
+from kb_ingest.parsers.html_tables import grid_of, is_head, is_layout, own_rows, span_of
 from kb_ingest.parsers.html_visible import keep_visible
-from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
 from kb_ingest.parsers.tables import markdown_link, markdown_table
-from stores.errors import Unreadable
 
-MAX_COLUMN_SPAN = 100
-MAX_CELLS = MAX_CHARACTERS // len("| a ")
 _BLOCK_MARK = re.compile(r"^( {0,3})(?=#{1,6}(?: |$)|```|~~~|[-=]+ *$|(?:[-*_] *){3,}$)", re.MULTILINE)
 _RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 
@@ -93,19 +88,19 @@ class _Converter(MarkdownConverter):
     convert_header = convert_footer = convert_main = convert_dd = convert_dt = convert_div
 
     def _table(self, table: Tag, parent_tags: set[str]) -> str:
-        rows = list(_own_rows(table))
+        rows = list(own_rows(table))
         caption = table.find("caption", recursive=False)
         above = f"{self._content(caption, parent_tags)}\n\n" if caption else ""
-        if _is_layout(table, rows):
+        if is_layout(table, rows):
             return above + "\n\n".join(self._content(cell, parent_tags) for row in rows for cell in row)
         texts = {id(cell): _one_line(self._content(cell, {"td"})) for row in rows for cell in row}
-        grid = [[texts[id(cell)] if cell else "" for cell in row] for row in _grid(rows)]
+        grid = [[texts[id(cell)] if cell else "" for cell in row] for row in grid_of(rows)]
         if "td" in parent_tags:  # Markdown has no table within a table
             return above + "\n".join(", ".join(filter(None, row)) for row in grid)
-        while len(rows) > 2 and len(rows[0]) == 1 and _span(rows[0][0], "colspan") > 1:
+        while len(rows) > 2 and len(rows[0]) == 1 and span_of(rows[0][0], "colspan") > 1:
             above += f"{grid[0][0]}\n\n"  # a title across the table
             rows, grid = rows[1:], grid[1:]
-        heads = next((n for n, row in enumerate(rows) if not all(map(_is_head, row))), 1) or 1
+        heads = next((n for n, row in enumerate(rows) if not all(map(is_head, row))), 1) or 1
         names = (" ".join(dict.fromkeys(column)) for column in zip_longest(*grid[:heads], fillvalue=""))
         filled = [row for row in [[name.strip() for name in names], *grid[heads:]] if any(row)]
         return above + (markdown_table(filled) if filled else "")
@@ -126,47 +121,6 @@ def _code_block(pre: Tag) -> str:
     code = _with_line_breaks(pre).strip("\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{pre.get('data-info', '')}\n{code}\n{fence}" if code.strip() else ""
-
-
-def _own_rows(table: Tag) -> Iterator[list[Tag]]:
-    for row in table.find_all("tr"):
-        if row.find_parent("table") is table:
-            yield [cell for cell in row.find_all(["td", "th"]) if cell.find_parent("tr") is row]
-
-
-def _is_layout(table: Tag, rows: list[list[Tag]]) -> bool:
-    """E-mails and old pages use tables to place their text."""
-    is_narrow = max(map(len, rows), default=0) < 2
-    holds_a_page = len(rows) < 2 and table.find([*HEADINGS, "table"]) is not None
-    return is_narrow or holds_a_page or table.get("role") == "presentation"
-
-
-def _is_head(cell: Tag) -> bool:
-    return cell.name == "th"
-
-
-def _grid(rows: list[list[Tag]]) -> Iterator[list[Tag | None]]:
-    """Markdown has no merged cells, so one is repeated wherever it applies."""
-    merged: dict[int, tuple[Tag, int]] = {}  # by column: the cell, and the first row that is free of it
-    size = 0
-    for number, cells in enumerate(rows):
-        if (size := size + len(merged)) > MAX_CELLS:
-            raise Unreadable(TOO_MUCH_TEXT)
-        merged = {column: held for column, held in merged.items() if number < held[1]}
-        is_band = len(cells) == 1 and not merged  # a title across the table is said once
-        column = 0
-        for cell in cells:
-            while column in merged:
-                column += 1
-            for _ in range(1 if is_band else min(_span(cell, "colspan"), MAX_COLUMN_SPAN)):
-                merged[column] = cell, number + _span(cell, "rowspan")
-                column += 1
-        yield [merged[place][0] if place in merged else None for place in range(max(merged, default=-1) + 1)]
-
-
-def _span(cell: Tag, name: str) -> int:
-    value: Any = cell.get(name, "")
-    return max(int(value[:6]), 1) if value.isdecimal() else 1
 
 
 def _one_line(markdown: str) -> str:

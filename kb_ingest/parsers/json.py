@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kb_ingest.parsers.grids import pair_columns, pair_to_markdown
+from kb_ingest.parsers.pairs import pair_columns, pair_to_markdown
 from kb_ingest.parsers.parsed import Parsed, Part
 from kb_ingest.parsers.text import decode
 from stores.errors import Unreadable

@@ -10,7 +10,8 @@ from bs4 import BeautifulSoup
 from lxml import etree
 
 from kb_ingest.parsers.docx.lists import Numbering
-from kb_ingest.parsers.docx.visible import Styles, keep_visible, new_run, value_of
+from kb_ingest.parsers.docx.styles import Styles, value_of
+from kb_ingest.parsers.docx.visible import keep_visible, new_run
 from kb_ingest.parsers.drawings import graphic_html
 from kb_ingest.parsers.html_to_markdown import as_text, to_markdown
 from kb_ingest.parsers.package import Package, attribute

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from kb_ingest.parsers.docx.visible import Styles, first_value, value_of
+from kb_ingest.parsers.docx.styles import Styles, first_value, value_of
 from kb_ingest.parsers.numbering import numeral
 from kb_ingest.parsers.package import attribute
 

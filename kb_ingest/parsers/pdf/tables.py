@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
+from kb_ingest.parsers.pdf.direction import is_right_to_left
 from kb_ingest.parsers.pdf.phrases import LEADS, Phrase, lines_of, phrases_of
-from kb_ingest.parsers.pdf.words import Word, is_right_to_left
+from kb_ingest.parsers.pdf.words import Word
 
 Box = tuple[float, float, float, float]
 Rows = list[list[str]]

@@ -1,6 +1,5 @@
 """A page's words, with their places."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,13 +10,13 @@ import pypdfium2
 from pdfplumber.page import Page
 
 from kb_ingest.parsers.drawings import from_symbol_font
+from kb_ingest.parsers.pdf.direction import in_reading_order, is_right_to_left
 from kb_ingest.parsers.tables import markdown_link
 
 DRAWN_PIXELS = 1200  # along a page's longer side
 LEAST_CONTRAST = 12  # of 255
 UNKNOWN = "\ufffd"
 DINGBATS = {"3": "✓", "4": "✓", "7": "✗", "8": "✗", "l": "•", "n": "•"}
-_MIRRORED = str.maketrans("()[]{}<>", ")(][}{><")
 
 
 @dataclass(frozen=True)
@@ -97,16 +96,12 @@ def seen_words(words: list[Word], page: Page, drawn: pypdfium2.PdfPage) -> list[
     return [word for word in words if not any(map(str.isalnum, word.text)) or is_seen(word)]
 
 
-def is_right_to_left(text: str) -> bool:
-    return not text.isascii() and any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
-
-
 def line_text(words: Sequence[Word]) -> str:
     """The words of one line, in reading order."""
     if any(is_right_to_left(word.text) for word in words):
         ordered = sorted(words, key=lambda word: word.left)
         gaps = [" " if b.left - a.right > b.size * 0.15 else "" for a, b in pairwise(ordered)]
-        return _in_reading_order(
+        return in_reading_order(
             "".join(gap + word.text for gap, word in zip(["", *gaps], ordered, strict=True))
         )
     runs = (
@@ -116,24 +111,3 @@ def line_text(words: Sequence[Word]) -> str:
     return " ".join(
         markdown_link(text, address) if address and text not in address else text for address, text in runs
     )
-
-
-def _in_reading_order(drawn: str) -> str:
-    """Hebrew and Arabic are turned round. Numbers and Latin words among them are not."""
-    kinds = "".join(_direction(letter) for letter in drawn)
-    if kinds.count("L") > kinds.count("R") * 2:  # a few such words in an English line
-        spans = [(found.start(), found.end()) for found in re.finditer("R(?:[^L]*R)?", kinds)]
-        for start, end in spans:
-            drawn = drawn[:start] + _in_reading_order(drawn[start:end]) + drawn[end:]
-        return drawn
-    runs = re.finditer(r"(L(?:[^R]*L)?(?:[ .]?N)*|T?N(?:[.]?N)*T?)|.", kinds)
-    pieces = [
-        drawn[run.start() : run.end()] if run[1] else drawn[run.start()].translate(_MIRRORED) for run in runs
-    ]
-    return "".join(reversed(pieces))
-
-
-def _direction(letter: str) -> str:
-    """Left, right, number, a number's terminator such as %, its separator, or neutral."""
-    kinds = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "N", "ET": "T", "CS": ".", "ES": "."}
-    return kinds.get(unicodedata.bidirectional(letter), " ")

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from agent.grounding.check import Checker, Standing, Verdict
+from agent.grounding.check import Checker
+from agent.grounding.verdicts import Standing, Verdict
 from agent.language.markup import LIST_MARK, STEP_MARK
 
 # Such a sentence means something else once the one before it is gone.

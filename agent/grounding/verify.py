@@ -8,15 +8,16 @@ from dataclasses import dataclass, field
 from agent.context import Context
 from agent.events import Usage
 from agent.evidence import Call, Evidence
-from agent.grounding.check import SAYS_OTHERWISE, Checker, Standing
+from agent.grounding.check import Checker
 from agent.grounding.judge import Judge
+from agent.grounding.relevance import Relevance
 from agent.grounding.review import Review, Sentence
-from agent.knowledge.find import ENOUGH, LIKELY, SURE
+from agent.grounding.verdicts import SAYS_OTHERWISE, Standing
 from agent.writing.draft import Attempt, Brief, Draft
 from agent.writing.words import Words
 from stores.errors import Unavailable
 from stores.index import Index
-from stores.text import cut_sentences, terms
+from stores.text import cut_sentences
 
 
 @dataclass(frozen=True)
@@ -31,33 +32,33 @@ class Verifier:
         review = await to_thread(
             self._review, brief.question, evidence, context.usage, may_assent=brief.is_small_talk
         )
-        progress = _Progress(review, brief)
+        relevance = Relevance(review, brief)
         calls, ready, failure, words = list[Call](), list[Sentence](), "", _Joiner()
         try:
             async with aclosing(draft):
                 while (piece := await _next(context, draft)) is not None:
                     if isinstance(piece, Call):
                         calls.append(piece)
-                    elif not progress.is_lost:
+                    elif not relevance.is_lost:
                         with context.trace.timing("check"):
                             ready += await review.take(piece)
-                    if progress.is_lost and not brief.may_call:
+                    if relevance.is_lost and not brief.may_call:
                         break
-                    while ready and progress.may_stream:
+                    while ready and relevance.may_stream:
                         yield words.of(ready.pop(0))
         except Unavailable as error:
             failure = str(error)
             context.trace.note(model_error=failure)
         if not (calls or failure):
             ready += review.end()
-            for sentence in ready if await to_thread(progress.answers) else []:
+            for sentence in ready if await to_thread(relevance.answers) else []:
                 yield words.of(sentence)
         _trace(context, review, words.sent, has_memories=any(item.kind == "memory" for item in evidence))
         standings = {sentence.verdict.standing for sentence in words.sent}
         yield Attempt(
             is_answer=bool(words.sent),
             asks_back=Standing.QUESTION in standings and Standing.SUPPORTED not in standings,
-            has_no_answer=progress.has_no_answer,
+            has_no_answer=relevance.has_no_answer,
             is_incomplete=review.lost_steps or bool(failure),
             rejected=[sentence.text.strip() for sentence in review.rejected()],
             is_contradicted=any(each.reason == SAYS_OTHERWISE for each in review.rejected()[:1]),
@@ -85,55 +86,6 @@ class Verifier:
 async def _next(context: Context, draft: Draft) -> str | Call | None:
     with context.trace.timing("model"):
         return await anext(draft, None)
-
-
-@dataclass(frozen=True)
-class _Progress:
-    """Whether the draft so far is an answer to the question, beyond being true."""
-
-    review: Review
-    brief: Brief
-
-    @property
-    def has_no_answer(self) -> bool:
-        """From doubtful evidence a model often tells what is true, and only then that it does not answer."""
-        return (
-            Standing.ADMISSION
-            in self._standings()[: None if self._is_weaker_than(SURE) or self._opening_failed() else 1]
-        )
-
-    @property
-    def is_lost(self) -> bool:
-        """Nothing that may follow can save it."""
-        is_guessing = self._is_weaker_than(LIKELY) and self._opening_failed()
-        is_guessing |= self._is_weaker_than(ENOUGH) and bool(self.review.rejected())
-        return is_guessing or self.review.opened_with_lost_steps or self.has_no_answer
-
-    @property
-    def may_stream(self) -> bool:
-        return not (self._is_weaker_than(SURE) or self._opening_failed() or self.is_lost)
-
-    def answers(self) -> bool:
-        """The first statement is the answer. Without it, the rest must say as much about the question."""
-        stated, rejected = self.review.stated(), self.review.rejected()
-        if self.is_lost or not stated:
-            return not self.is_lost and self.brief.may_chat and not rejected
-        lost = (
-            set(terms(self.brief.question)) & set(terms(rejected[0].text))
-            if self._opening_failed()
-            else set()
-        )
-        return lost <= set(terms(" ".join(each.text for each in stated)))
-
-    def _is_weaker_than(self, strength: float) -> bool:
-        return self.brief.finding is not None and self.brief.strength < strength
-
-    def _opening_failed(self) -> bool:
-        return self._standings()[:1] == [Standing.UNSUPPORTED]
-
-    def _standings(self) -> list[Standing]:
-        telling = (Standing.SUPPORTED, Standing.UNSUPPORTED, Standing.ADMISSION)
-        return [each.verdict.standing for each in self.review.sentences if each.verdict.standing in telling]
 
 
 @dataclass

@@ -81,7 +81,7 @@ class Endpoint(BaseModel):
         return defaults | values
 
     def missing(self, values: Mapping[str, Any]) -> list[str]:
-        """The parameters that it cannot do without, that have no value and no default."""
+        """The required parameters that have neither a value nor a default."""
         needed = self._named() - {*self.with_defaults({}), *values}
         return [name for name in self.properties if name in needed]
 

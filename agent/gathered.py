@@ -32,7 +32,7 @@ class Gathered:
 
     @property
     def language(self) -> str:
-        """The documents'."""
+        """The documents' language."""
         return self.rounds[-1].findings.language
 
     @property

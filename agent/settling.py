@@ -51,7 +51,7 @@ class Settling:
         return record
 
     def sweep(self) -> None:
-        """Finish what a stopped process or a client that left has not. Nothing is ever sent again."""
+        """Reports the results that a dead process or a disconnected client left untold. Nothing is sent again."""
         ledger = self.performer.ledger
         for record in ledger.due():
             with suppress(NotFound):  # it has been erased meanwhile

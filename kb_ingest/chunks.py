@@ -21,7 +21,7 @@ class Chunker:
         self._splitter = TextSplitter.from_callback(self._size, CHUNK_TOKENS)
 
     def _size(self, text: str) -> int:
-        """For each piece of a very long word, the splitter asks the size of all the rest."""
+        """Long texts are not tokenised: within a very long word, the splitter measures the rest again and again."""
         return self._count_tokens(text) if len(text) <= CHUNK_CHARACTERS else len(text)
 
     def is_short(self, text: str) -> bool:

@@ -39,7 +39,7 @@ class Documents:
         source_id: str | None = None,
         wordings: list[str] | None = None,
     ) -> Stored:
-        """With `wordings`, even none, it is a correction from then on."""
+        """Passing `wordings`, even an empty list, makes the document a correction."""
         _check(name, content)
         digest = hashlib.sha256(content).hexdigest()
         self._retire_old_link(name, link)
@@ -67,7 +67,7 @@ class Documents:
         return Stored("added" if is_new else "changed", job_id)
 
     def _retire_old_link(self, name: str, link: str | None) -> None:
-        """Cached answers cite it, and unchanged content gets no job that would retire them."""
+        """Drops cached answers when only the link changes, since unchanged content gets no job that would."""
         moved = (Document.name == name, Document.link.is_distinct_from(link))
         with self._database.no_customer() as session:
             if session.scalar(select(Document.id).where(*moved)):

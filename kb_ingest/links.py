@@ -44,7 +44,7 @@ def check_link_base(base: str) -> None:
 
 
 def linked_names(name: str, blocks: list[Block]) -> set[str]:
-    """The names that the documents which this one links to may have, and its own if it matters."""
+    """Every name that a relative link may point to, and the document's own if it has such a link."""
     targets = {target for block in blocks for target in _relative_targets(block)}
     return {each for target in targets for each in (name, *_candidates(name, target))}
 

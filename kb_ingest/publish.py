@@ -52,7 +52,7 @@ class Publisher:
         if document is None:
             self._index.live().knowledge.prune(document_id, keep=[])
             return
-        # Those that were in hand when the service died go one by one, so that only the culprit is blamed.
+        # Documents that were being read when the service died are retried one at a time, to find the culprit.
         with self._suspects if document.unfinished_readings else nullcontext():
             self._count_unfinished(document, document.unfinished_readings + 1)
             try:
@@ -74,7 +74,7 @@ class Publisher:
     def _refuse(self, document: Document, cause: str) -> None:
         self.mark_failed(document.id, cause, digest=document.digest)
         with self._database.no_customer() as session:
-            # The live text came from these very bytes, and no reader would have seen it.
+            # An older parser got text from these same bytes, but it is hidden text, so it is removed.
             if document.status == "ready" and cause.startswith("Empty"):
                 mark_knowledge_changed(session)
                 _delete_reading(session, document.id)

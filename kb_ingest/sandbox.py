@@ -70,7 +70,7 @@ class Sandbox:
     def close(self) -> None:
         self._closed = True
         for child in self._busy.copy():
-            child.kill()  # its pipe is the waiting thread's to close
+            child.kill()  # the thread that waits on its pipe closes it
         while self._idle:
             self._idle.pop().stop()
 
@@ -113,7 +113,7 @@ def _serve(pipe: Connection, seconds: int, megabytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
     while True:  # until the parent closes the pipe
         request = pipe.recv()
-        signal.alarm(seconds + 5)  # ends this process if the parent was killed, and so cannot
+        signal.alarm(seconds + 5)  # ends this process if the parent has died and cannot stop it
         reply = json.dumps(_outcome(*request), ensure_ascii=False)
         signal.alarm(0)
         pipe.send_bytes(UNSTORABLE.sub("", reply).encode())

@@ -88,7 +88,7 @@ def _by_heading(title: str, blocks: list[Block]) -> Iterator[tuple[str, list[Blo
 
 
 def _says_something(heading: Block) -> bool:
-    """With nothing under it, as on many slides. "Preview" above a picture does not."""
+    """Whether a heading with no text under it is content, as on many slides. A label such as "Preview" is not."""
     is_label = heading.level > 1 and heading.text.isascii() and heading.text.rstrip(":").isalpha()
     return bool(heading.text) and not is_label
 

@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 
 
 def with_progress(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
-    """It logs warnings, because commands show nothing less."""
+    """It logs at warning level, the lowest that commands show."""
     shown_at = time.monotonic()
     for done, item in enumerate(items):
         if time.monotonic() - shown_at >= EVERY_SECONDS:

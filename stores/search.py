@@ -20,7 +20,8 @@ MOST_BYTES = 1_000_000  # of one conversation's words, which is about all that a
 LONGEST_WORD = 100
 BEFORE, AFTER = 40, 100  # characters around a match
 _UNSPACED = CJK + "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # and Thai, Lao, Burmese and Khmer
-# Letters and digits part, so that A4471 is A-4471. Where a script has no spaces, each character is a word.
+# Letters and digits are separate words, so A4471 matches A-4471.
+# Where a script has no spaces, each character is a word.
 _WORD = re.compile(rf"[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
 _PHRASE = re.compile(r'["“”„]([^"“”„]*)["“”„]|([^\s"“”„]+)')
 

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 MAX_RESPONSE_CHARACTERS = 100_000
 MAX_MESSAGE_CHARACTERS = 500
 WITH_A_BODY = ("POST", "PUT", "PATCH")
-# These 4xx statuses speak of our request or of the moment, and not of what the customer wants.
+# These 4xx statuses mean a fault in our request or a passing one, and not a refusal of what the customer wants.
 NOT_TAKEN_UP = (401, 405, 407, 408, 429)
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.UnsupportedProtocol, httpx.InvalidURL)
 UNREADABLE = (httpx.HTTPError, httpx.InvalidURL, TimeoutError, ValueError, RecursionError)
@@ -35,7 +35,7 @@ class Backend:
         self._sign = sign
 
     async def read(self, lookup: Lookup, values: Values, customer: str) -> Any:
-        """Text, or what its JSON holds. Empty if there is no such thing. Raises one of UNREADABLE."""
+        """The response as text or parsed JSON; empty after a 404. Raises one of UNREADABLE."""
         url = self._url(lookup, values, customer, query=_outside_url(lookup, values))
         async with (
             asyncio.timeout(lookup.timeout),
@@ -58,7 +58,7 @@ class Backend:
             ):
                 progress = _progress(response)
                 if progress in (Progress.DONE, Progress.REFUSED):
-                    with suppress(*UNREADABLE):  # the status has told what happened
+                    with suppress(*UNREADABLE):  # the status is the result, even if the body is unreadable
                         message = await _message(response)
                 else:
                     log.warning("The action %s got HTTP %d", action.name, response.status_code)
@@ -90,7 +90,7 @@ class Backend:
             name: quote(_text(value), safe="") for name, value in (values | {CUSTOMER: customer}).items()
         }
         if any(known.get(name) in (".", "..") for name in PLACEHOLDER.findall(endpoint.url)):
-            raise httpx.InvalidURL("No encoding keeps a path's . or .. in its place.")
+            raise httpx.InvalidURL("A value of . or .. would change the URL's path.")
         url = PLACEHOLDER.sub(lambda name: known.get(name[1], name[0]), endpoint.url)
         if query:
             pairs = {name: _text(value) for name, value in query.items()}

@@ -1,4 +1,4 @@
-"""The record of each confirmed action. It is written before the call, and only who writes `sending` may send."""
+"""The record of each confirmed action. It is stored first, and only the caller that sets `sending` may send."""
 
 from datetime import timedelta
 
@@ -12,7 +12,7 @@ from stores.errors import Conflict, NotFound
 from stores.sql import Database
 from stores.tables import ActionRecord, AuditEntry, Message, Ticket, now
 
-GRACE = timedelta(seconds=10)  # beyond a call's timeout, before its sender is taken to have stopped
+GRACE = timedelta(seconds=10)  # after a call's timeout; then its process is assumed to have died
 BATCH = 100
 ASSISTANT, CUSTOMER = "the assistant", "the customer"  # in the audit
 
@@ -32,7 +32,7 @@ class Ledger:
             return _confirmed_since(session, pending)
 
     def confirm(self, turn: Turn, pending: Pending, action: Action, language: str) -> ActionRecord | None:
-        """None if it has a record already, or if this message cannot be the answer to the reply that asked."""
+        """Records the customer's yes. None if it is recorded already, or does not answer the question."""
         with self._database.locked_customer(turn.customer_id) as session:
             if (
                 not _is_the_answer(session, turn, pending)
@@ -83,7 +83,7 @@ class Ledger:
             return record
 
     def settle(self, record: ActionRecord, result: Progress, message: str = "") -> ActionRecord | None:
-        """None if it has a result already."""
+        """Records the result. None if it has one already."""
         with self._database.locked_customer(record.customer_id) as session:
             record = session.get_one(ActionRecord, record.id)
             if record.status != Progress.SENDING:
@@ -93,22 +93,22 @@ class Ledger:
             return record
 
     def abandon(self, record: ActionRecord) -> ActionRecord | None:
-        """Its sender has stopped, so nobody knows the result. None if it was not being sent."""
+        """Marks the result as unknown, because the sending process died. None if it was not being sent."""
         return self.settle(record, Progress.UNKNOWN) if record.status == Progress.SENDING else None
 
     def due(self) -> list[ActionRecord]:
-        """Those that should have been seen through by now."""
+        """The records that are past their deadline, for the worker to finish."""
         with self._database.staff() as session:
             return list(session.scalars(select(ActionRecord).where(ActionRecord.due_at < now()).limit(BATCH)))
 
     def close(self, record: ActionRecord) -> None:
-        """It is not due again, unless it has been approved meanwhile."""
+        """Clears the deadline, unless an approval has set a new one meanwhile."""
         same = update(ActionRecord).where(ActionRecord.id == record.id, ActionRecord.due_at == record.due_at)
         with self._database.customer(record.customer_id) as session:
             session.execute(same.values(due_at=None))
 
     def newest(self, conversation_id: str | None, limit: int) -> list[tuple[ActionRecord, bool]]:
-        """Each with whether its ticket is still with people."""
+        """Each record, and False if it has a ticket that has ended."""
         listed = select(ActionRecord, Ticket.status).outerjoin(Ticket, Ticket.id == ActionRecord.ticket_id)
         if conversation_id:
             listed = listed.where(ActionRecord.conversation_id == conversation_id)
@@ -118,7 +118,7 @@ class Ledger:
 
 
 def _is_the_answer(session: Session, turn: Turn, pending: Pending) -> bool:
-    """The whole of the next message, written after the question. One that is resent or answered late no longer
+    """Only the whole message right after the question counts. One that is resent or answered late no longer
     counts if the conversation has gone on meanwhile.
     """
     asked, answer = session.get_one(Message, pending.reply_id), session.get_one(Message, turn.message_id)
@@ -136,7 +136,7 @@ def _is_the_answer(session: Session, turn: Turn, pending: Pending) -> bool:
 
 
 def _confirmed_since(session: Session, pending: Pending) -> ActionRecord | None:
-    """In any of the customer's conversations: a second tab, or a client's retry, can hold the same question."""
+    """The record of a yes to this question. A second tab or a retry may have given it in another conversation."""
     asked = session.get_one(Message, pending.reply_id)
     same = select(ActionRecord).where(
         ActionRecord.customer_id == asked.customer_id,

@@ -42,7 +42,7 @@ class Lookups:
 
 
 def _lines(value: Any, name: str = "") -> Iterator[str]:
-    """A line for each record, so that the check holds a figure to the record that it belongs to."""
+    """JSON as one line per record, so that the check compares a figure with its own record."""
     if isinstance(value, list):
         for item in value:
             yield from _lines(item, name)

@@ -41,7 +41,7 @@ class Performer:
         self._backend = backend
 
     async def run(self, context: Context, want: ActionRequest, language: str) -> Step | ActionRecord:
-        """A record, once the customer has confirmed."""
+        """Returns the record once the customer has confirmed, and until then a step that says what is needed."""
         turn, action, pending = context.turn, self.actions[want.name], pending_in(context.window)
         customer = await to_thread(self._customers.get, turn.customer_id)
         if customer.anonymous:
@@ -63,7 +63,7 @@ class Performer:
         return Step(want.call(), note=progress, detail=question)
 
     async def send(self, record: ActionRecord) -> ActionRecord:
-        """Only for the caller who has just set it to `sending`."""
+        """Makes the call. Only the caller that has just set the record to `sending` may do so."""
         customer = await to_thread(self._customers.get, record.customer_id)
         action = self.actions[record.name]
         result, message = await self._backend.send(action, record.arguments, customer.name, record.id)
@@ -76,7 +76,7 @@ class Performer:
             await self.send(record)
 
     async def _result(self, turn: Turn, pending: Pending) -> ActionRecord | None:
-        """What came of a yes to this question, also one whose turn runs elsewhere or was cut off."""
+        """Waits for the result of a yes to this question, even if another process is sending it or has died."""
         while record := await to_thread(self.ledger.find, turn.customer_id, pending):
             if record.status != Progress.SENDING:
                 return record
@@ -92,7 +92,7 @@ def may_act(context: Context) -> bool:
 
 
 async def to_the_end(work: Coroutine[Any, Any, Result]) -> Result:
-    """A client that leaves cancels its turn, and must not cut a call short."""
+    """Shields the work from cancellation, so that a client that disconnects cannot cut a call short."""
     _running.add(task := asyncio.create_task(work))
     task.add_done_callback(_running.discard)
     return await asyncio.shield(task)

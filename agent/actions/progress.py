@@ -55,7 +55,7 @@ def last_steps(window: Window) -> list[Step | None]:
 
 
 def pending_in(window: Window) -> Pending | None:
-    """It is kept in that reply alone, so any other reply ends it."""
+    """What the last reply asked for. Only that reply stores it, so any later reply cancels it."""
     reply = next((entry.message for entry in reversed(window.earlier) if entry.message.role != "user"), None)
     step, before, *_ = *last_steps(window), None, None
     if not (reply and reply.awaits and step):

@@ -30,7 +30,7 @@ def described(name: str, schema: Schema) -> str:
 
 
 def _shown(value: Any) -> str:
-    """A value stays text, where the reply is read as Markdown."""
+    """Escaped, so that a value cannot become Markdown."""
     match value:
         case bool():
             return "yes" if value else "no"

@@ -22,7 +22,7 @@ _ENDS = rf"(?![^\W{CJK}])(?![.,]\d)(?!-\w)"
 
 
 def sources_of(context: Context, found: Iterable[Evidence] = ()) -> list[str]:
-    """The newest message first. Never an article, a memory or an attachment. `found` is this turn's evidence."""
+    """Where a value may come from: the customer's messages, newest first, and look-ups, with those in `found`."""
     window = context.window
     said = [new_text(item.text) for item in reversed(window.statements()) if item.kind == "customer"]
     results = [item.text for item in (*found, *window.earlier_results()) if item.kind == "result"]
@@ -57,7 +57,7 @@ def kind_of(schema: Schema) -> str:
 
 
 def _only_names_it(endpoint: Endpoint, name: str, value: Any) -> bool:
-    """For want of an address, a small model writes "new address", and the customer may well have said so."""
+    """Whether the value only repeats the parameter's name. Given no address, a small model writes "new address"."""
     schema, said = endpoint.properties[name], set(terms(str(value)))
     about = set(terms(f"{name} {schema.get('description', '')} {endpoint.description}"))
     is_a_word = isinstance(value, str) and "enum" not in schema and not any(map(str.isdigit, value))
@@ -72,7 +72,7 @@ def _held_parts(schema: Schema, proposed: Values, sources: Sequence[str]) -> Val
 
 
 def _held(schema: Schema, value: Any, sources: Sequence[str]) -> Any:
-    """None if it does not count."""
+    """The value as a source gives it. None if no source does, or it is not valid."""
     if value is None or len(str(value)) > MAX_CHARACTERS:
         return None
     readings = _readings(schema, value, sources)
@@ -86,7 +86,7 @@ def _readings(schema: Schema, value: Any, sources: Sequence[str]) -> list[Any]:
         case "array", list():
             items = [_held(schema.get("items") or {}, item, sources) for item in value]
             return [items] if items and None not in items else []
-        case "boolean", bool():  # it has no words to be held to, and the confirmation shows it
+        case "boolean", bool():  # it cannot be matched to words, so the confirmation is its check
             return [value]
         case _, dict() | list() | bool():
             return []

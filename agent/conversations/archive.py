@@ -1,4 +1,4 @@
-"""The ends of a conversation's life: importing, closing and expiring."""
+"""Importing, closing and expiring conversations."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -63,5 +63,5 @@ class Archive:
         )
         with self._database.staff() as session:
             session.execute(delete(Customer).where(Customer.active_at < cutoff, *holds_nothing))
-        if has_deleted:  # or their words stay in the text index
+        if has_deleted:  # otherwise their words would stay in the text index
             self._database.scrub()

@@ -35,7 +35,7 @@ class Listing:
 
 
 def find_conversations(digests: Digests, filters: Filters, after: str = "", limit: int = PAGE) -> Listing:
-    """The last begun first. By its last message, one that went on would jump over a reader's place."""
+    """Newest first, by start time. Sorted by last message, conversations would move between pages."""
     latest = (
         select(Digest, digests.resolution())
         .options(defer(Digest.words))
@@ -57,7 +57,7 @@ def find_conversations(digests: Digests, filters: Filters, after: str = "", limi
 
 
 def count_conversations(digests: Digests, filters: Filters) -> int:
-    """As of the last listing."""
+    """Counts the digests as they are, without catching up."""
     with digests.database.staff() as session:
         return session.scalars(select(func.count(Digest.id)).where(*filters.conditions(digests))).one()
 
@@ -84,7 +84,7 @@ def _excerpts(session: Session, conversation_ids: Sequence[str], query: str) -> 
 
 
 def _place_of(digest: Digest) -> str:
-    """It stays good if that conversation is deleted."""
+    """The cursor for the next page. It stays valid if that conversation is deleted."""
     return f"{digest.created_at.replace(tzinfo=None).isoformat()}_{digest.id}"
 
 

@@ -50,7 +50,7 @@ class Digests:
         return or_(Digest.closed, Digest.ended_at <= now() - self._quiet_after)
 
     def resolution(self) -> ColumnElement[Any]:
-        """Null until it has gone quiet. Tickets are asked afresh, as they change without their conversation."""
+        """Null until it has gone quiet. Tickets are queried live, since a change to one marks no conversation."""
         needed_a_person = exists().where(
             Ticket.conversation_id == Digest.conversation_id, Ticket.status != "withdrawn"
         )
@@ -59,12 +59,12 @@ class Digests:
         )
 
     def catch_up(self) -> int:
-        """For a reader, who waits for no long backlog. Returns how many are left to the worker."""
+        """Updates the digests before a read, unless the backlog is long. Returns how many are left to the worker."""
         marked = select(func.count()).where(Conversation.change_id.is_not(None))
         with self.database.staff() as session:
             backlog = session.scalars(marked).one()
         if backlog > MOST_AWAITED:
-            self._make_a_batch()  # without the lock, which the worker seldom lets go of
+            self._make_a_batch()  # without the lock, which the busy worker rarely releases
             return backlog - BATCH
         if backlog:
             self.make_all()
@@ -135,7 +135,7 @@ def _digest(conversation: Any, messages: Sequence[Any]) -> dict[str, Any]:
 
 
 def _exchanges(messages: Sequence[Any], last_position: int) -> Iterator[Exchange]:
-    """Only what was put to the agent has a place kept for its reply. An imported or resent message has none."""
+    """Each reply with its question, and each question whose reserved position for a reply stayed empty."""
     taken, said = {each.position for each in messages}, ""
     for message in messages:
         if message.role == "user":

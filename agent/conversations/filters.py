@@ -34,7 +34,7 @@ Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
 
 class Period(BaseModel):
-    """A conversation falls where its last message does."""
+    """A conversation is dated by its last message."""
 
     since: Moment | None = Field(None, description="A day or a moment. UTC, unless it names a zone.")
     until: Annotated[Moment, BeforeValidator(_to_the_end_of_a_day)] | None = Field(

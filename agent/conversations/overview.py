@@ -71,7 +71,7 @@ def mark_read(database: Database, scope: str, conversation_id: str, position: in
 
 
 def _unread() -> ScalarSelect[int]:
-    """Before a handoff, each reply went straight to whoever asked. After it, they may have left."""
+    """Only replies after a handoff can be unread. Earlier ones were shown as they were written."""
     follows_a_handoff = (
         exists()
         .where(Ticket.conversation_id == Message.conversation_id, Ticket.created_at <= Message.created_at)

@@ -71,7 +71,7 @@ class Exchange:
 
     @property
     def resolution(self) -> Resolution:
-        """Were the customer to leave without a word."""
+        """The resolution if the customer leaves now, with no rating or thanks."""
         if self.outcome == Outcome.ESCALATED:
             return Resolution.ESCALATED
         actions = [ok for name, ok in self.own_records.items() if not name.startswith((LOOK_UP, *READINGS))]
@@ -98,7 +98,7 @@ class Standing:
     resolution: Resolution | None = None  # None for small talk alone
     topic: str = OTHER
     question: str = ""
-    may_have_helped: bool = False  # so thanks mean that it did, and are not mere politeness
+    may_have_helped: bool = False  # only then do thanks count as a confirmation
 
 
 def standing_after(exchanges: Iterable[Exchange]) -> Standing:

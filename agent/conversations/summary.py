@@ -30,7 +30,7 @@ def outline(messages: Sequence[Message], so_far: str = "") -> str:
     asked = [shorten(text, 240) for text in said if len(terms(text)) > 1] or [
         shorten(text, 240) for text in said
     ]
-    # "I live in Leeds" is no issue. One that was searched for is.
+    # Prefer messages that led to a search: "I live in Leeds" is not an issue.
     searched = {message.position - 1 for message in messages if message.citations or _found_nothing(message)}
     matters = [shorten(message.content, 240) for message in messages if message.position in searched]
     answers = [shorten(gist, 120) for gist in what_was_tried(messages)[-2:]]

@@ -10,7 +10,7 @@ from stores.tables import Customer
 from stores.text import has_control_character
 
 MAX_NAME = 200
-# How the names begin that we give to people who have not signed in.
+# Prefixes of the names that we give to people who have not signed in.
 GIVEN_BY_US = ("visitor-", "chatwoot-", "mailto:")
 WIDGET_VISITOR = re.compile(r"visitor-[0-9a-f]{24}")
 
@@ -35,7 +35,7 @@ class Customers:
         raise NotFound("No such customer.")
 
     def known_as(self, name: str) -> list[Customer]:
-        """Whom the back end can mean: its own customer, and a visitor to whom we gave that name."""
+        """The company's customer of that name, and any visitor to whom we gave it."""
         with self._database.staff() as session:
             named = session.scalars(select(Customer).where(Customer.name == check_name(name))).all()
         return [each for each in named if not each.anonymous or name.startswith(GIVEN_BY_US)]

@@ -77,7 +77,7 @@ class Checker:
         return unsupported("nothing did this") if speech.claims_own_deed(plain) else None
 
     def _said_as_it_stands(self, plain: str, lead_in: str) -> Line | None:
-        """A short item of a list means what its lead-in makes it mean, so it is always judged."""
+        """The line that has these very words. A short list item depends on its lead-in, so it is always judged."""
         words = normalise(plain).rstrip(".:! ")
         same = (line for line in self._company_lines if normalise(line.text).rstrip(".:! ") == words)
         line = None if lead_in and len(terms(plain)) < 4 else next(same, None)
@@ -91,7 +91,7 @@ class Checker:
                 return unsupported("no source says that this was done")
         elif speech.only_describes_the_customer(claim):
             own = [line for line in self._all_lines if not line.source.is_company_word]
-            # Only what is nearest to their own words is held to them, and not every "go to your settings".
+            # Use the customer's words only if they are the nearest source, and not for any "go to your settings".
             if own and (await to_thread(nearest, claim, self._all_lines))[0] in own:
                 lines = self._all_lines
         if lead_in and len(terms(claim)) < 4:
@@ -108,7 +108,7 @@ class Checker:
         return verdict
 
     async def _step_by_step(self, steps: Sequence[str], lines: Sequence[Line]) -> Verdict | None:
-        """The judge takes several steps in one sentence for rivals, and finds a contradiction."""
+        """Judges each step alone. Given several in one sentence, the judge reports a false contradiction."""
         verdicts = []
         for step in steps:
             verdicts.append(await self._weigher.verdict(step, lines))
@@ -120,7 +120,7 @@ class Checker:
         )
 
     async def _yes_or_no(self, says_yes: bool, claim: str, verdict: Verdict) -> Verdict:
-        """It asserts or denies what was asked. Where the judge cannot tell, the statement after it must carry it."""
+        """Judges a "Yes" or "No" as a claim about the question. In doubt, the statement after it decides."""
         asked = await to_thread(speech.as_statement, self._message)
         carried = verdict if claim else Verdict(Standing.ASSENT)
         if not asked or not (chosen := await to_thread(nearest, asked, self._company_lines)):

@@ -36,14 +36,14 @@ INSTRUCTIONS = (
 
 @dataclass(frozen=True)
 class Judgement:
-    """Two chances. What is left of 1 is the chance that the source does not say."""
+    """Two probabilities. The remainder is the probability that the source does not say."""
 
     support: float
     contradiction: float
 
 
 class Judge(Protocol):
-    reads_at_length: bool  # and is to be believed when it is undecided
+    reads_at_length: bool  # it is given whole sources, and its "undecided" means unsupported
 
     async def judge(self, source: str, claim: str, usage: Usage) -> Judgement:
         """Raises ModelUnavailable if there is no verdict in time."""

@@ -14,7 +14,7 @@ from stores.text import terms
 EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 COURTESY, ASSENT, ADMISSION, QUESTION, STATEMENT = EXAMPLES
 WORDING = 0.4
-LIKELY, LEAD = 0.33, 0.12  # a manner needs this score, and this much more than a statement has
+LIKELY, LEAD = 0.33, 0.12  # the least score of a manner, and its least lead over STATEMENT
 # A courtesy goes out unchecked, so it may bring in only so many words that neither we nor the customer used.
 MOST_NEW_WORDS = {COURTESY: 1, ASSENT: 0, ADMISSION: 4, QUESTION: 8}
 _KNOWN = frozenset(term for manner in MOST_NEW_WORDS for text in EXAMPLES[manner] for term in terms(text))

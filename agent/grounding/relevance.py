@@ -22,7 +22,7 @@ class Relevance:
 
     @property
     def is_lost(self) -> bool:
-        """Nothing that may follow can save it."""
+        """The draft has failed, whatever sentences follow."""
         is_guessing = self._is_weaker_than(LIKELY) and self._opening_failed()
         is_guessing |= self._is_weaker_than(ENOUGH) and bool(self.review.rejected())
         return is_guessing or self.review.opened_with_lost_steps or self.has_no_answer
@@ -32,7 +32,7 @@ class Relevance:
         return not (self._is_weaker_than(SURE) or self._opening_failed() or self.is_lost)
 
     def answers(self) -> bool:
-        """The first statement is the answer. Without it, the rest must say as much about the question."""
+        """If the first statement failed, the rest must have every word of the question that it had."""
         stated, rejected = self.review.stated(), self.review.rejected()
         if self.is_lost or not stated:
             return not self.is_lost and self.brief.may_chat and not rejected

@@ -1,4 +1,4 @@
-"""Which of a draft's sentences go out. A failed one costs itself, and whatever would be false without it."""
+"""Which of a draft's sentences go out. A failed one is dropped, with any that would mislead without it."""
 
 import re
 from dataclasses import dataclass
@@ -104,7 +104,7 @@ class Review:
         return self._offer(block)
 
     def _misses_a_step(self, items: list[Sentence]) -> bool:
-        """Numbered points, each under a bold heading, can spare one, unless they say how to do something."""
+        """Whether a step or a line of code failed. Numbered points with bold headings are steps only in a how-to."""
         steps = [each for each in items if STEP_MARK.match(each.text)]
         are_points = all(_POINT.match(each.text) for each in steps) and not self._asks_how
         is_code = any(each.text.lstrip().startswith("```") for each in items)

@@ -1,4 +1,4 @@
-"""The evidence as lines, and the few of them that a sentence is to be held against."""
+"""The evidence as lines, and the few of them that a sentence is compared with."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ def _cells(row: str) -> list[str]:
 def nearest(claim: str, lines: Sequence[Line]) -> list[Line]:
     """Best first. Each further line is the best for the words that the others lack.
 
-    The judge takes a similar passage for a contradiction, so a second one comes in only for words of its own.
+    The judge mistakes a similar passage for a contradiction, so a second source is used only if it adds words.
     """
     words = {str(line.place): terms(line.text) for line in lines}
     asked = left = set(terms(claim))
@@ -74,7 +74,7 @@ def nearest(claim: str, lines: Sequence[Line]) -> list[Line]:
 
 
 def in_context(chosen: Sequence[Line], lines: Sequence[Line]) -> list[Line]:
-    """With what stands around them, where their conditions and exceptions are."""
+    """The chosen lines and their neighbours, which may hold conditions and exceptions."""
     kept, sources = set(chosen), {line.source for line in chosen}
     around = [line for line in lines if line.source in sources and line not in kept]
 

@@ -27,7 +27,7 @@ class Verifier:
     company: str  # its name needs no source
 
     async def verify(self, context: Context, brief: Brief, draft: Draft) -> AsyncGenerator[Words | Attempt]:
-        """What may be sent, and last how the attempt ended."""
+        """Yields the words that may be sent, and then how the attempt ended."""
         evidence = [*brief.evidence, Evidence("customer", context.text), *context.window.statements()]
         review = await to_thread(
             self._review, brief.question, evidence, context.usage, may_assent=brief.is_small_talk
@@ -102,7 +102,7 @@ class _Joiner:
 
 
 def _trace(context: Context, review: Review, sent: Sequence[Sentence], *, has_memories: bool) -> None:
-    """What was never said to the customer must not keep a memory's words after it is deleted."""
+    """Records each verdict. An unsent sentence is left out if it could quote a memory, which may be deleted."""
     for sentence in review.sentences:
         is_sent = any(sentence is each for each in sent)
         text = sentence.text.strip() if is_sent or not has_memories else "(not kept: it may repeat a memory)"

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import clean_message
-from agent.handoff.records import held
+from agent.handoff.records import locked_ticket
 from stores.errors import InvalidInput
 from stores.sql import Database
 from stores.tables import Ticket, TicketNote
@@ -15,7 +15,7 @@ MOST_TAGS, LONGEST_TAG = 20, 40
 
 
 def add_note(database: Database, ticket_id: str, author: str, text: str) -> TicketNote:
-    with held(database, ticket_id) as (session, ticket):
+    with locked_ticket(database, ticket_id) as (session, ticket):
         note = TicketNote(
             customer_id=ticket.customer_id, ticket_id=ticket.id, author=author, text=clean_message(text)
         )
@@ -28,13 +28,13 @@ def record_event(session: Session, ticket: Ticket, text: str) -> None:
 
 
 def notes_of(session: Session, conversation_id: str) -> list[TicketNote]:
-    """With the events, and from the conversation's earlier tickets too."""
+    """The notes and events of all of the conversation's tickets."""
     notes = select(TicketNote).join(Ticket).where(Ticket.conversation_id == conversation_id)
     return list(session.scalars(notes.order_by(TicketNote.created_at)))
 
 
 def change_tags(database: Database, ticket_id: str, *, add: Iterable[str], remove: str) -> None:
-    with held(database, ticket_id) as (_, ticket):
+    with locked_ticket(database, ticket_id) as (_, ticket):
         tags = sorted({*ticket.tags, *map(as_tag, add)} - {remove, ""})
         if len(tags) > MOST_TAGS or any(len(tag) > LONGEST_TAG for tag in tags):
             raise InvalidInput(f"A ticket may have {MOST_TAGS} tags, of {LONGEST_TAG} characters each.")

@@ -14,7 +14,7 @@ def is_answered_elsewhere(conversation: Conversation) -> bool:
 
 
 def claim(session: Session, ticket: Ticket, operator: str, *, replacing: str | None = None) -> None:
-    """It is taken from a colleague only if they are named, so never unawares."""
+    """A colleague's ticket is taken only if `replacing` names them, so never by accident."""
     if ticket.claimed_by == operator:
         return
     if ticket.claimed_by not in (None, replacing):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from sqlalchemy import delete, select
 
 from agent.conversations.transcript import MAILTO
-from agent.handoff.records import held
+from agent.handoff.records import locked_ticket
 from agent.handoff.tickets import end_ticket
 from agent.handoff.waiting import PAUSED, request_late_answer
 from stores.errors import NotFound
@@ -35,7 +35,7 @@ class Pause:
             self.take_back_tickets()
 
     def take_back_tickets(self) -> None:
-        """The oldest few that nobody has touched. A job does the next few, behind their answers and other work."""
+        """Hands back a batch of the untouched tickets that the pause opened. A job does the next batch."""
         if self.reason():
             return
         untouched = (
@@ -51,7 +51,7 @@ class Pause:
         with self._database.staff() as session:
             ticket_ids = session.scalars(untouched.order_by(Ticket.created_at).limit(BATCH)).all()
         for ticket_id in ticket_ids:
-            with suppress(NotFound), held(self._database, ticket_id) as (session, ticket):
+            with suppress(NotFound), locked_ticket(self._database, ticket_id) as (session, ticket):
                 if ticket.status == "open":  # nobody has claimed it meanwhile
                     end_ticket(session, ticket, "handed_back")
                     request_late_answer(session, ticket, resumed=True)

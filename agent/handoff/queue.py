@@ -1,4 +1,4 @@
-"""Reading tickets. What goes with one is gathered when it is read, so a deleted memory is in none."""
+"""Reading tickets. Memories are read with a ticket and not stored in it, so a deleted one never shows."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -49,7 +49,7 @@ def read_case(database: Database, ticket_id: str) -> Case:
 def page_of_tickets(
     database: Database, limit: int, *, status: str | None, oldest_first: bool, after: str | None
 ) -> tuple[list[tuple[Ticket, Customer]], str | None]:
-    """With the `after` of the next page. That holds a place in time, so it outlives the ticket that was there."""
+    """Also returns the cursor of the next page, which stays valid if its ticket is deleted."""
     keys = (Ticket.created_at, Ticket.id)
     listed = select(Ticket, Customer).join(Customer)
     listed = listed.order_by(*(key if oldest_first else key.desc() for key in keys))

@@ -1,4 +1,4 @@
-"""Finding a ticket, and holding it while it is changed."""
+"""Finding a ticket, and locking it while it is changed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,8 +24,8 @@ def latest_ticket(session: Session, conversation_id: str) -> Ticket | None:
 
 
 @contextmanager
-def held(database: Database, ticket_id: str) -> Iterator[tuple[Session, Ticket]]:
-    """Nothing else changes its customer's rows meanwhile, on any replica."""
+def locked_ticket(database: Database, ticket_id: str) -> Iterator[tuple[Session, Ticket]]:
+    """The ticket, in a transaction that locks its customer on every replica."""
     with database.staff() as session:
         customer_id = find_ticket(session, ticket_id).customer_id
     with database.locked_customer(customer_id) as session:
@@ -33,8 +33,8 @@ def held(database: Database, ticket_id: str) -> Iterator[tuple[Session, Ticket]]
 
 
 @contextmanager
-def held_while_active(database: Database, ticket_id: str) -> Iterator[tuple[Session, Ticket]]:
-    with held(database, ticket_id) as (session, ticket):
+def locked_active_ticket(database: Database, ticket_id: str) -> Iterator[tuple[Session, Ticket]]:
+    with locked_ticket(database, ticket_id) as (session, ticket):
         if ticket.status not in WITH_PEOPLE:
             raise Conflict(f"This ticket has ended: it was {ticket.status.replace('_', ' ')}.")
         yield session, ticket

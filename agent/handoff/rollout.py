@@ -32,6 +32,6 @@ class Rollout:
 
 
 def _place(customer: Customer) -> float:
-    """An e-mail sender's threads, named "mailto:ADDRESS (THREAD)", have one place."""
+    """A hash of the name, from 0 to 1. An e-mail sender's threads, "mailto:ADDRESS (THREAD)", share one."""
     name = customer.name.partition(" (")[0] if customer.anonymous else customer.name
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:6]) / 2**48

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from agent.conversations.transcript import find_conversation
 from agent.events import Citation, Usage
 from agent.handoff.ownership import claim
-from agent.handoff.records import held, held_while_active
+from agent.handoff.records import locked_active_ticket, locked_ticket
 from stores.sql import Database
 from stores.tables import Message, Suggestion, Ticket
 from stores.text import terms
@@ -20,8 +20,8 @@ UNCHANGED, EDITED, DISCARDED, NO_ANSWER = "unchanged", "edited", "discarded", "n
 def keep_suggestion(
     database: Database, ticket_id: str, position: int, text: str, citations: Sequence[Citation], usage: Usage
 ) -> None:
-    """It replaces one that nobody has judged, unless more was said while it was being written."""
-    with held(database, ticket_id) as (session, ticket):
+    """Stores a draft in place of any unused one. It is dropped if a message came while it was being written."""
+    with locked_ticket(database, ticket_id) as (session, ticket):
         conversation = find_conversation(session, ticket.conversation_id)
         conversation.background_usage = {
             name: conversation.background_usage.get(name, 0) + value for name, value in asdict(usage).items()
@@ -47,14 +47,14 @@ def keep_suggestion(
 
 
 def latest_suggestion(session: Session, ticket: Ticket) -> Suggestion | None:
-    """None once more has been said."""
+    """None if a message has come since it was drafted."""
     drafts = select(Suggestion).where(Suggestion.ticket_id == ticket.id)
     latest = session.scalar(drafts.order_by(Suggestion.created_at.desc()).limit(1))
     return latest if latest and not _was_more_said(session, ticket, latest.position) else None
 
 
 def settle_suggestion(session: Session, ticket: Ticket, reply: str = "") -> Suggestion | None:
-    """Judge the waiting draft by the reply that went out. One that keeps half of its words is an edit."""
+    """Records the waiting draft's fate. A reply that keeps half of the draft's words counts as an edit."""
     draft = session.scalar(
         select(Suggestion).where(Suggestion.ticket_id == ticket.id, Suggestion.fate.is_(None))
     )
@@ -66,7 +66,7 @@ def settle_suggestion(session: Session, ticket: Ticket, reply: str = "") -> Sugg
 
 
 def discard_suggestion(database: Database, ticket_id: str, operator: str) -> None:
-    with held_while_active(database, ticket_id) as (session, ticket):
+    with locked_active_ticket(database, ticket_id) as (session, ticket):
         claim(session, ticket, operator)
         settle_suggestion(session, ticket)
 

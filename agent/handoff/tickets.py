@@ -19,7 +19,7 @@ from agent.conversations.transcript import (
 )
 from agent.handoff import ownership
 from agent.handoff.notes import record_event
-from agent.handoff.records import held, held_while_active
+from agent.handoff.records import locked_active_ticket, locked_ticket
 from agent.handoff.suggestions import UNCHANGED, settle_suggestion
 from agent.handoff.waiting import request_late_answer
 from agent.language.masking import mask_cards
@@ -63,27 +63,27 @@ class Tickets:
             ownership.claim(session, ticket, operator, replacing=replacing)
 
     def claim(self, ticket_id: str, operator: str) -> None:
-        with held_while_active(self._database, ticket_id) as (session, ticket):
+        with locked_active_ticket(self._database, ticket_id) as (session, ticket):
             ownership.claim(session, ticket, operator)
 
     def assign(self, ticket_id: str, operator: str | None, by: str) -> Ticket:
-        with held_while_active(self._database, ticket_id) as (session, ticket):
+        with locked_active_ticket(self._database, ticket_id) as (session, ticket):
             ownership.assign(session, ticket, operator, by)
             return ticket
 
     def reply(self, ticket_id: str, operator: str, text: str) -> Message:
         """The first reply claims the ticket. Colleagues may join in."""
-        with held_while_active(self._database, ticket_id) as (session, ticket):
+        with locked_active_ticket(self._database, ticket_id) as (session, ticket):
             ownership.claim(session, ticket, ticket.claimed_by or operator)
             return self._say(session, ticket, operator, text)
 
     def resolve(self, ticket_id: str, resolution: str) -> None:
-        with held_while_active(self._database, ticket_id) as (session, ticket):
+        with locked_active_ticket(self._database, ticket_id) as (session, ticket):
             _resolve(session, ticket, resolution)
 
     def release(self, ticket_id: str, status: str) -> None:
         """End it unresolved, so that the agent answers again, beginning with what the customer waits on."""
-        with held_while_active(self._database, ticket_id) as (session, ticket):
+        with locked_active_ticket(self._database, ticket_id) as (session, ticket):
             if status == "withdrawn" and ticket.claimed_by:
                 raise Conflict("A person is already looking at this conversation.")
             end_ticket(session, ticket, status)
@@ -93,7 +93,7 @@ class Tickets:
         self, ticket_id: str, operator: str, action: Action, *, text: str, resolution: str, seen: int | None
     ) -> None:
         """Send the text, if there is any, and do the action. `seen` is the last position that they had read."""
-        with held_while_active(self._database, ticket_id) as (session, ticket):
+        with locked_active_ticket(self._database, ticket_id) as (session, ticket):
             ownership.claim(session, ticket, operator)
             unseen = [] if seen is None else messages_of(session, ticket.conversation_id, seen)
             is_sent = any(each.author == operator and each.content == mask_cards(text) for each in unseen)
@@ -108,12 +108,12 @@ class Tickets:
                 request_late_answer(session, ticket)
 
     def leave_address(self, ticket_id: str, email: str) -> None:
-        with held_while_active(self._database, ticket_id) as (_, ticket):
+        with locked_active_ticket(self._database, ticket_id) as (_, ticket):
             ticket.email = email
 
     def mail_late_answer(self, ticket_id: str, message_id: str | None) -> None:
-        """If it has opened another ticket, the replies to that go to the same address."""
-        with held(self._database, ticket_id) as (session, ticket):
+        """Mails the agent's late answer. If that opened a new ticket, the ticket gets the same address."""
+        with locked_ticket(self._database, ticket_id) as (session, ticket):
             if message_id:
                 self._mail(session, ticket, message_id)
             if reopened := active_ticket(session, ticket.conversation_id):

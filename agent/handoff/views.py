@@ -42,7 +42,7 @@ def _views(operator: str) -> dict[str, ColumnElement[bool]]:
 
 
 def count_views(database: Database, operator: str) -> dict[str, int]:
-    """All but the resolved tickets, which are only ever added to."""
+    """The size of each view but "resolved", which only grows."""
     views = {name: view for name, view in _views(operator).items() if name != "resolved"}
     sizes = select(*(select(func.count(Ticket.id)).where(view).scalar_subquery() for view in views.values()))
     with database.staff() as session:

@@ -34,7 +34,7 @@ def waiting_messages(messages: Sequence[Message], ticket: Ticket) -> list[Messag
 
 
 def request_late_answer(session: Session, ticket: Ticket, *, resumed: bool = False) -> None:
-    """Keeps the answer's place now, so that whatever the customer writes next comes after it."""
+    """Queues the answer and reserves its position, so that the customer's next message comes after it."""
     conversation = find_conversation(session, ticket.conversation_id)
     messages = messages_of(session, conversation.id)
     waiting = waiting_messages(messages, ticket)

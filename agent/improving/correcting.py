@@ -105,7 +105,7 @@ def _as_finding(want: Question, correction: Correction) -> Corrected:
 
 
 def _misleads(published: Published, correction: Correction, asked: str, found: Sequence[Match]) -> bool:
-    """Whether a search would find its old text, or find it for a question that only resembles its own."""
+    """Whether its indexed text is out of date, or the question only resembles the one that it answers."""
     has_another_code = read_claim(correction.question).codes and (
         read_claim(asked).codes - read_claim(correction.text).codes
     )

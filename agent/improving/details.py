@@ -24,9 +24,8 @@ _DETAIL = re.compile(
     | (?P<word>\#?\w+(?:[-_./'’]\w+)*)""",
     re.VERBOSE,
 )
-_FIGURE = re.compile(
-    r"\d{1,3}(?:[./-]\d{1,3})?(?:-?[a-z]{1,6})?"
-)  # 10, 2.4, 3-5, 30-day, 6pm: policy, not identity
+# Short figures such as 10, 2.4, 3-5, 30-day and 6pm identify nobody.
+_FIGURE = re.compile(r"\d{1,3}(?:[./-]\d{1,3})?(?:-?[a-z]{1,6})?")
 
 
 @dataclass(frozen=True)

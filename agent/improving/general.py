@@ -11,7 +11,7 @@ from stores.text import is_question, terms
 
 EXAMPLES = Path(__file__).with_suffix(".toml")
 WORDING = 0.4
-LEAD = 0.1  # that "one customer" needs, since an admin can dismiss a proposal but never sees a missing one
+LEAD = 0.1  # that "one_customer" needs: a wrong proposal can be dismissed, but a missing one is never seen
 
 
 def holds_for_anyone(embedder: Embedder, sentence: str) -> bool:

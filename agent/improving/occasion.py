@@ -44,7 +44,7 @@ def occasion_of(database: Database, index: Index, knowledge: Knowledge, message_
     others = [
         each for gap in groups if question.id in gap.message_ids for each in (gap.question, *gap.wordings)
     ]
-    # A wording outlives its customer, so one with a detail is not offered.
+    # A wording is kept after its customer is erased, so one with personal details is not offered.
     alike = [each for each in others if each != text and details.masked(each) == each]
     reply = None if message.role == "user" else message
     return Occasion(message.conversation_id, text, details.masked(text), reply, alike)

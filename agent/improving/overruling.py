@@ -1,4 +1,4 @@
-"""The bad reply may have come from a misreading, which would keep the message from its correction."""
+"""A correction overrules how a message was understood, since a misreading may have caused the bad reply."""
 
 from asyncio import to_thread
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class KnowingCorrections:
         return await self.understanding.reconsider(context, gathered, tally)
 
     def _is_corrected(self, request: Request, message: str) -> bool:
-        """Small talk gives way to any rewording, and other readings only to the admin's very words."""
+        """Small talk is overruled by any close wording, and other readings only by an exact one."""
         published = self.corrections.published()
         if request.wants or (request.fallback or request).talk == UNHELPFUL:
             return published.with_wording(message) is not None
@@ -38,7 +38,7 @@ class KnowingCorrections:
 
 
 def _is_binding(context: Context, request: Request) -> bool:
-    """No correction stands in the way of a person, of forgetting, or of the answer to our question about an action."""
+    """Whether no correction may overrule it: a wish for a person or to forget, or an answer about an action."""
     by_the_gate = request.fallback or request
     return (
         any(want.reason not in (TASK, UPSET, DISPUTE) for want in by_the_gate.all(Handoff))

@@ -111,7 +111,7 @@ class Proposer:
         return True
 
     def _question(self, asked: list[Message], answer: str) -> str:
-        """What is nearest to the answer in meaning, since the last message is often only "yes" or "a person"."""
+        """The question nearest to the answer in meaning. The last message is often only "yes" or "a person"."""
         embedder = self.index.embedder()
 
         def nearness(text: str) -> float:

@@ -86,7 +86,7 @@ class Steering:
         self._merged = lru_cache(maxsize=1)(self._merge)
 
     def profile(self) -> Profile:
-        """The file's, under what admins have set."""
+        """The profile file, overridden by what admins have set."""
         return self._merged(json.dumps(self._stored()))
 
     def overview(self) -> Overview:
@@ -110,7 +110,7 @@ class Steering:
         )
 
     def change(self, changes: Changes) -> dict[str, Any]:
-        """Returns the values that are different for it, by key."""
+        """Returns the values that changed, by key."""
         stored, wanted = self._stored(), changes.by_key()
         for name, examples in changes.always_to_a_person.items():
             if not examples and name not in self._from_file.always_to_a_person:

@@ -7,7 +7,7 @@ from agent.writing.words import Words
 
 
 def corrected(gathered: Gathered, brief: Brief) -> Words | None:
-    """None also if the reply must say more, such as what a look-up found. Then it is written as usual."""
+    """The correction's words. None if there is none, or if the reply must also tell of a look-up or a memory."""
     if not isinstance(brief.finding, Corrected):
         return None
     [answer] = brief.finding.step.evidence

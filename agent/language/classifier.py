@@ -22,7 +22,7 @@ class Classifier:
     def __init__(
         self, embedder: Embedder, examples: Mapping[str, Sequence[str]], *, wording: float = 0
     ) -> None:
-        """`wording` is the share that the very words have beside the embedding, which is blind to "not" and
+        """`wording` is the weight of the literal words against the embedding, which is blind to "not" and
         to word order. At 1, the embedder is never called.
         """
         self._embedder = embedder

@@ -76,7 +76,7 @@ def with_absolute_dates(text: str, said: date) -> str:
         lead = match["lead"] or ("" if match["whose"] else preposition)
         return f"{lead} {moment}{match['whose'] or ''}".lstrip()
 
-    language, _ = likeliest_language(text)  # one of its phrases for a date is proof enough
+    language, _ = likeliest_language(text)  # a guess will do, since only that language's phrases match
     try:
         dated = text if language == ENGLISH else with_dates_added(text, said, language)
         for pattern in _PATTERNS:

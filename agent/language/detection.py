@@ -12,7 +12,7 @@ SURE = 0.6
 
 
 def language_of(text: str) -> str | None:
-    """None where that is not plain, as it seldom is for a word or two."""
+    """None if it is uncertain, as it usually is for a word or two."""
     language, chance = likeliest_language(text)
     return language if chance >= SURE else None
 
@@ -25,5 +25,5 @@ def likeliest_language(text: str) -> tuple[str, float]:
 @cache
 def _identifier() -> LanguageIdentifier:
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(NAMES)  # or their small neighbours would take a share of each guess
+    identifier.set_languages(NAMES)  # or closely related languages would lower each score
     return identifier

@@ -23,7 +23,7 @@ def labels(sentence: str) -> list[str]:
 
 
 def with_labels_of(original: str, translation: str) -> str:
-    """A customer has to find the button, and models translate its name whatever they are told."""
+    """Puts the original names of buttons back, since models translate them whatever they are told."""
     own = [found[0] for found in _LABEL.finditer(original)]
     return (
         _LABEL.sub(lambda _: own.pop(0), translation)
@@ -33,5 +33,5 @@ def with_labels_of(original: str, translation: str) -> str:
 
 
 def with_bold_labels(text: str) -> str:
-    """Models put a button's name in quotation marks as often as in bold."""
+    """Makes quoted names bold. Models put a button's name in quotation marks as often as in bold."""
     return _QUOTED_LABEL.sub(r"**\1**\2", text)

@@ -13,7 +13,7 @@ from mailparser_reply.constants import GENERIC_MAIL_SEPARATOR, MAIL_LANGUAGES
 from stores.text import is_question, terms
 
 SIGNATURE = "\n-- \n"  # RFC 3676's mark
-MOST_LINES, LONGEST_LINE = 100, 300  # in which the history's start is looked for
+MOST_LINES, LONGEST_LINE = 100, 300  # limits of the search for the start of the history
 COLONS = (":", "：")
 _LANGUAGES = [each for each in MAIL_LANGUAGES.values() if "wrote_header" in each]
 _WROTE = re.compile("|".join(each["wrote_header"] for each in _LANGUAGES))

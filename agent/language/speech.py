@@ -1,4 +1,4 @@
-"""The form of an agent's sentence, by rules for English: no passage can settle these, and the judge misreads them."""
+"""English rules for the kinds of sentence that no passage can support, or that the judge misreads."""
 
 import re
 
@@ -37,19 +37,19 @@ _PURPOSE = re.compile(r"(?:To|If|When|For|Once)\b[^,]{1,200}, ")
 
 
 def claims_own_deed(sentence: str) -> bool:
-    """Only the act stage does things, and it reports them itself."""
+    """As in "I have cancelled it". Only the act stage does things, and it reports them itself."""
     return bool(_OWN_DEED.search(normalise(sentence)))
 
 
 def claims_done(sentence: str) -> bool:
-    """An article cannot know what has been done for this customer."""
+    """As in "Your refund has been sent". An article cannot know what was done for this customer."""
     plain = normalise(sentence)
     done = _DONE.search(plain)
     return bool(done and "your" in plain and not _CONDITION.search(plain[: done.start()]))
 
 
 def only_describes_the_customer(sentence: str) -> bool:
-    """Their own words can support this. What they may do or will get is the company's to say."""
+    """Whether it is about the customer and promises nothing, so that their own words can support it."""
     plain = normalise(sentence)
     return bool(_MENTIONS_THE_CUSTOMER.search(plain)) and not _PROMISE.search(plain)
 

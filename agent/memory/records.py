@@ -84,7 +84,9 @@ class Memories:
             for memory in session.scalars(expired).all():
                 destroy(session, memory)
                 for version in _with_earlier_versions(session, memory):
-                    version.topic = "expired"  # only a person's delete holds back like facts
+                    version.topic = (
+                        "expired"  # a deleted memory's topic blocks relearning, and expiry must not
+                    )
 
     def prune_everyone(self) -> None:
         owners = select(Memory.customer_id).where(Memory.status == "current", Memory.expires_at <= now())

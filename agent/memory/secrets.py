@@ -29,12 +29,12 @@ LONGEST_WORD = 500  # characters that are looked at
 
 
 def mentions_a_secret(text: str) -> bool:
-    """Enough to leave a customer's sentence unlearned."""
+    """A broad test: a customer's sentence that matches it is never learned."""
     return MASK in text or bool(_NAMED.search(normalise(text))) or any(map(_is_a_key, text.split()))
 
 
 def without_secrets(text: str) -> str:
-    """For text that we are told to keep, where only what may give a secret away is withheld."""
+    """For text that must be stored: masks only the parts that may give a secret away."""
     text = mask_cards(text)
     given_away = secret_sentences(text)
     kept = "".join(

@@ -1,4 +1,4 @@
-"""What a sentence is about. Its embedding gives the subject, but misses "not", and takes asking for telling."""
+"""What a sentence is about. Rules correct the embedding, which misses "not" and mistakes requests for facts."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""How the agent has been doing. Each figure counts the very conversations that a filter finds."""
+"""How the agent has been doing. Each figure counts the same conversations as the filter that it links to."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -24,7 +24,7 @@ class Gap:
 
 
 def gaps(database: Database, index: Index) -> list[Gap]:
-    """Without the questions that a correction answers, for as long as it does."""
+    """Questions that a correction now answers are left out."""
     newest = select(Message.id, Message.content).where(Message.unanswered).order_by(Message.created_at.desc())
     with database.staff() as session:
         rows = session.execute(newest.limit(NEWEST)).all()

@@ -1,4 +1,4 @@
-"""The words that are our own: quotations in place of a draft, and what is said of deeds and misses."""
+"""The parts of a reply that no model writes: quotations, and fixed replies about actions and misses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -127,7 +127,7 @@ class Endings:
 
 
 def _needed(gathered: Gathered, attempt: Attempt) -> float:
-    """The more that speaks against a passage, the better it must match to be quoted."""
+    """The strength that a passage needs to be quoted. It is higher if the model found no answer in it."""
     if attempt.has_no_answer or (attempt.rejected and not attempt.is_contradicted):
         return SURE
     return LIKELY if gathered.is_handed_over else ENOUGH

@@ -73,7 +73,7 @@ class Answering:
         if gathered.is_handed_over and brief.strength < LIKELY:  # a person will answer, and better
             return None
         question = shorten(brief.question, 2000)
-        if not any(map(is_question, sentences(question))):  # or it finds nothing to answer
+        if not any(map(is_question, sentences(question))):  # or the model finds nothing to answer
             question = f"{question.rstrip('.!')}. What should I do?"
         is_foreign = gathered.request.language != gathered.language
         task = ANSWER.format(
@@ -121,7 +121,7 @@ def one_brief(context: Context, gathered: Gathered) -> list[Brief]:
     found = [item for step in gathered.steps() for item in step.evidence]
     best = max(gathered.articles, key=lambda finding: finding.strength, default=None)
     evidence = [*found, *context.window.earlier_results()]
-    guess = request.fallback  # politeness alone is no reply to what the gate would hand over
+    guess = request.fallback  # a mere courtesy must not answer what the gate would hand over
     return [
         Brief(
             context.text,

@@ -63,7 +63,7 @@ class _Converter(MarkdownConverter):
         return "\n\n"
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        """Or a price of 5 with footnote 1 would be 51."""
+        """Keeps it raised, or a price of 5 with footnote 1 would read as 51."""
         return text.translate(_RAISED) if text.strip("+-").isdecimal() else re.sub(r"^(?=\d)", "^", text)
 
     def convert_button(self, el: Tag, text: str, parent_tags: set[str]) -> str:

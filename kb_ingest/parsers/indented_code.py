@@ -9,7 +9,7 @@ _FENCE = re.compile(r"((?:[ >]|[-*+] |\d+[.)] )*+)(`{3,}(?!.*`)|~{3,})(.*)")
 
 
 def with_code_fenced(page: str) -> Iterator[str]:
-    """Indenting makes code, but not under a tag or an admonition. With such code fenced, it makes none."""
+    """Puts fences around indented code, so that the renderer can treat all other indented lines as text."""
     parents = [(-1, 0.0)]  # each line that later ones may stand under: its indent, and that of its content
     fence, code_indent, after_blank = "", 0, True
     for line in page.split("\n"):

@@ -56,7 +56,7 @@ class Fetcher:
         raise SourceError(f"{url} kept redirecting, or kept asking us to wait.")
 
     def _request(self, url: httpx.URL) -> Fetched:
-        # Connecting to the very address that was checked leaves a name no chance to change its mind.
+        # Connect to the address that was checked, so that DNS rebinding cannot swap it.
         pinned = url.copy_with(host=self._checked_address(url))
         headers = {"Host": url.netloc.decode(), "User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
         name = {"sni_hostname": url.raw_host.decode()}

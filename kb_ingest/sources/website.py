@@ -116,7 +116,7 @@ class _Crawl:
             raise SourceError(f"The site has over {MAX_PAGES:,} pages; start from a narrower address.")
 
     def _waits_for_canonical(self, url: httpx.URL, canonical: httpx.URL) -> bool:
-        """That one goes first, so that the document is named after it. It may turn out to be another page."""
+        """Puts a page off until its canonical address is read, so that the document is named after that."""
         if canonical == url or url in self._put_off:
             return False
         self._follow([] if self._from_sitemap else [canonical])
@@ -131,7 +131,7 @@ def _root(asked: httpx.URL, landing: Fetched) -> PurePosixPath:
     """The folder to keep to, when the address that was asked for may have redirected."""
     wanted, reached = _folder(asked), _folder(landing.url)
     if reached.is_relative_to(wanted):
-        # A redirect to one language is a choice. One to a home page is not.
+        # A redirect to a language's folder narrows the crawl. One to a home page does not.
         in_a_language = (each for each in (reached, *reached.parents) if _LANGUAGE.fullmatch(each.name))
         return next((each for each in in_a_language if each.is_relative_to(wanted)), wanted)
     links = page_facts(landing.url, _content(landing)).links if _suffix(landing) == ".html" else []

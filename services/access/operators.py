@@ -99,7 +99,7 @@ class Operators:
             return _issue(session, SESSION, operator.id)
 
     def sign_in_as(self, email: str, subject: str) -> str:
-        """On an OIDC provider's word. The first sign-in ties the account to that person there."""
+        """Signs in someone whom the OIDC provider has verified. The first sign-in binds the account to `subject`."""
         with self._database.no_customer() as session:
             operator = _account(session, email)
             if operator not in session or operator.revoked or operator.subject not in (None, subject):

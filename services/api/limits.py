@@ -1,4 +1,4 @@
-"""Refusing quickly. Each replica counts for itself, so a limit needs no round trip."""
+"""Limits on rates and on turns in progress. Each replica counts for itself, so a limit needs no round trip."""
 
 import math
 import time
@@ -27,7 +27,7 @@ class Limits:
             raise TooMany(f"That is past the limit of {rate}. Try again in {wait} seconds.", wait)
 
     def admit(self, customer: object, *, trusted: bool) -> Callable[[], None]:
-        """Count a turn in. Returns what counts it out."""
+        """Counts a turn as running. Returns the function to call when it ends."""
         running = self._turns.total()
         if running >= self._max_turns:
             raise TooMany("We are very busy. Try again shortly.")

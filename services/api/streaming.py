@@ -10,7 +10,7 @@ from services.telemetry import metrics
 
 HEARTBEAT_SECONDS = 10
 
-# The event loop keeps no reference to a task, and a cancelled turn still has to let go of its place.
+# The event loop keeps no reference to a task, and a cancelled turn still has to release its lease.
 _running: set[asyncio.Task[None]] = set()
 
 

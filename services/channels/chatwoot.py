@@ -130,7 +130,7 @@ def _store(desk: Desk, delivery: Webhook) -> None:
 
 
 def _stand_back(desk: Desk, address: str) -> None:
-    """A forwarded ticket stops the replies that are still to be sent."""
+    """Records a takeover as a forwarded ticket, which stops any reply that is still to be sent."""
     said = select(Message).join(Conversation).where(Conversation.channel == address, Message.role == "user")
     with desk.database.staff() as session:
         if not (last := session.scalar(said.order_by(Message.created_at.desc()).limit(1))):

@@ -65,7 +65,7 @@ def end_as_forwarded(desk: Desk, ticket_id: str) -> None:
 
 
 def ticket_since(session: Session, message: Message) -> Ticket | None:
-    """The last that has been open at any time since the message came."""
+    """The latest ticket that has been open at any time since the message came."""
     since = select(Ticket).where(
         Ticket.conversation_id == message.conversation_id,
         func.coalesce(Ticket.ended_at, message.created_at) >= message.created_at,

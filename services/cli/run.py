@@ -54,7 +54,9 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
         settings.profile = Path(__file__).parents[1] / "demo" / "profile.toml"
     settings.read_profile()  # a mistake in it should not wait for a download
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))  # the one that uvicorn hears
+    signal.signal(
+        signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM)
+    )  # uvicorn handles only this one
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         stack.enter_context(claim_home(settings))

@@ -1,4 +1,4 @@
-"""What wants mending, what has been mended, and whether it has stayed so."""
+"""The Improve pages: unanswered questions, proposals, corrections and saved questions."""
 
 from math import ceil
 from typing import Any

@@ -24,7 +24,7 @@ from stores.tables import Conversation, Customer, Proposal, SharedValue, Suggest
 
 HERE = Path(__file__).parent
 SAMPLES = tomllib.loads((HERE / "samples.toml").read_text("utf-8"))["conversations"]
-# By these ids, and not by their names, they are told from real customers.
+# Fixed ids, and not names, tell the samples from real customers.
 CUSTOMERS = {
     str(uuid.uuid5(uuid.NAMESPACE_URL, f"frontdesk:sample:{number}")): f"Sample {number}"
     for number in range(1, len(SAMPLES) + 1)
@@ -37,7 +37,7 @@ Fields = dict[str, Any]
 
 
 def add_samples(database: Database, replies: Replies) -> None:
-    """Never beside real customers. Only once, so that those who are erased stay so, and replicas add no copies."""
+    """Only into a database with no customer, and only once: erased samples stay erased, and replicas add none."""
     mark = database.insert(SharedValue).values(name="demo_samples", value="added").on_conflict_do_nothing()
     with database.staff() as session:
         if not session.scalar(select(Customer.id).limit(1)) and session.scalar(

@@ -51,7 +51,7 @@ def _has(reply: str, phrase: str) -> bool:
 
 
 def _agrees(question: Question, reply: str, check: Check) -> bool:
-    """The reply supports half of the reference. Of a long reference, it may instead be a part."""
+    """Whether the reply supports half of the reference answer, or a long reference supports half of the reply."""
 
     def is_supported(text: str, source: str) -> bool:
         draft = " ".join(map(without_markup, sentences(shorten(text, 2000))[:20]))

@@ -21,7 +21,7 @@ def download(repository: str, files: tuple[str, ...]) -> Path:
 
 
 def download_to(folder: Path, repository: str, files: tuple[str, ...]) -> Path:
-    """Past the cache, for files that are only converted and then deleted."""
+    """Bypasses the cache, for files that are only converted and then deleted."""
     for name in files:
         _fetch(repository, name, folder)
     return folder

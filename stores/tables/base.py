@@ -55,7 +55,7 @@ class Row(Table):
 
 # The `info` of a table or column that a customer's own export leaves out.
 STAFF_ONLY = {"staff_only": True}
-# And of one that is worked out from the others, so that no backup has it, nor a customer's own export.
+# And of one that is computed from the others, which backups and a customer's own export leave out.
 DERIVED = {"derived": True}
 
 

@@ -126,7 +126,7 @@ class Digest(Personal, Table):
     created_at: Mapped[datetime] = mapped_column(index=True)  # the conversation's
     ended_at: Mapped[datetime] = mapped_column(index=True)  # the time of its last message
     closed: Mapped[bool]
-    resolution: Mapped[str | None]  # by its messages alone, were it to end here
+    resolution: Mapped[str | None]  # if it ended now, tickets aside
     topic: Mapped[str]
     outcomes: Mapped[str]  # those of its replies, with spaces between
     ratings: Mapped[str]  # likewise

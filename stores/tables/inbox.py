@@ -29,7 +29,7 @@ class Ticket(Personal, Row):
 
 
 class TicketNote(Personal, Row):
-    """It is no message, so that neither the customer nor a model can be given it."""
+    """Kept apart from messages, so that it cannot reach the customer or a model."""
 
     __tablename__ = "ticket_notes"
     __table_args__ = ({"info": STAFF_ONLY},)

@@ -34,9 +34,8 @@ class Document(Row):
     digest: Mapped[str]
     status: Mapped[str]  # pending, ready or failed
     error: Mapped[str | None]
-    warnings: Mapped[list[Any]] = mapped_column(
-        default=list, server_default="[]"
-    )  # what a reader sees in it and we could not read
+    # What a reader sees in it and we could not read:
+    warnings: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")
     read_version: Mapped[int] = mapped_column(default=0, server_default="0")  # of the code that last read it
     unfinished_readings: Mapped[int] = mapped_column(default=0, server_default="0")
     wordings: Mapped[list[Any] | None]  # other ways to ask its question; None unless it is a correction

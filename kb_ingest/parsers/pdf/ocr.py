@@ -42,7 +42,7 @@ def recognise(page: pypdfium2.PdfPage) -> list[Word]:
 
 
 def _sureness(found: Any) -> float:
-    """Of the lines that lie flat."""
+    """The mean confidence per character. Lines that are not horizontal count as zero."""
     lines = zip(found.txts, found.boxes, found.scores, strict=True)
     sure = sum(
         len(text) * score for text, box, score in lines if box[1, 0] - box[0, 0] > box[3, 1] - box[0, 1]

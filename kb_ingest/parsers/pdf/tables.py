@@ -25,7 +25,7 @@ def cell_of(word: Word, cells: list[Box]) -> Box | None:
 
 
 def ruled_table(cells: list[Box], words: list[tuple[Word, Box]]) -> Rows:
-    """A merged cell is repeated wherever it applies. No rows if the lines only frame what is a table."""
+    """A merged cell is repeated wherever it applies. Empty if the lines are only a frame around a table."""
     held = defaultdict(list)
     for word, box in words:
         held[box].append(word)
@@ -113,7 +113,7 @@ def _fits(line: Line, columns: list[Span]) -> bool:
 
 
 def _parted(phrase: Phrase, columns: list[Span]) -> list[Phrase]:
-    """A full cell may come close to the next. Its gap is still wider than a space."""
+    """Splits a phrase that spans columns at each gap wider than a space, since full cells nearly touch."""
     if sum(_overlaps(phrase, span) for span in columns) < 2:
         return [phrase]
     parts = [phrase.words[:1]]
@@ -131,7 +131,7 @@ def _overlaps(phrase: Phrase, span: Span) -> bool:
 
 
 def _interleaves(line: Line, above: Line) -> bool:
-    """A cell of several lines is written whole before the next one."""
+    """Whether the line continues a cell above: a PDF writes all lines of a cell before the next cell."""
     return min(phrase.order for phrase in line) < max(phrase.order for phrase in above)
 
 
@@ -160,9 +160,8 @@ def _rows(run: list[Line], columns: list[Span]) -> Rows:
         if _starts_above_its_row(rows[place], rows[place + 1]):
             rows[place] += rows.pop(place + 1)
     table = [_cells(row, columns) for row in rows]
-    for column in reversed(
-        range(len(columns) - 1)
-    ):  # a name on the left of its column, and figures on the right
+    # A left-aligned name above right-aligned figures looks like two columns, so such pairs are joined.
+    for column in reversed(range(len(columns) - 1)):
         pair = [row[column : column + 2] for row in table]
         is_name_alone = any(not any(cells[side] for cells in pair[1:]) for side in (0, 1))
         if is_name_alone and not any(map(all, pair)):
@@ -172,7 +171,7 @@ def _rows(run: list[Line], columns: list[Span]) -> Rows:
 
 
 def _starts_above_its_row(line: Line, row: Line) -> bool:
-    """A first cell of several lines does, when the cells beside it are centred."""
+    """True for the first line of a tall first cell, when the cells beside it are centred vertically."""
     span = line[0].left, line[0].right
     under, beside = ([each.bottom for each in row if _overlaps(each, span) == side] for side in (True, False))
     is_long = len(line) == 1 and line[0].length > 2

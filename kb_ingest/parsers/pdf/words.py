@@ -92,7 +92,7 @@ def seen_words(words: list[Word], page: Page, drawn: pypdfium2.PdfPage) -> list[
         darkest, lightest = picture.crop(box).getextrema()
         return bool(lightest - darkest >= LEAST_CONTRAST or not word.is_drawable)
 
-    # A full stop has no ink in its middle.
+    # Punctuation is kept untested, since a full stop has no ink in the middle of its box.
     return [word for word in words if not any(map(str.isalnum, word.text)) or is_seen(word)]
 
 

@@ -58,7 +58,7 @@ def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes
 
 
 def _why_a_person(mail: Mail, conversation: Conversation, asked: str) -> str | None:
-    if not conversation.channel:  # in a chat the agent knows things that a From address does not earn
+    if not conversation.channel:  # a chat may hold private data, and a From address proves nothing
         return "The customer replied by e-mail."
     if not mail.address:
         return "This e-mail has no address to reply to."
@@ -70,7 +70,7 @@ def _why_a_person(mail: Mail, conversation: Conversation, asked: str) -> str | N
 
 
 def _is_one_too_many(desk: Desk, mail: Mail) -> bool:
-    """ann+1@ and ann+2@ are one person's."""
+    """ann+1@ and ann+2@ count as one sender."""
     local, _, domain = mail.address.partition("@")
     user = local.partition("+")[0]
     tagged = Mail.address.startswith(f"{user}+", autoescape=True) & Mail.address.endswith(

@@ -87,7 +87,7 @@ class Email:
         send(self.sign_in, self._mail(str(settings.email_to), subject, text, [ticket.id]))
 
     def _answer(self, to: str, question: Message, message_id: str) -> None:
-        """Without a quotation, or a forged From would have us send anyone's words to anyone."""
+        """The question is not quoted, or a forged From could make us mail any text to anyone."""
         thread = self._thread(question.customer_id, question.conversation_id, question.client_id)
         self._send_in_thread(thread, to, thread.message(message_id), [])
 

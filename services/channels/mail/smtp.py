@@ -54,7 +54,7 @@ def connected(sign_in: SignIn) -> Iterator[smtplib.SMTP]:
 def _log_in(smtp: smtplib.SMTP, server: MailServer, sign_in: SignIn) -> None:
     try:
         if token := sign_in.token_for(server):
-            # A challenge is the server's account of a refusal, and wants an empty line.
+            # A challenge here is an error report, which must be answered with an empty line.
             proof = f"user={server.user}\1auth=Bearer {token}\1\1"
             smtp.auth("XOAUTH2", lambda challenge=None: "" if challenge else proof)
         else:

@@ -40,9 +40,8 @@ def message_of(subject: str, content: Content, *, is_first: bool, left_out: Sequ
     # Above a file and no text, a subject is only the file's caption.
     if topic and (_needs_the_subject(asked, topic) if asked else not content.files):
         asked = f"{topic}\n\n{asked}".strip()
-    is_news = (
-        is_first or is_forward or asked.endswith(COLONS)
-    )  # a reply's history is in the transcript already
+    # A reply's history is in the transcript already.
+    is_news = is_first or is_forward or asked.endswith(COLONS)
     quotation = shorten(content.enclosed or history, LONGEST_HISTORY) if is_news else ""
     notes = [
         signature,
@@ -64,7 +63,7 @@ def _needs_the_subject(asked: str, topic: str) -> bool:
 
 
 def _without_salutation(text: str) -> str:
-    """A short line that ends in a comma is none if its sentence goes on in the next line."""
+    """A short first line that ends in a comma is a salutation, unless its sentence goes on in the next line."""
     first, _, rest = text.partition("\n")
     stands_alone = len(first.split()) == 1 or not rest.partition("\n")[0].strip()
     is_salutation = first.strip().endswith(",") and _is_a_formula(first) and not re.search(r"\d", first)
@@ -72,7 +71,7 @@ def _without_salutation(text: str) -> str:
 
 
 def _split_signature(text: str) -> tuple[str, str]:
-    """A sign-off with a question under it is no end, so a postscript is answered."""
+    """A sign-off with a question under it does not start the signature, so that a postscript is answered."""
     lines = [line.rstrip() for line in text.splitlines()]
     language = language_of(text)
     sign_off = _sign_off(language if language in MAIL_LANGUAGES else ENGLISH)
@@ -97,5 +96,5 @@ def _asks(text: str) -> bool:
 
 @cache
 def _sign_off(language: str) -> re.Pattern[str]:
-    """The library's own way cuts at any "Thanks," and slows down on long text, so it is shown short lines only."""
+    """Only the library's pattern is used: its parser cuts at any "Thanks," and is slow on long text."""
     return re.compile(EmailMessage("", [language], keep_hyphen_lists=True).SIGNATURE_REGEX)

@@ -57,7 +57,7 @@ class Conversation {
     if (interrupted && !this.outbox.length) this.say(interrupted.content, { id: interrupted.client_id });
   }
 
-  // One thing at a time, since the first is what starts the conversation.
+  // Send one item at a time, since the first one creates the conversation.
   inTurn(task) {
     const done = this.queue.then(task);
     this.queue = done.catch(() => {});

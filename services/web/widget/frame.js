@@ -74,7 +74,7 @@ function draw() {
   const said = client.isRefused ? labels.expired : session.notice;
   redraw(notice, said, () => [said]);
   if (scroller.scrollHeight !== height) scrollToEnd();
-  // News can take away the very button that has the focus.
+  // A redraw can remove the button that has the focus.
   if (hadFocus && !panel.hidden && !hadFocus.getClientRects().length) (chatView.hidden ? backButton : input).focus();
 }
 

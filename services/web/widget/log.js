@@ -50,7 +50,7 @@ function drawLog(conversation) {
     before = moment;
   }
   for (const [key, row] of earlier) if (!rows.has(key)) row.remove();
-  // Rows that are in place stay untouched, so that focus and a screen reader keep theirs.
+  // Rows that are in place stay untouched, so that the focus and a screen reader keep their place.
   [...rows.values()].forEach((row, place) => log.children[place] === row || log.insertBefore(row, log.children[place] ?? null));
   drawQuickReplies(conversation);
 }

@@ -1,4 +1,4 @@
-// What the server says of the widget's looks and words. The files after this one run once that has come.
+// Fetches the widget's looks and labels. The later files run once they have arrived.
 
 const script = document.currentScript;
 const SERVER = new URL(".", script.src).href;

@@ -2,7 +2,7 @@
 
 let session;
 
-// Carries the key of a customer whose chat must leave this browser's other tabs too.
+// Tells this browser's other tabs which customer's chat to remove.
 const otherTabs = new BroadcastChannel(`frontdesk:${SERVER}`);
 
 function begin(token, { draft, notice = "" } = {}) {

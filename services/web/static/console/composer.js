@@ -25,7 +25,7 @@ export function setUpComposer() {
   box.addEventListener("input", () => box.value || draft.querySelector("form")?.classList.remove("editing"));
 }
 
-// The server asks first if a message came after `seen`. That stands still while the box holds text.
+// The server refuses a reply if a message came after `seen`, so `seen` is frozen while the box holds text.
 function markWhereWritingBegan(reply) {
   const { text: box, seen } = reply.elements;
   const catchUp = () => (seen.value = document.getElementById("transcript").dataset.seen);

@@ -37,7 +37,7 @@ export async function refresh(sent) {
   for (const part of shown.keys()) update(part, page.getElementById(part.id), sent);
   if (wasAtEnd || sent) scrollToEnd();
   showCount(Number(page.getElementById("waiting").textContent));
-  // It changes when the operator signs in again in another tab.
+  // The CSRF token changes when the operator signs in again in another tab.
   for (const field of document.getElementsByName("csrf")) field.value = page.querySelector("[name=csrf]").value;
 }
 

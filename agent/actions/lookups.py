@@ -56,5 +56,5 @@ def _lines(value: Any, name: str = "") -> Iterator[str]:
             yield (f"{name} – " if name else "") + ", ".join(own)
         for key, item in nested.items():
             yield from _lines(item, key.replace("_", " "))
-    else:
+    elif value is not None:
         yield f"{name}: {value}".removeprefix(": ")

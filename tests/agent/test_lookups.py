@@ -12,11 +12,12 @@ class Orders(StandIn):
 
     def __init__(self):
         self.asked = []
+        self.result = {"orders": [{"order": "A-1001", "status": "shipped", "arrives_in": "3 days"}]}
 
     def handle(self, exchange):
         self.asked.append((exchange.path, exchange.headers["Authorization"]))
         time.sleep(self.delay)
-        exchange.answer({"orders": [{"order": "A-1001", "status": "shipped", "arrives_in": "3 days"}]})
+        exchange.answer(self.result)
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def orders(cleanup):
 
 
 @pytest.fixture
-def shop(with_model, orders, tmp_path):
+def profile(orders, tmp_path):
     (tmp_path / "profile.toml").write_text(f"""
         [[lookups]]
         name = "orders"
@@ -34,9 +35,12 @@ def shop(with_model, orders, tmp_path):
         examples = ["Where is my order?", "Has my order shipped?"]
         timeout = 4
     """)
-    return lambda strategy: with_model(
-        strategy=strategy, profile=tmp_path / "profile.toml", lookup_token="secret"
-    )
+    return tmp_path / "profile.toml"
+
+
+@pytest.fixture
+def shop(with_model, profile):
+    return lambda strategy: with_model(strategy=strategy, profile=profile, lookup_token="secret")
 
 
 def test_the_id_comes_from_the_request_and_never_from_the_model(shop, orders, model):
@@ -54,6 +58,12 @@ def test_a_result_is_evidence_and_is_never_cached(shop, orders, model):
     first, second = front.ask("Where is my order?"), front.ask("Where is my order?", "bob")
     assert (first.outcome, second.outcome, second.cache, len(orders.asked)) == ("answered", "quoted", None, 2)
     assert "3 days" in second.text
+
+
+def test_a_json_null_is_no_result(start, profile, orders):
+    orders.result = None
+    reply = start(profile=profile).ask("Where is my order?")
+    assert (reply.outcome, len(orders.asked)) == ("abstained", 1), reply.text
 
 
 def test_a_visitor_must_sign_in_and_a_slow_look_up_is_a_miss(shop, orders):

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from statistics import mean, median
 
-from agent.knowledge.cache import ALIKE, meaning
+from agent.knowledge.sameness import ALIKE, meaning
 from agent.request import Handoff, Question, Recollection
 from benchmarks.data import arguments, empty_desk, print_table, read_lines
 from tests.support.turns import context

@@ -1,7 +1,6 @@
 """The one place where the parts are built and handed to each other."""
 
 import logging
-import os
 from asyncio import to_thread
 from contextlib import suppress
 from datetime import timedelta
@@ -22,7 +21,7 @@ from agent.conversations.transcript import Transcripts
 from agent.customers.directory import Customers
 from agent.customers.privacy import Privacy
 from agent.grounding import manner
-from agent.grounding.judge import ChatJudge, EntailmentJudge, Judge
+from agent.grounding.judge import EntailmentJudge
 from agent.grounding.verify import Verifier
 from agent.handoff.pause import Pause
 from agent.handoff.rollout import Rollout
@@ -37,8 +36,6 @@ from agent.learning.learn import Learner
 from agent.learning.reconcile import Reconciler
 from agent.learning.summariser import Summariser
 from agent.llm.background import Background
-from agent.llm.models import Models
-from agent.llm.routes import Route
 from agent.memory.recall import Recall
 from agent.memory.records import Memories
 from agent.memory.topics import topic_of
@@ -58,9 +55,9 @@ from kb_ingest.sources.sync import Sources
 from services.access.audit import Audit
 from services.access.operators import Operators
 from services.channels.signing import signature
+from services.model_wiring import chosen_judge, chosen_models
 from services.provision.hub import embedding_folder
-from services.provision.judge import judge_folder
-from services.settings import DEFAULT_EMBEDDING_MODEL, OLLAMA_ADDRESS, Settings
+from services.settings import DEFAULT_EMBEDDING_MODEL, Settings
 from services.strategies import INSTRUCTIONS, Strategies
 from stores.embeddings import Embedder, OnnxEmbedder
 from stores.errors import SetupError, TooMany, Unavailable
@@ -81,7 +78,7 @@ class Desk:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.profile = profile = settings.read_profile()
-        self.models = models = _models(settings)
+        self.models = models = chosen_models(settings)
 
         self.database = database = open_database(settings)
         self.qdrant = Qdrant(
@@ -130,7 +127,7 @@ class Desk:
         self.performer = Performer(self.customers, profile.actions, self.backend, Ledger(database))
         self.steering, self._steering_lock = Steering(database, profile), Lock()
         self.settling = Settling(self.performer, self.transcripts, self.tickets, self.steering.profile)
-        self.judge = _judge(settings)
+        self.judge = chosen_judge(settings)
         self.verifier = Verifier(self.judge, index, profile.company.partition(",")[0])
         self._follow(self.steering.profile())
         maker = repr([settings.model, settings.check_model, INSTRUCTIONS])
@@ -231,45 +228,3 @@ def _index(settings: Settings, database: Database, qdrant: Qdrant) -> Index:
         )
     index.embedder()
     return index
-
-
-def _models(settings: Settings) -> Models | None:
-    return (
-        None if settings.model == "none" else _routed(settings, [settings.model, *settings.model_fallbacks])
-    )
-
-
-def _judge(settings: Settings) -> Judge:
-    return ChatJudge(_routed(settings, [settings.check_model])) if settings.check_model else _built_in_judge()
-
-
-@cache
-def _built_in_judge() -> EntailmentJudge:
-    return EntailmentJudge(judge_folder)
-
-
-def _routed(settings: Settings, names: list[str]) -> Models:
-    """A name may end in @address. If not, it shares the main model's address and key, at the same provider."""
-    routes = []
-    for name in names:
-        model, at, rest = name.partition("@http")
-        if not at and model.partition("/")[0] == settings.model.partition("/")[0]:
-            routes.append(_route(model, settings.model_api_base, settings.model_api_key))
-        else:
-            routes.append(_route(model, f"http{rest}" if at else None, None))
-    return Models(
-        routes,
-        context_tokens=settings.model_context,
-        timeout=settings.model_timeout,
-        threads=settings.model_threads,
-    )
-
-
-def _route(model: str, api_base: str | None, api_key: str | None) -> Route:
-    if model.startswith("ollama_chat/"):
-        return Route(model, api_base or OLLAMA_ADDRESS, api_key)
-    if model.startswith("openai/") and not (api_key or os.environ.get("OPENAI_API_KEY")):
-        if not api_base:
-            raise SetupError(f"{model} needs a key; set OPENAI_API_KEY or FRONTDESK_MODEL_API_KEY.")
-        api_key = "unused"  # the client insists on one, though local servers do not
-    return Route(model, api_base, api_key)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -12,40 +11,15 @@ from sqlalchemy import delete, exists, select, update
 
 from agent.context import Context
 from agent.evidence import SEARCH_KNOWLEDGE
-from agent.language.claims import read_claim
+from agent.knowledge.sameness import are_alike, meaning
 from agent.profile import Profile
 from stores.embeddings import Embedder
 from stores.errors import IndexUnavailable, NotFound
 from stores.index import Index
 from stores.sql import Database
 from stores.tables import CachedAnswer, IndexState, Message
-from stores.text import normalise, terms
 
-ALIKE = 0.88
 LONGEST_QUESTION = 300
-_FILLER = frozenset(
-    terms("""hi hello hey thanks thank tell know explain wondering want like help possible able way get got go
-    usually typically normally generally exactly actually really currently kindly question one anyone""")
-)
-_SAME = {
-    terms(word)[0]: terms(words.split()[0])[0]
-    for words in (
-        "cost price charge fee",
-        "buy purchase",
-        "change modify edit alter",
-        "find locate",
-        "start begin",
-        "delivery deliver",
-    )
-    for word in words.split()
-}
-# Searching ignores these, but they change what is asked.
-_DECISIVE = re.compile(
-    r"\b(?:when|where|why|who|how(?! (?:long|much|many))|before|after|above|below|during|until|more|most|only|again|all|should|must"
-    r"|you|not|no|never|cannot|can't|won't)\b|n't\b"
-)
-_SPELLINGS = {"n't": "not", "no": "not", "can't": "cannot"}
-_DIRECTION = re.compile(r"\b(?:from|into|than|instead of)\b")
 
 
 @dataclass(frozen=True)
@@ -152,28 +126,6 @@ class AnswerCache:
         current = select(IndexState.knowledge_version).scalar_subquery()
         with self._database.no_customer() as session:
             session.execute(delete(CachedAnswer).where(CachedAnswer.knowledge_version < current))
-
-
-def meaning(question: str) -> list[list[str]]:
-    """What two questions must share to share an answer. An embedding alone cannot tell "Pro" from "Basic"."""
-    plain, claim = normalise(question), read_claim(question)
-    return [
-        [_SAME.get(term, term) for term in terms(plain) if term not in _FILLER],  # in order,
-        sorted(_SPELLINGS.get(word, word) for word in _DECISIVE.findall(plain)),
-        [
-            f"{word} {terms(rest)[:1]}"
-            for word, rest in zip(_DIRECTION.findall(plain), _DIRECTION.split(plain)[1:], strict=True)
-        ],
-        [f"{figure.value}{figure.unit}" for figure in claim.figures],
-        re.findall(r"\b(?:plan|type|option|tier|size|class) (\w)\b|[+#]", plain),
-    ]
-
-
-def are_alike(one: bytes, other: bytes) -> bool:
-    """Their lengths differ while the embedding model is being changed."""
-    return len(one) == len(other) and bool(
-        np.frombuffer(one, np.float32) @ np.frombuffer(other, np.float32) >= ALIKE
-    )
 
 
 def _vector(embedder: Embedder, question: str) -> bytes:

@@ -90,7 +90,9 @@ class Finder:
         articles = []
         for question in questions:
             articles.append(
-                self._answer(question, wordings_of(context, request, question, language), leads[:1], earlier)
+                self._look_for(
+                    question, wordings_of(context, request, question, language), leads[:1], earlier
+                )
             )
             earlier = [*earlier, ("user", question.query)]
         return Findings(language, articles, personal)
@@ -123,7 +125,7 @@ class Finder:
         evidence = [memory_evidence(memory, now().date()) for memory in memories]
         return Step(want.call(), evidence, succeeded=bool(memories))
 
-    def _answer(
+    def _look_for(
         self, want: Question, wordings: Sequence[str], leads: Sequence[str], earlier: Sequence[Said]
     ) -> Finding:
         question = self.knowledge.spelt(want.query)
@@ -169,7 +171,7 @@ class BaselineFinder(Finder):
         is_relevant = bool(self.recall.relevant(context.turn.customer_id, want.query))
         return Step(want.call(), evidence, succeeded=is_relevant)
 
-    def _answer(
+    def _look_for(
         self, want: Question, wordings: Sequence[str], leads: Sequence[str], earlier: Sequence[Said]
     ) -> Finding:
         passages = self.knowledge.search(want.query, (), BASELINE_TOP)

@@ -5,7 +5,11 @@ let token;
 
 async function become(letter) {
   const key = `frontdesk-demo-customer:${letter}`;
-  localStorage[key] ??= (await (await fetch("/demo/customers", { method: "POST" })).json()).token;
+  if (!localStorage[key]) {
+    const response = await fetch("/demo/customers", { method: "POST" });
+    if (!response.ok) return trace.replaceChildren((await response.json()).error.message);
+    localStorage[key] = (await response.json()).token;
+  }
   localStorage["frontdesk-demo"] = letter;
   document.querySelector(`#customers [value="${letter}"]`).checked = true;
   trace.replaceChildren(hint);

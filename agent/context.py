@@ -1,7 +1,7 @@
 """What every stage of a turn is given, and the record that they leave."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -57,6 +57,8 @@ class Context:
     window: Window
     usage: Usage = field(default_factory=Usage)
     trace: Trace = field(default_factory=Trace)
+    # Understanding tries the search that finding then needs, so the finder keeps its results here.
+    searches: dict[Hashable, Any] = field(default_factory=dict)
 
     @cached_property
     def text(self) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 import uuid
 
+from agent.understanding.guided import READ
 from stores.text import sentences
 from tests.support.model import Say, ScriptedModel
 
@@ -12,10 +13,8 @@ def instant_model(delay=0):
     """It repeats two sentences of the first note, so the check has real work."""
 
     def reply(request):
-        if "response_format" in request:  # one fact for Mem0 to save, and none for Frontdesk's worker
-            return Say(
-                json.dumps({"memory": [{"text": f"Asked question {uuid.uuid4().hex[:6]}"}], "facts": []})
-            )
+        if "response_format" in request:
+            return Say(json.dumps(_for_every_shape(request["messages"][-1]["content"])))
         notes = re.findall(
             r"^\[(?!About the customer).*?\] (.+)", request["messages"][-1]["content"], re.MULTILINE
         )
@@ -24,6 +23,17 @@ def instant_model(delay=0):
     model = ScriptedModel()
     model.otherwise = reply
     return model
+
+
+def _for_every_shape(prompt):
+    """A fact for stock Mem0 to save, the message restated as it stands, and a judge's assent."""
+    return {
+        "memory": [{"text": f"Asked question {uuid.uuid4().hex[:6]}"}],
+        "language": "en",
+        "intent": "question",
+        "questions": sentences(prompt.partition(READ[:20])[0])[-1:],
+        "verdict": "supported",
+    }
 
 
 def model_settings(model):

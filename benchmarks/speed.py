@@ -33,7 +33,9 @@ def serving(home, model):
     """On a copy, so that every run starts from the same data."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(home, Path(scratch, "home"))
-        server = InProcess("up", Path(scratch, "log"), home=copy, **model_settings(model))
+        settings = model_settings(model)
+        # The instant model judges too, which leaves out the built-in judge's time and memory.
+        server = InProcess("up", Path(scratch, "log"), home=copy, check_model=settings["model"], **settings)
         try:
             yield server.ready(600)
         finally:

@@ -159,8 +159,12 @@ class Desk:
     ) -> Agent:
         actions = Actions(self.lookups, self.performer, self.learner, tickets)
 
+        def current() -> Strategies:
+            self.index.state()  # documents may have changed on another replica
+            return self._steered_strategies()
+
         async def stages() -> Stages:
-            chosen = await (await to_thread(self._steered_strategies)).choose(strategy)
+            chosen = await (await to_thread(current)).choose(strategy)
             return Stages(chosen, actions, self.verifier, self.settings.escalate_at_once)
 
         return Agent(self.database, transcripts, cache, stages)

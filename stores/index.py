@@ -36,16 +36,17 @@ class Index:
         first = {"id": 1, "generation": secrets.token_hex(4), "embedding_model": first_model}
         with database.no_customer() as session:
             session.execute(database.insert(IndexState).values(first).on_conflict_do_nothing())
-        self.state()
+        self.last_seen = self.state()
 
     def state(self) -> IndexState:
+        """As it is now. Every turn begins with this, so `last_seen` serves for the rest of it."""
         with self._database.no_customer() as session:
-            self._last_seen = state = session.get_one(IndexState, 1)
+            self.last_seen = state = session.get_one(IndexState, 1)
         return state
 
     def embedder(self, state: IndexState | None = None) -> Embedder:
         """Vectors that never meet the index's can come from the model last seen, which spares a query."""
-        return self._load_embedder((state or self._last_seen).embedding_model)
+        return self._load_embedder((state or self.last_seen).embedding_model)
 
     def live(self, state: IndexState | None = None) -> Generation:
         state = state or self.state()

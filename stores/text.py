@@ -24,7 +24,8 @@ _HEAP_OF_MARKS = re.compile(f"({_MARK}{{30}}){_MARK}+")
 _LOOSE_NOT = re.compile(r"\b(ca|wo|do|does|did|is|are|was|were|has|have|could|should|would)n(?: ?['`] ?)?t\b")
 _JOINER = re.compile("[-_.]")
 _SENTENCE_END = re.compile(
-    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z]\.[A-Z])
+    r"""(?=[.!?])  # first, which spares the slow tests below at every other character
+        (?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z]\.[A-Z])
         (?<!^\d)(?<!^\d\d)(?<!^\ \ \d)
         [.!?]["”’')*]{0,3}[ \t]+(?=\S) | [。！？] | \n+""",
     re.VERBOSE | re.MULTILINE,

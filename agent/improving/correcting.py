@@ -38,19 +38,19 @@ class CorrectionsFirst(Finder):
         findings, articles = await super().find(context, request), list[Finding]()
         for want, finding in zip(request.all(Question), findings.articles, strict=True):
             wordings, without_typos = wordings_of(context, request, want, findings.language), finding.question
-            correction = await self._correction_for([*wordings, without_typos], context.usage)
+            correction = await self._correction_for(context, [*wordings, without_typos])
             corrected = correction and _as_finding(want, correction)
             if not (corrected and any(each.best == corrected.best for each in articles)):  # asked twice
                 articles.append(corrected or finding)
         return replace(findings, articles=articles)
 
-    def strength(self, question: str) -> float:
+    def strength(self, context: Context, question: str) -> float:
         is_corrected = self.knowledge.corrections.published().answering(question)
-        return STRENGTH if is_corrected else super().strength(question)
+        return STRENGTH if is_corrected else super().strength(context, question)
 
-    def search(self, wordings: Sequence[str], earlier: Sequence[Said] = ()) -> list[Match]:
+    def search(self, context: Context, wordings: Sequence[str], earlier: Sequence[Said] = ()) -> list[Match]:
         """A correction is a document too, so its answer can serve for other questions."""
-        found, published = super().search(wordings, earlier), self.knowledge.corrections.published()
+        found, published = super().search(context, wordings, earlier), self.knowledge.corrections.published()
         corrections = filter(None, (published.by_document.get(each.passage.document) for each in found))
         with suppress(IndexUnavailable):
             misleading = {
@@ -59,24 +59,26 @@ class CorrectionsFirst(Finder):
             return [each for each in found if each.passage.document not in misleading]
         return [each for each in found if each.passage.document not in published.by_document]
 
-    async def _correction_for(self, wordings: Sequence[str], usage: Usage) -> Correction | None:
-        for candidate in await to_thread(self._candidates, wordings):
-            if candidate.likeness >= SAME or await self._is_implied(candidate, usage):
+    async def _correction_for(self, context: Context, wordings: Sequence[str]) -> Correction | None:
+        for candidate in await to_thread(self._candidates, context, wordings):
+            if candidate.likeness >= SAME or await self._is_implied(candidate, context.usage):
                 return candidate.correction
         return None
 
-    def _candidates(self, wordings: Sequence[str]) -> list[Candidate]:
+    def _candidates(self, context: Context, wordings: Sequence[str]) -> list[Candidate]:
         published = self.knowledge.corrections.published()
-        return [each for each in published.candidates(wordings) if not self._is_narrower(published, each)]
+        return [
+            each for each in published.candidates(wordings) if not self._is_narrower(context, published, each)
+        ]
 
-    def _is_narrower(self, published: Published, candidate: Candidate) -> bool:
+    def _is_narrower(self, context: Context, published: Published, candidate: Candidate) -> bool:
         """Whether the customer adds a word, such as "express", that only a document speaks of."""
         if candidate.likeness == OWN_WORDING:
             return False
         with suppress(Unavailable):
             added, lost = _differences(published, candidate.correction, candidate.written, candidate.asked)
             if added and not lost:
-                return _documents_cover(published, added, self.search([candidate.asked]))
+                return _documents_cover(published, added, self.search(context, [candidate.asked]))
         return False
 
     async def _is_implied(self, candidate: Candidate, usage: Usage) -> bool:

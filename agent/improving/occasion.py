@@ -38,7 +38,7 @@ def occasion_of(database: Database, index: Index, knowledge: Knowledge, message_
         if not (question := session.scalar(asked.order_by(Message.position.desc()).limit(1))):
             raise NotFound("No question came before that message.")
         name = session.get_one(Customer, message.customer_id).name
-    details = Details(index.embedder(), knowledge.vocabulary(), name)
+    details = Details(index.embedder(), knowledge.vocabulary(index.state()), name)
     text = shorten(" ".join(new_text(question.content).split()), MAX_QUESTION)
     groups = gaps(database, index) if question.unanswered else []
     others = [

@@ -88,7 +88,7 @@ class Proposer:
         ]
         if not (asked and replies):
             return None
-        details = Details(self.index.embedder(), self.knowledge.vocabulary(), name)
+        details = Details(self.index.embedder(), self.knowledge.vocabulary(self.index.state()), name)
         masked = details.masked(shorten("\n\n".join(replies[-MOST_MESSAGES:]), MOST_CHARACTERS))
         answer = "".join(
             each for each in cut_sentences(masked) if holds_for_anyone(details.embedder, each)

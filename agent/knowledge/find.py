@@ -89,11 +89,8 @@ class Finder:
         earlier = context.window.said()
         articles = []
         for question in questions:
-            articles.append(
-                self._look_for(
-                    question, wordings_of(context, request, question, language), leads[:1], earlier
-                )
-            )
+            wordings = wordings_of(context, request, question, language)
+            articles.append(self._look_for(context, question, wordings, leads[:1], earlier))
             earlier = [*earlier, ("user", question.query)]
         return Findings(language, articles, personal)
 
@@ -101,9 +98,9 @@ class Finder:
         """Whether the documents are in this language."""
         return language == self.knowledge.vocabulary().language
 
-    def strength(self, question: str) -> float:
+    def strength(self, context: Context, question: str) -> float:
         with suppress(Unavailable):
-            return next((match.strength for match in self.search([question])), 0)
+            return next((match.strength for match in self.search(context, [question])), 0)
         return 0
 
     def is_ambiguous(self, word: str) -> bool:
@@ -126,13 +123,18 @@ class Finder:
         return Step(want.call(), evidence, succeeded=bool(memories))
 
     def _look_for(
-        self, want: Question, wordings: Sequence[str], leads: Sequence[str], earlier: Sequence[Said]
+        self,
+        context: Context,
+        want: Question,
+        wordings: Sequence[str],
+        leads: Sequence[str],
+        earlier: Sequence[Said],
     ) -> Finding:
         question = self.knowledge.spelt(want.query)
         try:
-            found = self.search(wordings, earlier)
+            found = self.search(context, wordings, earlier)
             if leads and (not found or found[0].strength < ENOUGH):  # "It's happening again"
-                found = best_first([*found, *self.search(leads, earlier)])
+                found = best_first([*found, *self.search(context, leads, earlier)])
         except Unavailable as error:
             log.warning("%s", error)
             return Finding(question, Step(want.call(), note=UNAVAILABLE))
@@ -140,19 +142,24 @@ class Finder:
         step = Step(want.call(), within(found, question, self.characters), succeeded=is_enough)
         return Finding(question, step, found[0] if found else None)
 
-    def search(self, wordings: Sequence[str], earlier: Sequence[Said] = ()) -> list[Match]:
+    def search(self, context: Context, wordings: Sequence[str], earlier: Sequence[Said] = ()) -> list[Match]:
         """For each wording, and for a question that stands amid other sentences."""
         asked = [each for text in wordings for each in sentences(text)[-20:] if is_question(each)]
         queries = [*wordings, *(each for each in asked if len(terms(each)) >= 3)]
-        vocabulary, found = self.knowledge.vocabulary(), list[Match]()
+        found = list[Match]()
         for query in list(dict.fromkeys(map(self.knowledge.spelt, queries)))[:MOST_SEARCHES]:
-            passages = self.knowledge.search(query, earlier, PASSAGES)
-            own = best_first(matches(self.database, vocabulary, query, passages))
-            if own and own[0].strength < LIKELY and not earlier:
-                with suppress(IndexUnavailable):
-                    own = reread(self.index.embedder(), query, own)
-            found += own
-        return doubted(best_first(found), vocabulary, wordings[0])
+            if (key := (query, *earlier)) not in context.searches:
+                context.searches[key] = self._matches(query, earlier)
+            found += context.searches[key]
+        return doubted(best_first(found), self.knowledge.vocabulary(), wordings[0])
+
+    def _matches(self, query: str, earlier: Sequence[Said]) -> list[Match]:
+        passages = self.knowledge.search(query, earlier, PASSAGES)
+        found = best_first(matches(self.database, self.knowledge.vocabulary(), query, passages))
+        if found and found[0].strength < LIKELY and not earlier:
+            with suppress(IndexUnavailable):
+                return reread(self.index.embedder(), query, found)
+        return found
 
 
 def wordings_of(context: Context, request: Request, question: Question, language: str) -> list[str]:
@@ -172,7 +179,12 @@ class BaselineFinder(Finder):
         return Step(want.call(), evidence, succeeded=is_relevant)
 
     def _look_for(
-        self, want: Question, wordings: Sequence[str], leads: Sequence[str], earlier: Sequence[Said]
+        self,
+        context: Context,
+        want: Question,
+        wordings: Sequence[str],
+        leads: Sequence[str],
+        earlier: Sequence[Said],
     ) -> Finding:
         passages = self.knowledge.search(want.query, (), BASELINE_TOP)
         found = matches(self.database, self.knowledge.vocabulary(), want.query, passages)

@@ -42,8 +42,9 @@ class Knowledge:
         self._vocabularies = Vocabularies(database)
         self.corrections = Corrections(database, index)
 
-    def vocabulary(self) -> Vocabulary:
-        return self._vocabularies.at(self._index.state().knowledge_version)
+    def vocabulary(self, state: IndexState | None = None) -> Vocabulary:
+        """Of the state last seen, unless another is given. A turn asks a dozen times."""
+        return self._vocabularies.at((state or self._index.last_seen).knowledge_version)
 
     def spelt(self, text: str) -> str:
         """With typos mended. A word that the embedder knows in one piece is a real word."""
@@ -61,7 +62,7 @@ class Knowledge:
     def _candidates(
         self, state: IndexState, text: str, earlier: Sequence[tuple[str, str]], count: int
     ) -> tuple[list[Passage], bool]:
-        vocabulary = self._vocabularies.at(state.knowledge_version)
+        vocabulary = self.vocabulary(state)
         query = build_query(self._index.embedder(state), vocabulary, text, earlier)
         by_meaning, by_words = self._index.live(state).knowledge.search(query.vector, query.weights, count)
         meaning, words = rescale(by_meaning), rescale(by_words)

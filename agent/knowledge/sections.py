@@ -1,6 +1,6 @@
 """From the chunks that matched to the sections that are handed on, and how likely they are to answer."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -99,11 +99,16 @@ def _sections_of(database: Database, passages: Sequence[Passage]) -> dict[str, s
 def _strength(asked: dict[str, float], passage: Passage) -> float:
     """Being on the question's subject is not enough: it needs the question's words, above all the rare ones."""
 
-    def share(held: frozenset[str]) -> float:
-        return sum(asked[term] for term in asked.keys() & held) / sum(asked.values()) if asked else 0.5
+    def share(held: set[str]) -> float:
+        return sum(asked[term] for term in held) / sum(asked.values()) if asked else 0.5
 
-    headings = _words_in(f"{passage.title}\n{passage.section}", asked)
-    each_sentence = [headings | _words_in(sentence, asked) for sentence in sentences(passage.text)]
+    # In a script without spaces, a word may be one character.
+    characters = [term for term in asked if len(term) == 1 and not term.isascii()]
+    headings, *held = (
+        {*asked.keys() & own, *(each for each in characters if each in text)}
+        for text, own in _lines_of(passage.title, passage.section, passage.text)
+    )
+    each_sentence = [headings | words for words in held]
     return (
         passage.similarity
         + PASSAGE_WEIGHT * share(headings.union(*each_sentence))
@@ -111,15 +116,10 @@ def _strength(asked: dict[str, float], passage: Passage) -> float:
     )
 
 
-def _words_in(text: str, asked: Collection[str]) -> frozenset[str]:
-    """In a script without spaces, a word may be one character."""
-    characters = (term for term in asked if len(term) == 1 and not term.isascii() and term in text)
-    return frozenset((*_terms_of(text), *characters))
-
-
-@lru_cache(maxsize=20_000)
-def _terms_of(sentence: str) -> tuple[str, ...]:
-    return tuple(terms(sentence))
+@lru_cache(maxsize=2000)
+def _lines_of(title: str, section: str, text: str) -> list[tuple[str, tuple[str, ...]]]:
+    """The headings, and then each sentence, with their terms."""
+    return [(line, tuple(terms(line))) for line in [f"{title}\n{section}", *sentences(text)]]
 
 
 def within(found: Sequence[Match], question: str, characters: int) -> list[Evidence]:

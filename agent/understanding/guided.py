@@ -95,7 +95,7 @@ class Guided:
         is_follow_up = context.window.has_a_subject() and refers_back(context.text)
         if is_follow_up or not is_native or len(context.text.split()) > PLAIN_WORDS:
             return False
-        return all(self.finder.strength(question.query) >= PLAIN_STRENGTH for question in questions)
+        return all(self.finder.strength(context, question.query) >= PLAIN_STRENGTH for question in questions)
 
     async def _translate(self, prompter: Prompter, context: Context, guess: Request) -> Request | None:
         """A first message in another language is translated, and the gate reads that. Asked to restate it in one

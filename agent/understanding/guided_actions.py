@@ -117,14 +117,16 @@ class GuidedActions:
         if (values := await self._values(context, endpoint, pending.values)) is None:
             return Request(by_a_person(context), language)
         if values == pending.values and not insists:
-            if not is_about_it and (asks or await to_thread(self._has_an_article, guess)):
+            if not is_about_it and (asks or await to_thread(self._has_an_article, context, guess)):
                 return None
             if pending.is_confirming or guess.talk:
                 return self.acting.declined(endpoint, pending, language)
         return await to_thread(self.acting.request, context, reading, endpoint, values, language)
 
-    def _has_an_article(self, guess: Request) -> bool:
-        return any(self.finder.strength(question.query) >= LIKELY for question in guess.all(Question))
+    def _has_an_article(self, context: Context, guess: Request) -> bool:
+        return any(
+            self.finder.strength(context, question.query) >= LIKELY for question in guess.all(Question)
+        )
 
 
 async def _chosen_by(filler: Filler, context: Context, endpoints: Sequence[Endpoint]) -> Endpoint | None:

@@ -44,7 +44,9 @@ def collect(args, sets):
             }
         for name, messages in sets.items():
             replies = args.out / f"{name}.jsonl"
-            if replies.exists() and len(read_lines(replies)) == len(messages):
+            if replies.exists() and {each["id"] for each in messages} <= {
+                each["id"] for each in read_lines(replies)
+            }:
                 continue
             profile = args.out / f"{name}.toml"
             profile.write_text(f'company = "{COMPANIES[name]}"')
@@ -67,9 +69,14 @@ def main():
     )
     parser.add_argument("--keep", type=Path, help="keep the built indexes here, and reuse them")
     parser.add_argument("--replay", type=Path, help="keep the model's replies here, and reuse them")
+    parser.add_argument("--every", type=int, default=1, help="take only every nth message")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    sets = {name: messages for name, messages in messages_by_set(args.data).items() if name in args.sets}
+    sets = {
+        name: messages[:: args.every]
+        for name, messages in messages_by_set(args.data).items()
+        if name in args.sets
+    }
     collect(args, sets)
     report(sets, args.out)
 

@@ -94,7 +94,7 @@ def main():
         if args.model != "none":
             served = stack.enter_context(local_model(Settings(model=args.model)))
             recorder = stack.enter_context(Recorder(served.model_api_base, args.replies))
-            settings = {"model": served.model, "model_api_base": recorder.url}
+            settings = {"model": served.model, "model_api_base": recorder.url, "model_timeout": 600}
         asyncio.run(report(stack.enter_context(empty_desk(**settings)), args))
 
 

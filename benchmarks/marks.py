@@ -32,7 +32,8 @@ def marked(sets, folder):
         for name, messages in sets.items():
             by_id = {message["id"]: message for message in messages}
             for reply in read_lines(folder / f"{name}.jsonl"):
-                message = by_id[reply["id"]]
+                if not (message := by_id.get(reply["id"])):
+                    continue
                 question = Question.model_validate(message)
                 given = mark(question, reply, check)
                 yield reply | {
@@ -82,12 +83,18 @@ def costs(rows):
 
 
 def print_shares(rows):
+    calls = [call for row in rows for call in row["model_calls"]]
+    right = sum(row["mark"] == Mark.RIGHT for row in rows)
+    if calls and right and not any(call["replayed"] for call in calls):
+        print(
+            f"The model worked {sum(call['seconds'] for call in calls) / right:.0f} s for each right answer."
+        )
     readings = [
         row["model_calls"][0]
         for row in rows
         if "understand" in row["trace"]["record"]["ms"] and row["model_calls"]
     ]
-    if seconds := [call["seconds"] for call in readings if call["seconds"]]:
+    if seconds := [call["seconds"] for call in readings if not call["replayed"]]:
         print(
             f"The understanding call was made for {len(readings)} of {len(rows)}, in a median of {median(seconds):.1f} s."
         )

@@ -1,92 +1,59 @@
-"""On a real model: Frontdesk beside bare Ollama given the same prompts, and how much of each prompt is read again."""
+"""How much of each prompt Ollama reads again, by its own clock: with the worker idle, and while it learns."""
 
 import argparse
-import asyncio
+import tempfile
 import time
-from contextlib import AsyncExitStack
+from contextlib import ExitStack
 
-from ollama import Client
-
-from agent.llm.models import REPLY_TOKENS
-from benchmarks.data import DEMO, add_documents, empty_desk, print_table
-from services.evaluation.rehearsal import rehearsal
+from benchmarks.data import DEMO, print_table
+from benchmarks.recorder import Recorder
 from services.provision.ollama import local_model
 from services.settings import Settings
-from stores.text import cut_sentences
+from stores.tables import now
+from tests.support.running import InThread
 
-CONVERSATIONS = [
-    ["How long do refunds take?", "Can it go to a different card?", "How long is the warranty?"],
-    ["Do you ship to Canada?", "How much is international shipping?", "What payment methods do you accept?"],
+# The follow-ups refer back, so each has an understanding call before it is written.
+QUESTIONS = [
+    "How long do refunds take?",
+    "Can it go to a different card?",
+    "And how long is the warranty on it?",
 ]
+TO_LEARN = [("user", f"Ich habe seit {year} ein Segelboot.") for year in range(2001, 2021)]
+TYPING_SECONDS = 10
 
 
-async def through_frontdesk(desk):
-    prompts, stream, rows = [], desk.models.stream, []
-    desk.models.stream = lambda messages, *rest, **options: (
-        prompts.append(messages) or stream(messages, *rest, **options)
-    )
-    async with AsyncExitStack() as stack:
-        for number, texts in enumerate(CONVERSATIONS, 1):
-            customer = await stack.enter_async_context(rehearsal(desk, "guided"))
-            for turn, text in enumerate(texts, 1):
-                rows.append((f"Customer {number}, turn {turn}", await customer.ask(text), prompts[-1]))
+def converse(front, recorder, worker):
+    rows, reply = [], None
+    for turn, question in enumerate(QUESTIONS, 1):
+        time.sleep(TYPING_SECONDS)
+        before = len(recorder.calls)
+        reply = front.ask(question, worker, after=reply)
+        for call in recorder.calls[before:]:
+            if call.reading_seconds:
+                stage = "write" if call.purpose == "text" else "understand"
+                tokens = call.prompt_tokens, call.uncached_tokens
+                rows.append([worker, turn, stage, *tokens, f"{call.reading_seconds:.1f}"])
+    front.call("DELETE", f"/v1/customers/{worker}")  # with the answer that was cached from it
     return rows
-
-
-class Bare:
-    def __init__(self, settings):
-        self.client, self.name = Client(settings.model_api_base), settings.model.partition("/")[2]
-        self.options = {"temperature": 0, "num_ctx": settings.model_context, "num_predict": REPLY_TOKENS}
-
-    def forget(self):
-        """Ollama keeps one prompt, so another one empties its cache."""
-        self.client.generate(self.name, "Forget", raw=True, options=self.options | {"num_predict": 1})
-
-    def ask(self, messages):
-        """Seconds to the first token, the first sentence and the end; and Ollama's own account."""
-        started, text, marks = time.perf_counter(), "", {}
-        for part in self.client.chat(self.name, messages, stream=True, options=self.options):
-            text += part.message.content
-            marks.setdefault("token", time.perf_counter() - started)
-            if part.done or len(cut_sentences(text)) > 1:
-                marks.setdefault("sentence", time.perf_counter() - started)
-        return [*marks.values(), time.perf_counter() - started], part
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="ollama_chat/smollm2-1.7b")
-    with (
-        local_model(Settings(model=parser.parse_args().model)) as served,
-        empty_desk(
-            model=served.model, model_api_base=served.model_api_base, profile=DEMO / "profile.toml"
-        ) as desk,
-    ):
-        add_documents(desk, sorted((DEMO / "articles").iterdir()))
-        desk.warm_up()
-        bare = Bare(served)
-        bare.forget()
-        turns = asyncio.run(through_frontdesk(desk))
-        bare.forget()
-        warm = [bare.ask(prompt) for _, _, prompt in turns]
-        cold = [bare.forget() or bare.ask(prompt)[1] for _, _, prompt in turns]
-    rows = []
-    for (name, ours, _), (marks, account), uncached in zip(turns, warm, cold, strict=True):
-        reading = [each.prompt_eval_duration / 1e9 for each in (account, uncached)]
-        groups = ([ours.first_word_seconds, ours.seconds], marks, reading)
-        rows.append(
-            [
-                name,
-                account.prompt_eval_count,
-                *(" / ".join(f"{each:.1f}" for each in group) for group in groups),
-            ]
+    parser.add_argument("--model", default="ollama_chat/smollm3-3b")
+    with ExitStack() as stack:
+        served = stack.enter_context(local_model(Settings(model=parser.parse_args().model)))
+        recorder = stack.enter_context(Recorder(served.model_api_base))
+        home = stack.enter_context(tempfile.TemporaryDirectory())
+        front = InThread(
+            home=home, model=served.model, model_api_base=recorder.url, profile=DEMO / "profile.toml"
         )
-    header = [
-        "Frontdesk: first word / end",
-        "Bare: first token / sentence / end",
-        "Reading the prompt: in turn / uncached",
-    ]
-    print_table(["Seconds", "Prompt tokens", *header], rows)
+        stack.callback(front.stop)
+        for path in (DEMO / "articles").iterdir():
+            front.put(path.name, path.read_bytes())
+        rows = converse(front, recorder, "idle")
+        front.desk.archive.bring_in(front.desk.customers.find_or_add("another"), TO_LEARN, now())
+        rows += converse(front, recorder, "learning")
+    print_table(["Worker", "Turn", "Call", "Prompt tokens", "Of which new", "Seconds of reading"], rows)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import time
 from dataclasses import dataclass
 
 import httpx
@@ -15,9 +16,11 @@ CHARACTERS_A_TOKEN = 4  # for a reply that was cut short, which Ollama does not 
 @dataclass(frozen=True)
 class ModelCall:
     purpose: str  # the name of the first field asked for, or "text"
+    prompt_tokens: int
     uncached_tokens: int
     written_tokens: int
-    seconds: float | None  # by Ollama's own clock
+    reading_seconds: float | None  # by Ollama's own clock, which says nothing of a call that was cut short
+    seconds: float
     replayed: bool
 
 
@@ -34,7 +37,7 @@ class Recorder(StandIn):
             return exchange.answer(passed.content, passed.status_code)
         request = exchange.json()
         kept = self._folder and self._folder / f"{_key(request)}.jsonl"
-        replayed, lines = bool(kept and kept.exists()), []
+        replayed, lines, started = bool(kept and kept.exists()), [], time.perf_counter()
         try:
             if replayed:
                 lines = kept.read_text().splitlines()
@@ -48,21 +51,24 @@ class Recorder(StandIn):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 kept.write_text("".join(f"{line}\n" for line in lines))
         finally:
-            self._meter(request, [json.loads(line) for line in lines], replayed)
+            self._meter(
+                request, [json.loads(line) for line in lines], time.perf_counter() - started, replayed
+            )
 
-    def _meter(self, request, parts, replayed):
+    def _meter(self, request, parts, seconds, replayed):
         """Ollama's count hides its cache, so a prompt counts as cached as far as it begins like the last."""
         prompt = "".join(f"<{each['role']}>{each.get('content', '')}" for each in request["messages"])
         shared = len(os.path.commonprefix([prompt, self._last_prompt]))  # noqa: RUF071
         last = parts[-1] if parts else {}
         tokens = last.get("prompt_eval_count", len(prompt) / CHARACTERS_A_TOKEN)
-        nanoseconds = last.get("prompt_eval_duration", 0) + last.get("eval_duration", 0)
         self.calls.append(
             ModelCall(
                 purpose=next(iter((request.get("format") or {}).get("properties", {})), "text"),
+                prompt_tokens=round(tokens),
                 uncached_tokens=round(tokens * (1 - shared / len(prompt))),
                 written_tokens=last.get("eval_count", len(parts)),
-                seconds=nanoseconds / 1e9 or None,
+                reading_seconds=last.get("prompt_eval_duration", 0) / 1e9 or None,
+                seconds=seconds,
                 replayed=replayed,
             )
         )

@@ -5,9 +5,10 @@ import time
 from asyncio import to_thread
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, cast
 
+from agent.actions.progress import pending_in
 from agent.context import Context
 from agent.conversations.transcript import TURN_LEASE, Transcripts, Turn
 from agent.conversations.window import load_window
@@ -38,7 +39,9 @@ class Agent:
                 yield as_reply(turn, window.stored_reply)
                 return
             stored = None
-            if not window.with_people:
+            if window.untold_handoff and not pending_in(window):  # an action must tell its own result
+                turn = replace(turn, handoff_reason=window.untold_handoff)
+            if window.untold_handoff or not window.with_people:
                 async with aclosing(self._reply(Context(turn, window))) as events:
                     async for event in events:
                         if isinstance(event, Message):

@@ -17,7 +17,7 @@ from agent.evidence import Evidence, Step
 from agent.memory.kinds import text_for_customer
 from agent.memory.recall import current_memories, memory_evidence
 from stores.sql import Database
-from stores.tables import Attachment, Chunk, Memory, Message
+from stores.tables import Attachment, Chunk, Memory, Message, Ticket
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Window:
     with_people: bool
     stored_reply: Message | None  # the message was resent, and has been answered already
     by_mail: bool = False  # a From address proves nothing, so the message gets no look-up or action
+    untold_handoff: str | None = None  # its reason, if this turn opened a ticket and was then cut off
 
     def said(self) -> list[Said]:
         return [(entry.message.role, entry.message.content) for entry in self.earlier]
@@ -95,7 +96,7 @@ def load_window(database: Database, turn: Turn) -> Window:
             (name, text) for name, text in session.execute(files.order_by(Attachment.created_at)) if text
         ]
         was_left = any(each.id == turn.message_id and each.left_to_people for each in messages)
-        with_people = was_left or active_ticket(session, conversation.id) is not None
+        ticket = active_ticket(session, conversation.id)
     texts = {id_: text_for_customer(memory) for id_, memory in memories.items()}
     preface = [memories[id_] for id_ in conversation.preface if id_ in memories]
     # A rule given since the conversation began holds from the next message on.
@@ -117,9 +118,18 @@ def load_window(database: Database, turn: Turn) -> Window:
             for message in earlier
         ],
         attachments=attachments,
-        with_people=with_people,
+        with_people=was_left or ticket is not None,
+        untold_handoff=_untold_handoff(turn, messages, ticket),
         by_mail=any(
             each.id == turn.message_id and (each.client_id or "").startswith(BY_MAIL) for each in messages
         ),
         stored_reply=next((message for message in messages if message.position == turn.position + 1), None),
     )
+
+
+def _untold_handoff(turn: Turn, messages: list[Message], ticket: Ticket | None) -> str | None:
+    """The ticket came after this message, and nobody has claimed it or said anything since."""
+    newest = max(messages, key=lambda message: message.created_at, default=None)
+    if not (ticket and newest) or newest.id != turn.message_id or newest.left_to_people:
+        return None
+    return ticket.reason if ticket.status == "open" and newest.created_at <= ticket.created_at else None

@@ -7,7 +7,7 @@ import pytest
 from agent.profile import Profile
 from services.api import streaming
 from tests.support.model import Say
-from tests.support.running import bearer, eventually, token
+from tests.support.running import REFUNDS, bearer, cut_off, eventually, token
 
 QUESTION, PERSON = "How long do refunds take?", "I want to talk to a person"
 
@@ -60,6 +60,19 @@ def test_a_reply_in_the_making_is_dropped_when_a_person_takes_over(with_model, m
     assert [role for role, _ in front.transcript(opening)] == ["user", "assistant", "user", "user"]
     act(front, "hand-back")
     assert front.ask(QUESTION, after=opening).outcome == "answered"
+
+
+def test_a_customer_is_told_of_a_handoff_whose_reply_was_cut_off(start):
+    front = start(escalate_at_once=True)
+    cut_off(front, QUESTION, message_id="a")
+    front.put("refunds.md", REFUNDS)  # so a second try would have found an answer
+    resent = front.ask(QUESTION, message_id="a")
+    assert (resent.outcome, len(front.tickets())) == ("escalated", 1)
+    assert front.transcript(resent) == [("user", QUESTION), ("assistant", resent.text)]
+
+    cut_off(front, PERSON, message_id="b")
+    act(front, "claim")
+    assert front.ask(PERSON, message_id="b").outcome == "with_human"
 
 
 def test_the_model_cannot_announce_a_handoff_that_did_not_happen(with_model, model):

@@ -9,10 +9,12 @@ import time
 from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 from urllib.parse import quote
 
 import httpx
 import openai
+import pytest
 from sqlalchemy import select
 
 from services.access.tokens import Identity, sign
@@ -20,6 +22,7 @@ from services.provision.claims import claim_port
 from services.server import Server
 from services.settings import Settings
 from services.wiring import Desk
+from stores.errors import Unavailable
 from stores.tables import Job
 from tests.support.http import free_port
 
@@ -61,6 +64,15 @@ def frontdesk(*arguments, stdin="", **settings):
     given = {"input" if isinstance(stdin, str) else "stdin": stdin}
     line = [FRONTDESK, *map(str, arguments)]
     return subprocess.run(line, env=environment(**settings), capture_output=True, text=True, **given)
+
+
+def cut_off(front, text, **options):
+    """Send a message whose turn does all but store its reply."""
+    with (
+        patch.object(front.desk.transcripts, "reply", side_effect=Unavailable("The database is away.")),
+        pytest.raises(openai.InternalServerError),
+    ):
+        front.ask(text, **options)
 
 
 class Client:

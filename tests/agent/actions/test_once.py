@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 
 from stores.tables import ActionRecord, now
 from tests.support.browser import Console
-from tests.support.running import bearer, eventually, token
+from tests.support.running import bearer, cut_off, eventually, token
 
 pytestmark = pytest.mark.slow
 
@@ -59,6 +59,15 @@ def test_a_retry_or_a_second_tab_is_told_the_first_result(start, profile, api):
     assert len(api.requests) == 1
     confirmed(front, INVOICE)
     assert len(api.requests) == 2
+
+
+def test_a_result_whose_reply_was_cut_off_is_told_when_the_yes_is_resent(start, profile, api):
+    front, api.reply = start(profile=profile), ("", 500)
+    asked = front.ask(INVOICE)
+    cut_off(front, "Yes", after=asked, message_id="a")
+    resent = front.ask("Yes", after=asked, message_id="a")
+    assert (resent.outcome, resent.text[:20]) == ("escalated", "I don't know whether")
+    assert (len(api.requests), len(front.tickets())) == (1, 1)
 
 
 def test_an_operator_decides_once(start, profile, api):

@@ -3,11 +3,11 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from agent.evidence import LOOK_UP
 from agent.language.classifier import Classifier
+from agent.language.sharing import shared
 from agent.profile import Profile
 from agent.understanding.shortlist import Shortlist
 from stores.embeddings import Embedder
@@ -97,7 +97,7 @@ def _opening(text: str, count: int = OPENING_WORDS) -> str:
     return " ".join(text.lower().split(maxsplit=count)[:count])
 
 
-@lru_cache(maxsize=4)
+@shared
 def _trained(
     embedder: Embedder, own: tuple[tuple[str, tuple[str, ...]], ...], wording: float
 ) -> tuple[Classifier, Classifier]:

@@ -5,21 +5,29 @@ import shutil
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 
+from stores.tables import DocumentLink, SeenMail
 from tests.support.browser import PASSWORD, Console
-from tests.support.running import frontdesk
+from tests.support.running import eventually, frontdesk
 
-ARCHIVES = sorted(Path(__file__).with_name("stored").glob("*.tar.xz"))
+STORED = Path(__file__).with_name("stored")
+VERSIONS = sorted(path.name.removesuffix(".tar.xz") for path in STORED.glob("*.tar.xz"))
 
 
-@pytest.mark.parametrize("source", ["home", "backup"])
-@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
-def test_it_opens_whole(archive, source, start, tmp_path):
-    shutil.unpack_archive(archive, tmp_path, filter="data")
+@pytest.mark.parametrize(
+    ("source", "stores"),
+    [("home", "embedded"), ("backup", "embedded"), ("backup", "postgres")],
+    indirect=["stores"],
+)
+@pytest.mark.parametrize("version", VERSIONS)
+def test_it_opens_whole(version, source, stores, start, tmp_path):
+    shutil.unpack_archive(STORED / f"{version}.tar.xz", tmp_path, filter="data")
     if source == "backup":
         shutil.rmtree(tmp_path / "home")
-        assert frontdesk("restore", tmp_path / "backup.jsonl.gz", home=tmp_path / "home").returncode == 0
-    front = start(transcript_days=36_500)
+        restored = frontdesk("restore", tmp_path / "backup.jsonl.gz", home=tmp_path / "home", **stores)
+        assert restored.returncode == 0, restored.stderr
+    front = start(transcript_days=36_500, **stores)
 
     held = front.call("GET", "/v1/customers/alice/export")
     for table, rows in json.loads((tmp_path / "alice.json").read_text()).items():
@@ -29,4 +37,20 @@ def test_it_opens_whole(archive, source, start, tmp_path):
     assert "5 to 7 business days" in front.ask("When is a refund paid?", "bob").text
     assert len(front.point_ids("memories")) == len(front.memories()) and front.point_ids("knowledge")
     assert len(front.call("GET", "/v1/erasures")["erasures"]) == 1
-    assert "alice" in Console(front.url).post("/sign-in", name="root", password=PASSWORD).text
+    console = Console(front.url)
+    assert "alice" in console.post("/sign-in", name="root", password=PASSWORD).text
+    if version != "0.1.0":
+        has_what_the_second_version_added(front, console)
+
+
+def has_what_the_second_version_added(front, console):
+    """Actions, notes, drafts and proposals are among alice's rows."""
+    assert "$10 to $200" in front.ask("Can I buy a voucher?", "bob").text
+    assert front.call("GET", "/v1/saved-questions")["right"] == 2
+    assert "Warm and brief" in str(front.call("GET", "/v1/steering"))
+    assert "asked the courier" in console.http.get("/saved-replies").text
+    assert "https://shop.example/refunds" in front.ask("How do I send a lamp back?", "bob").text
+    assert eventually(lambda: front.call("GET", "/v1/conversations?q=engrave")["conversations"])
+    [mail] = front.call("GET", "/v1/senders/dana@home.example/export")["customers"][0]["mails"]
+    with front.desk.database.no_customer() as session:
+        assert session.get(SeenMail, mail["id"]) and session.scalars(select(DocumentLink)).all()

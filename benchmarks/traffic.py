@@ -12,6 +12,7 @@ import httpx
 from tests.support.running import API_KEY, bearer
 
 MARK = re.compile(r"CUST-\d+")
+PATIENCE_SECONDS = 600  # a restart on a busy machine takes minutes
 QUESTIONS = [
     "How long do refunds take?",
     "What is my tenant called?",
@@ -31,11 +32,21 @@ class Customer(threading.Thread):
         self.messages, self.tickets, self.memories, self.documents = {}, set(), [], []
 
     def run(self):
-        for number in count():
-            if self.done.wait(0.15):
-                return
-            steps = [self.converse, self.converse, self.ask_for_a_person, self.remember, self.upload]
-            self.random.choice(steps)(f"{self.name} N-{1000 + number}")
+        try:
+            for number in count():
+                if self.done.wait(0.15):
+                    return
+                self.step(f"{self.name} N-{1000 + number}")
+        except Exception as error:
+            self.problems.append(f"{self.name} stopped: {error!r}")
+
+    def step(self, tag):
+        steps = [self.converse, self.converse, self.ask_for_a_person, self.remember, self.upload]
+        self.random.choice(steps)(tag)
+
+    def acknowledged(self):
+        kinds = ("messages", "tickets", "memories", "documents")
+        return Counter({kind: len(getattr(self, kind)) for kind in kinds})
 
     def send(self, method, path, **request):
         """The reply, if the request was acknowledged."""
@@ -57,21 +68,21 @@ class Customer(threading.Thread):
         """Resent with the same id until it is answered, as the widget does."""
         metadata = {"message_id": tag, "conversation_id": conversation}
         body = {"messages": [{"role": "user", "content": text}], "user": self.name, "metadata": metadata}
-        deadline = time.monotonic() + 180
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while not (reply := self.send("POST", "/v1/chat/completions", json=body)):
             if time.monotonic() > deadline:
-                self.problems.append(f"{tag} was never answered")
-                return None
+                raise TimeoutError(f"{tag} was never answered")
             time.sleep(0.3)
-        self.messages[tag] = reply["choices"][0]["message"]["content"]
-        self.seen[reply["frontdesk"]["outcome"]] += 1
-        # If a fault comes between the ticket and its reply, the resent message finds people already there.
-        if reply["frontdesk"]["outcome"] in ("escalated", "with_human"):
-            self.tickets.add(reply["frontdesk"]["conversation_id"])
-        return reply["frontdesk"]["conversation_id"]
+        self.messages[tag], details = reply["choices"][0]["message"]["content"], reply["frontdesk"]
+        self.seen[details["outcome"]] += 1
+        if details["outcome"] == "escalated":
+            self.tickets.add(details["conversation_id"])
+        if not self.messages[tag] and conversation not in self.tickets:
+            self.problems.append(f"{tag} got neither an answer nor word of a handoff")
+        return details
 
     def converse(self, tag):
-        conversation = self.say(f"My tenant is {self.name}.", f"{tag} a")
+        conversation = self.say(f"My tenant is {self.name}.", f"{tag} a")["conversation_id"]
         self.say(self.random.choice(QUESTIONS), f"{tag} b", conversation)
         self.send("POST", f"/v1/conversations/{conversation}/close")
 
@@ -100,8 +111,12 @@ class Customer(threading.Thread):
         ]
         if sorted(answers) != sorted(self.messages.items()):
             wrong.append(f"messages differ: {set(answers) ^ set(self.messages.items())}")
-        if sorted(row["conversation_id"] for row in held["tickets"]) != sorted(self.tickets):
-            wrong.append("tickets differ")
+        opened = Counter(row["conversation_id"] for row in held["tickets"])
+        wrong += [
+            f"{each} has {opened[each]} tickets, and its customer was told of {int(each in self.tickets)}"
+            for each in {*opened, *self.tickets}
+            if opened[each] != (each in self.tickets)
+        ]
         current = Counter(row["text"] for row in held["memories"] if row["status"] == "current")
         told = [f"My tenant is {self.name}."] if any(tag.endswith(" a") for tag in self.messages) else []
         wrong += [

@@ -125,7 +125,7 @@ class Relay(list):
     """The mails that an SMTP server took. It offers no 8BITMIME, and refuses eight-bit text."""
 
     def __init__(self, authority):
-        self.port, self.refusals = free_port(), {}
+        self.port, self.refusals, self.is_busy = free_port(), {}, False
         self._controller = Controller(
             self,
             "127.0.0.1",
@@ -153,6 +153,8 @@ class Relay(list):
         )
 
     async def handle_RCPT(self, server, session, envelope, address, options):
+        if self.is_busy:
+            return "451 Try again later"
         if address not in self.refusals:
             envelope.rcpt_tos.append(address)
         return self.refusals.get(address, "250 OK")

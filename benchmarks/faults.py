@@ -1,6 +1,7 @@
 """Faults under traffic, on loopback and in a seeded order. Afterwards nothing may be lost, doubled or shared."""
 
 import argparse
+import logging
 import random
 import sys
 import tempfile
@@ -98,6 +99,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=5, help="that each fault lasts")
+    logging.getLogger("mail.log").setLevel(logging.ERROR)  # aiosmtpd warns of itself at each sign-in
     options, problems = vars(parser.parse_args()), []
     for arrangement in (separate_services, small_disk):
         with tempfile.TemporaryDirectory() as folder:

@@ -28,6 +28,8 @@ _TOPIC_WORDS = {
     "home": "location",
     "plan": "plan",
     "job": "role",
+    "profession": "role",
+    "employment": "role",
     "equipment": "setup",
     "id": "reference",
     "health": "personal",
@@ -36,7 +38,7 @@ _TOPIC_WORDS = {
     "style": "style",
     "problem": "issue",
 }
-_ASIDES = {"request", "question", "inquiry", "secret"}
+_ASIDES = {"request", "question", "inquiry", "secret", "security"}
 _NOT_FACTS = {"temporary", "possible", "small", "greeting", "his", "her"}
 
 
@@ -79,7 +81,7 @@ def topic_under(embedder: Embedder, heading: list[str], words: str, guessed: Gue
         return ""
     if heading[0] == "solved":
         return "resolved"
-    if heading[0] in ("my", "our", "your", "preferred", "open") and heading[-1] in _TOPIC_WORDS:
+    if heading[0] in ("my", "our", "your", "preferred", "open", "new") and heading[-1] in _TOPIC_WORDS:
         return _TOPIC_WORDS[heading[-1]]
     if guessed.topic in TOPICS or not guessed.is_possible:  # a heading of its own does not outweigh the rules
         return guessed.topic

@@ -1,6 +1,7 @@
 """Many streams on a slow model, memory over many turns, and one API replica beside two on PostgreSQL."""
 
 import json
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -9,6 +10,7 @@ from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE, Popen
 
 import httpx
 import psutil
@@ -47,15 +49,11 @@ def streams(home, asked):
         client = httpx.Client(
             base_url=server.url, headers=bearer(API_KEY), timeout=300, limits=httpx.Limits()
         )
-        replies, waits = (
-            [pool.submit(stream, *turn) for turn in varied(asked, STREAMS)],
-            {"/healthz": [], "/readyz": []},
-        )
-        while not all(reply.done() for reply in replies):
-            for path, times in waits.items():
-                times.append(server.http.get(path).raise_for_status().elapsed.total_seconds() * 1000)
-            time.sleep(0.1)
-        outcomes = dict(Counter(reply.result() for reply in replies))
+        line = [sys.executable, "-m", "benchmarks.probes", server.url]
+        with Popen(line, stdin=PIPE, stdout=PIPE) as probing:
+            probing.stdout.readline()
+            outcomes = dict(Counter(pool.map(stream, *zip(*varied(asked, STREAMS), strict=True))))
+            waits = json.loads(probing.communicate()[0])
         probes = [f"{median(times):.0f} / {max(times):.0f}" for times in waits.values()]
         print_table(
             ["Streams", "Outcomes", *(f"{path}, median / worst ms" for path in waits), "Resident MB"],

@@ -18,7 +18,7 @@ from services.settings import DEFAULT_EMBEDDING_MODEL
 from services.wiring import load_embedder
 from tests.support.running import InProcess
 
-SIZES = [(2000, 200), (2000, 2000), (20_000, 200)]
+SIZES = [(2000, 200), (20_000, 200)]
 CACHED = "What is a service ID?"
 
 

@@ -15,6 +15,7 @@ from agent.events import Usage
 from agent.evidence import Call
 from agent.llm.routes import ChatMessage, Route
 from agent.llm.streaming import CallAssembler, WithoutThoughts, keep_ollamas_thinking_tags
+from agent.pacing import one_at_a_time
 from stores.errors import FrontdeskError, ModelUnavailable, SetupError
 from stores.text import UNSTORABLE
 
@@ -68,6 +69,15 @@ class Models:
                 f"LiteLLM knows no provider for {error.model!r}; "
                 "set FRONTDESK_MODEL to a name such as ollama_chat/qwen3.5:4b or openai/gpt-5.4-mini."
             ) from error
+
+    async def warm_up(self) -> None:
+        """LiteLLM imports much on its first call, and all requests would wait. This call asks no server."""
+        messages = [{"role": "user", "content": "Hello"}]
+        made_up = {"model": "openai/none", "api_key": "unused", "mock_response": "Hi"}
+        self.count_tokens("Hello")
+        router = self._litellm.Router([{"model_name": "none", "litellm_params": made_up}])
+        async for _ in await router.acompletion("none", messages, stream=True):
+            pass
 
     def count_tokens(self, text: str) -> int:
         """An upper estimate: open models' tokenizers are coarser than OpenAI's, and spell out digits."""
@@ -147,6 +157,7 @@ class Models:
         raise ModelUnavailable(cause)
 
     async def _stream_route(self, request: dict[str, Any], usage: Usage) -> AsyncGenerator[str | Call]:
+        await one_at_a_time()
         deadline = asyncio.get_running_loop().time() + self._timeout
         async with asyncio.timeout_at(deadline):
             chunks = await self._router.acompletion(
@@ -160,6 +171,7 @@ class Models:
                     chunk = await anext(chunks, None)
                 if chunk is None:
                     break
+                await one_at_a_time()
                 counted = getattr(chunk, "usage", None) or counted
                 for choice in chunk.choices:
                     calls.add(choice.delta.tool_calls or [])

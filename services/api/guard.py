@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.conversations.attachments import MAX_ATTACHMENT_BYTES
+from agent.pacing import one_at_a_time
 from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from services.api.errors import error_response
 from services.telemetry import metrics
@@ -78,4 +79,6 @@ class RequestGuard:
             return await error_response(InvalidInput("The address holds a NUL character."))(
                 scope, receive, stamped
             )
+        if scope["path"] not in PROBES:
+            await one_at_a_time()
         return await self._app(scope, limited, stamped)

@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import signal
+import sys
 from collections.abc import Collection
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -74,6 +75,7 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
         from services.wiring import Desk
 
         def announce() -> None:
+            gc.freeze()  # or each full collection walks all that has been loaded, for a third of a second
             if all_in_one:
                 click.echo(f"Frontdesk is ready at {address} (model: {settings.model}). Ctrl-C stops it.")
             if "api" in services and (secret := desk.operators.invite_first_admin()):
@@ -88,7 +90,7 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
             name = "-".join(["frontdesk", *([] if all_in_one else services)])
             stack.callback(set_up_tracing(settings.otlp_url, name).shutdown)
         desk = stack.enter_context(closing(Desk(settings)))
-        gc.freeze()  # or each full collection walks all that LiteLLM has loaded, for a third of a second
+        sys.setswitchinterval(0.001)  # the event loop waits this long behind each busy thread, at every read
         asyncio.new_event_loop().run_until_complete(Server(desk, services, demo=demo).run(listener, announce))
     # asyncio.run and a plain exit both wait for threads, and a crawl's may take hours. Its job is taken up again.
     os._exit(0)

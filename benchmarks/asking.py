@@ -48,7 +48,7 @@ def ask_all(client, recorder, messages, path):
 
 
 def ask(client, recorder, message):
-    customer, calls_before = uuid.uuid4().hex, len(recorder.calls) if recorder else 0
+    customer = uuid.uuid4().hex
     said = [*message["history"], {"role": "user", "content": message["question"]}]
     text, first_word, started = "", None, time.perf_counter()
     with client.stream(
@@ -70,6 +70,6 @@ def ask(client, recorder, message):
         "retrieved": list(dict.fromkeys(citation["document"] for citation in details["citations"])),
         "first_word_seconds": first_word,
         "seconds": seconds,
-        "model_calls": [asdict(call) for call in recorder.calls[calls_before:]] if recorder else [],
+        "model_calls": [asdict(call) for call in recorder.take_calls()] if recorder else [],
         "trace": trace,
     }

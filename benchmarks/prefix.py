@@ -26,13 +26,12 @@ def converse(front, recorder, worker):
     rows, reply = [], None
     for turn, question in enumerate(QUESTIONS, 1):
         time.sleep(TYPING_SECONDS)
-        before = len(recorder.calls)
         reply = front.ask(question, worker, after=reply)
-        for call in recorder.calls[before:]:
-            if call.reading_seconds:
-                stage = "write" if call.purpose == "text" else "understand"
-                tokens = call.prompt_tokens, call.uncached_tokens
-                rows.append([worker, turn, stage, *tokens, f"{call.reading_seconds:.1f}"])
+        for call in recorder.take_calls():
+            reading = f"{call.reading_seconds:.1f}" if call.reading_seconds else "cut short"
+            rows.append(
+                [worker, turn, call.opening, call.purpose, call.prompt_tokens, call.uncached_tokens, reading]
+            )
     front.call("DELETE", f"/v1/customers/{worker}")  # with the answer that was cached from it
     return rows
 
@@ -53,7 +52,9 @@ def main():
         rows = converse(front, recorder, "idle")
         front.desk.archive.bring_in(front.desk.customers.find_or_add("another"), TO_LEARN, now())
         rows += converse(front, recorder, "learning")
-    print_table(["Worker", "Turn", "Call", "Prompt tokens", "Of which new", "Seconds of reading"], rows)
+    print_table(
+        ["Worker", "Turn", "Prompt", "Asks for", "Prompt tokens", "Of which new", "Seconds of reading"], rows
+    )
 
 
 if __name__ == "__main__":

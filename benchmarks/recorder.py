@@ -5,6 +5,7 @@ import json
 import os
 import time
 from dataclasses import dataclass
+from threading import Lock
 
 import httpx
 
@@ -16,6 +17,7 @@ CHARACTERS_A_TOKEN = 4  # for a reply that was cut short, which Ollama does not 
 @dataclass(frozen=True)
 class ModelCall:
     purpose: str  # the name of the first field asked for, or "text"
+    opening: str  # of the prompt, which tells a turn's from the worker's
     prompt_tokens: int
     uncached_tokens: int
     written_tokens: int
@@ -26,15 +28,26 @@ class ModelCall:
 
 class Recorder(StandIn):
     def __init__(self, ollama, folder=None):
-        self.calls = []
+        self._calls = []
         self._client = httpx.Client(base_url=ollama, timeout=None, trust_env=False)
         self._folder = folder
         self._last_prompt = ""
+        self._busy = Lock()
+
+    def take_calls(self):
+        """Those since the last time. One that was cut short is noticed only at Ollama's next word, so this waits."""
+        with self._busy:
+            calls, self._calls = self._calls, []
+        return calls
 
     def handle(self, exchange):
         if exchange.path != "/api/chat":
             passed = self._client.request(exchange.command, exchange.path, content=exchange.body)
             return exchange.answer(passed.content, passed.status_code)
+        with self._busy:
+            return self._chat(exchange)
+
+    def _chat(self, exchange):
         request = exchange.json()
         kept = self._folder and self._folder / f"{_key(request)}.jsonl"
         replayed, lines, started = bool(kept and kept.exists()), [], time.perf_counter()
@@ -61,9 +74,10 @@ class Recorder(StandIn):
         shared = len(os.path.commonprefix([prompt, self._last_prompt]))  # noqa: RUF071
         last = parts[-1] if parts else {}
         tokens = last.get("prompt_eval_count", len(prompt) / CHARACTERS_A_TOKEN)
-        self.calls.append(
+        self._calls.append(
             ModelCall(
                 purpose=next(iter((request.get("format") or {}).get("properties", {})), "text"),
+                opening=request["messages"][0]["content"][:30],
                 prompt_tokens=round(tokens),
                 uncached_tokens=round(tokens * (1 - shared / len(prompt))),
                 written_tokens=last.get("eval_count", len(parts)),

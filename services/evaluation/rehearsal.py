@@ -12,7 +12,6 @@ from sqlalchemy import delete
 from agent.conversations.transcript import Said, Transcripts
 from agent.events import Reply, Usage
 from agent.handoff.tickets import Tickets
-from agent.knowledge.cache import AnswerCache
 from agent.strategy import StrategyName
 from services.wiring import Desk
 from stores.errors import ModelUnavailable
@@ -31,13 +30,11 @@ class Result:
 
 
 class Rehearsal:
-    def __init__(
-        self, desk: Desk, customer_id: str, strategy: StrategyName, cache: AnswerCache | None
-    ) -> None:
+    def __init__(self, desk: Desk, customer_id: str, strategy: StrategyName) -> None:
         self._desk = desk
         self._customer_id = customer_id
         self._transcripts = Transcripts(desk.database, learn_after=timedelta(days=1))  # never by the worker
-        self._agent = desk.make_agent(strategy, self._transcripts, Tickets(desk.database), cache)
+        self._agent = desk.make_agent(strategy, self._transcripts, Tickets(desk.database), cache=None)
         self._learns_eagerly = strategy == "simple"
         self._conversation_id: str | None = None
 
@@ -76,19 +73,14 @@ class Rehearsal:
         conversation, _, _ = await to_thread(self._transcripts.read, *ids)
         return Usage(**conversation.background_usage)
 
-    def come_back(self) -> None:
-        self._conversation_id = None
-
 
 @asynccontextmanager
-async def rehearsal(
-    desk: Desk, strategy: StrategyName, cache: AnswerCache | None = None
-) -> AsyncIterator[Rehearsal]:
+async def rehearsal(desk: Desk, strategy: StrategyName) -> AsyncIterator[Rehearsal]:
     customer_id = await to_thread(
         desk.customers.find_or_add, f"rehearsal-{secrets.token_hex(12)}", anonymous=True
     )
     try:
-        yield Rehearsal(desk, customer_id, strategy, cache)
+        yield Rehearsal(desk, customer_id, strategy)
     finally:
         await to_thread(_remove, desk, customer_id)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stores.text import cut_sentences, sentences, terms
+from stores.text import composed, cut_sentences, normalise, sentences, terms
 
 
 @given(st.text(alphabet='ab1 .!?\n。"') | st.text())
@@ -24,3 +24,8 @@ def test_spellings_of_a_word_are_one_term(typed, clean):
 
 def test_codes_and_chinese_have_terms():
     assert terms("ERR-4012 退货政策") == ["err", "4012", "err4012", "退货", "货政", "政策"]
+
+
+def test_a_heap_of_accents_is_cut_before_it_is_sorted():
+    assert len(composed("x" + "\u0316\u0301" * 5000)) == 31
+    assert normalise("Caf" + "e\u0316\u0301" * 2) == "cafee"

@@ -36,7 +36,7 @@ def collect(args, sets):
         recorder, settings = None, {"model": args.model, "strategy": args.strategy}
         if args.model != "none":
             served = stack.enter_context(local_model(Settings(model=args.model)))
-            recorder = stack.enter_context(Recorder(served.model_api_base, args.replay))
+            recorder = stack.enter_context(Recorder(served.model_api_base, args.replay, only_turns=True))
             settings |= {
                 "model_api_base": recorder.url,
                 "model_threads": served.model_threads,

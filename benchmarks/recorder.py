@@ -9,6 +9,7 @@ from threading import Lock
 
 import httpx
 
+from agent.writing.writers import ROLE
 from tests.support.http import StandIn
 
 CHARACTERS_A_TOKEN = 4  # for a reply that was cut short, which Ollama does not count
@@ -27,7 +28,9 @@ class ModelCall:
 
 
 class Recorder(StandIn):
-    def __init__(self, ollama, folder=None):
+    def __init__(self, ollama, folder=None, *, only_turns=False):
+        """With `only_turns`, the worker's prompts are refused, so that they neither count nor delay a turn."""
+        self._only_turns = only_turns
         self._calls = []
         self._client = httpx.Client(base_url=ollama, timeout=None, trust_env=False)
         self._folder = folder
@@ -44,6 +47,10 @@ class Recorder(StandIn):
         if exchange.path != "/api/chat":
             passed = self._client.request(exchange.command, exchange.path, content=exchange.body)
             return exchange.answer(passed.content, passed.status_code)
+        if self._only_turns and not exchange.json()["messages"][0]["content"].startswith(
+            ROLE.partition("{")[0]
+        ):
+            return exchange.answer({"error": "Only turns are measured."}, 503)
         with self._busy:
             return self._chat(exchange)
 

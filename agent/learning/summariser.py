@@ -39,7 +39,7 @@ class Summariser:
         with self._database.customer(customer_id) as session:
             conversation = find_conversation(session, conversation_id)
             messages = messages_of(session, conversation_id, conversation.folded_position)
-        size = min(len(messages) - VERBATIM, BLOCK) if len(messages) >= VERBATIM * 3 // 2 else 0
+        size = min(len(messages) - VERBATIM, BLOCK) if len(messages) >= 2 * VERBATIM else 0
         while size > 1 and messages[size].role != "user":  # a reply stays with its question
             size -= 1
         return conversation, messages[:size]

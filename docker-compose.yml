@@ -19,7 +19,7 @@ x-frontdesk: &frontdesk
   environment:
     FRONTDESK_SECRETS: /keys
     FRONTDESK_QDRANT_URL: ${FRONTDESK_QDRANT_URL:-http://qdrant:6333}
-    FRONTDESK_MODEL: ${FRONTDESK_MODEL:-ollama_chat/qwen3.5:4b}
+    FRONTDESK_MODEL: ${FRONTDESK_MODEL:-ollama_chat/qwen3:4b-instruct}
     FRONTDESK_MODEL_API_BASE: ${FRONTDESK_MODEL_API_BASE:-http://ollama:11434}
     FRONTDESK_DEMO: ${FRONTDESK_DEMO:-true}
   volumes: ["frontdesk-keys:/keys:ro"]
@@ -124,7 +124,7 @@ services:
     environment:
       HOME: /tmp
       OLLAMA_HOST: ollama:11434
-      MODEL: ${FRONTDESK_MODEL:-ollama_chat/qwen3.5:4b}
+      MODEL: ${FRONTDESK_MODEL:-ollama_chat/qwen3:4b-instruct}
     depends_on:
       ollama: { condition: service_healthy }
 

@@ -1,7 +1,7 @@
-"""What every stage of a turn is given, and the record that they leave."""
+"""What every part of a turn is given, and the record that they leave."""
 
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,13 +12,14 @@ from opentelemetry.trace import get_tracer
 from agent.conversations.transcript import Turn
 from agent.conversations.window import Window
 from agent.events import Usage
+from agent.language.detection import language_of
 from agent.language.quoting import new_text
 
 tracer = get_tracer(__name__)
 
 
 class Trace:
-    """For people to read afterwards. The stages write to it, and none reads it."""
+    """For people to read afterwards. A turn writes to it, and never reads it."""
 
     def __init__(self) -> None:
         self._notes: dict[str, Any] = {"check": []}
@@ -30,9 +31,6 @@ class Trace:
 
     def add(self, name: str, entry: object) -> None:
         self._notes.setdefault(name, []).append(entry)
-
-    def mark(self, moment: str) -> None:
-        self._milliseconds.setdefault(moment, self._elapsed())
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
@@ -55,12 +53,24 @@ class Trace:
 class Context:
     turn: Turn
     window: Window
+    documents_language: str
     usage: Usage = field(default_factory=Usage)
     trace: Trace = field(default_factory=Trace)
-    # Understanding tries the search that finding then needs, so the finder keeps its results here.
-    searches: dict[Hashable, Any] = field(default_factory=dict)
+    model_errors: list[str] = field(default_factory=list)  # the turn went on without the model
 
     @cached_property
     def text(self) -> str:
         """The message, without a quoted e-mail history."""
         return new_text(self.turn.text)
+
+    @cached_property
+    def language(self) -> str:
+        """The customer's. A word or two tell nothing, nor does an answer to our question, such as an address."""
+        earlier = [content for role, content in self.window.said() if role == "user"][-3:]
+        texts = [" ".join(text[:250] for text in earlier)] if self.window.awaited() else []
+        found = map(language_of, [*texts, self.text, *reversed(earlier)])
+        return next(filter(None, found), self.documents_language)
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.language != self.documents_language

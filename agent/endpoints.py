@@ -16,11 +16,11 @@ from pydantic import (
     model_validator,
 )
 
-from agent.evidence import ESCALATE, LOOK_UP, READ_ATTACHMENTS, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY
+from agent.evidence import ESCALATE, LOOK_UP, OF_THE_DOCUMENTS, READ_ATTACHMENTS, SAVE_MEMORY, SEARCH_MEMORY
 
 PLACEHOLDER = re.compile(r"\{([\w-]+)}")
 CUSTOMER = "customer"  # the placeholder for the verified id
-OWN_TOOLS = (SEARCH_KNOWLEDGE, SEARCH_MEMORY, SAVE_MEMORY, ESCALATE, READ_ATTACHMENTS)
+OWN_TOOLS = (*OF_THE_DOCUMENTS, SEARCH_MEMORY, SAVE_MEMORY, ESCALATE, READ_ATTACHMENTS)
 
 Schema = dict[str, Any]
 Values = dict[str, Any]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
-Awaited = Literal["clarification", "confirmation"]
+Awaited = Literal["clarification", "confirmation", "choice"]
 
 
 class Outcome(StrEnum):
@@ -23,6 +23,18 @@ class Citation:
     section: str = ""
     page: int | None = None
     link: str | None = None
+    lines: str = ""  # the same as `quote`, under the name that a choice has for it
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "lines", self.quote)
+
+
+@dataclass(frozen=True)
+class Choice:
+    title: str
+    document: str
+    lines: str  # what a tap shows
+    place_id: str
 
 
 @dataclass
@@ -44,6 +56,7 @@ class Sources:
 @dataclass(frozen=True)
 class Text:
     text: str
+    is_menu: bool = False  # it only lists the choices, which a widget shows as buttons
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,7 @@ class Reply:
     text: str
     outcome: Outcome
     citations: list[Citation] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
     tool_calls: list[str] = field(default_factory=list)
     awaits: Awaited | None = None
     cache: str | None = None

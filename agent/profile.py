@@ -23,11 +23,14 @@ Intent = Literal[
     "person",
     "anger",
     "dispute",
+    "security",
     "yes",
     "forget",
     "task",
     "vague",
     "unhelpful",
+    "more",
+    "file",
 ]
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 Examples = Annotated[list[str], Field(min_length=1)]
@@ -52,6 +55,11 @@ class Replies(Section):
     vague: str = "Could you tell me a little more about what you need?"
     topics: str = "For example, is it about one of these?"
     partly: str = "I don't know the answer to this part: “{question}” You can ask for a person at any time."
+    choose: str = "I'm not sure that I found it. Is it one of these?"
+    none_of_these: str = "None of these"
+    choose_by_number: str = "Reply with its number."
+    other_choices: str = "Not what you meant? Reply with a number:"
+    translated: str = "That is a machine translation. The original:"
     more: str = "Read more"
     unknown: str = "I don't know the answer to that. Would you like me to pass this to a person?"
     unhelpful: str = "I'm sorry about that. You can tell me more, or shall I pass this to a person?"

@@ -5,29 +5,27 @@ from collections.abc import AsyncGenerator, Callable, Collection, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 
-from agent.context import Context
 from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS, Turn, active_ticket
 from agent.conversations.window import load_window
-from agent.events import Event, Outcome, Reply
+from agent.endings import Declined, Ending
+from agent.events import Citation, Event, Reply, Usage
 from agent.handoff.pause import Pause
 from agent.handoff.queue import read_case
+from agent.handoff.reasons import NO_SUMMARY, Reason
 from agent.handoff.rollout import Rollout
 from agent.handoff.suggestions import keep_suggestion
 from agent.handoff.tickets import Tickets
 from agent.handoff.waiting import MOST_MESSAGES, waiting_messages
 from agent.language.quoting import new_text
 from agent.llm.models import ToolsRefused
+from agent.plan.gate import SMALL_TALK, Gate
+from agent.plan.reading import MOST_SENTENCES
 from agent.replying import Agent
-from agent.request import NO_SUMMARY
 from agent.turn import Finished
-from agent.understanding.classifying import MOST_SENTENCES
-from agent.understanding.gate import SMALL_TALK, Gate
-from agent.writing.words import Composition, Words
 from stores.errors import Conflict, Unavailable
 from stores.tables import Message
 from stores.text import is_question, sentences
 
-ONLY_DRAFTS = "The assistant only drafts for this customer."
 PERSON = "person"
 NO_MATTER = (*SMALL_TALK, PERSON)  # the gate's intents that leave nothing to answer
 
@@ -67,14 +65,12 @@ class Reception:
             raise Conflict("The customer has asked nothing yet.")
         first, _ = asked[0]
         turn = replace(_as_turn(asked, first, first.position), may_act=False, is_draft=True)
-        context = Context(turn, await to_thread(load_window, database, turn))
         try:
-            draft = await self._draft(context)
-        except ToolsRefused:  # from now on the stages do without
-            draft = await self._draft(context)
-        position = case.transcript[-1].position
+            ending, usage = await self._draft(turn)
+        except ToolsRefused:  # from now on the loop does without
+            ending, usage = await self._draft(turn)
         await to_thread(
-            keep_suggestion, database, ticket_id, position, draft.text, draft.citations, context.usage
+            keep_suggestion, database, ticket_id, case.transcript[-1].position, *_suggested(ending), usage
         )
 
     async def answer_late(self, ticket_id: str, first: int, position: int, resumed: bool) -> None:
@@ -94,23 +90,16 @@ class Reception:
         [reply] = [event async for event in self.answer(turn) if isinstance(event, Reply)]
         await to_thread(self.tickets.mail_late_answer, ticket_id, reply.message_id)
 
-    async def _draft(self, context: Context) -> Composition:
-        stages, draft = await self.agent.stages(), Composition()
-        events = [event async for event in stages.run(context)]
-        [ending] = [event.ending for event in events if isinstance(event, Finished)]
-        parts = [event for event in events if isinstance(event, Words)]
-        if ending.outcome in (Outcome.ABSTAINED, Outcome.ESCALATED):
-            parts.pop()  # the ending offers or announces a person, and a person is who would send it
-        for words in parts:
-            if words.text:
-                draft.add(words)
-        return draft
+    async def _draft(self, turn: Turn) -> tuple[Ending, Usage]:
+        loop, context = await self.agent.begin(turn, await to_thread(load_window, self.agent.database, turn))
+        [ending] = [event.ending async for event in loop.run(context) if isinstance(event, Finished)]
+        return ending, context.usage
 
     def _leave_to_people(self, turn: Turn) -> str | None:
         """Returns the ticket, unless the message was resent and has been dealt with."""
         window = load_window(self.agent.database, turn)
         if not (window.stored_reply or window.with_people):
-            self.tickets.open(turn, turn.handoff_reason or ONLY_DRAFTS, NO_SUMMARY)
+            self.tickets.open(turn, turn.handoff_reason or Reason.ONLY_DRAFTS, NO_SUMMARY)
         if self.agent.transcripts.leave_to_people(turn):
             return None
         with self.agent.database.customer(turn.customer_id) as session:
@@ -133,6 +122,14 @@ class Reception:
             return text if counts(text) else " ".join(filter(counts, questions))
 
         return [(message, text) for message in messages if (text := matter(new_text(message.content)))]
+
+
+def _suggested(ending: Ending) -> tuple[str, Sequence[Citation]]:
+    """Without the offer or the news of a person, who is the one to send it. In doubt, they get the likeliest lines."""
+    if ending.awaits == "choice":
+        best = ending.choices[0]
+        return best.lines, [Citation(best.document, best.title, best.lines)]
+    return ("", []) if isinstance(ending, Declined) else (ending.answer, ending.citations)
 
 
 def _is_overtaken(transcript: Sequence[Message], position: int) -> bool:

@@ -1,7 +1,6 @@
 """From a stored message to its stored reply: in order, once, and only while no person has taken over."""
 
 import asyncio
-import time
 from asyncio import to_thread
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -9,19 +8,20 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, cast
 
 from agent.actions.progress import pending_in
+from agent.answer.cache import AnswerCache, Hit, Slot
+from agent.answer.quote import without_menu
 from agent.context import Context
+from agent.conversations.resolution import MORE
 from agent.conversations.transcript import TURN_LEASE, Transcripts, Turn
-from agent.conversations.window import load_window
-from agent.events import Awaited, Citation, Event, Outcome, Reply, Sources, Text, Usage
-from agent.gathered import Gathered
-from agent.knowledge.cache import AnswerCache, Hit, Slot
+from agent.conversations.window import Window, load_window
+from agent.endings import Answered, HandedOver, Quoted
+from agent.events import Awaited, Choice, Citation, Event, Outcome, Reply, Sources, Text, Usage
+from agent.evidence import OPEN_CHOICE, evidence_of, ran
+from agent.knowledge.search import Knowledge
 from agent.llm.models import ToolsRefused
-from agent.turn import Finished, Stages
-from agent.writing.words import Composition, Words
+from agent.turn import Finished, Loop
 from stores.sql import Database
 from stores.tables import Message
-
-TAKEOVER_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,123 +29,96 @@ class Agent:
     database: Database
     transcripts: Transcripts
     cache: AnswerCache | None  # None in an evaluation
-    stages: Callable[[], Awaitable[Stages]]
+    knowledge: Knowledge
+    loop: Callable[[], Awaitable[Loop]]  # as it is after the latest steering
 
     async def answer(self, turn: Turn) -> AsyncGenerator[Event]:
         async with self._in_order(turn):
             window = await to_thread(load_window, self.database, turn)
-            if window.stored_reply:
-                yield Text(window.stored_reply.content)
-                yield as_reply(turn, window.stored_reply)
-                return
-            stored = None
+            stored = window.stored_reply
             if window.untold_handoff and not pending_in(window):  # an action must tell its own result
                 turn = replace(turn, handoff_reason=window.untold_handoff)
-            if window.untold_handoff or not window.with_people:
-                async with aclosing(self._reply(Context(turn, window))) as events:
+            if not stored and (window.untold_handoff or not window.with_people):
+                async with aclosing(self._reply(turn, window)) as events:
                     async for event in events:
                         if isinstance(event, Message):
                             stored = event
                         else:
                             yield event
             stored = stored or await to_thread(self.transcripts.leave_to_people, turn)
+        if stored:
+            yield Text(text := shown_text(stored))
+            if menu := stored.content.removeprefix(text):
+                yield Text(menu, is_menu=True)
         yield as_reply(turn, stored)
 
-    async def _reply(self, context: Context) -> AsyncGenerator[Sources | Text | Message]:
+    async def begin(self, turn: Turn, window: Window) -> tuple[Loop, Context]:
+        loop = await self.loop()
+        context = Context(turn, window, (await to_thread(self.knowledge.vocabulary)).language)
+        context.trace.note(strategy=loop.strategy)
+        return loop, context
+
+    async def _reply(self, turn: Turn, window: Window) -> AsyncGenerator[Sources | Message]:
         for _ in ("as configured", "without tools"):
             with suppress(ToolsRefused):  # a turn's first call learns of it, before anything is said or done
-                async with aclosing(self._reply_by(await self.stages(), context)) as events:
+                async with aclosing(self._reply_by(*await self.begin(turn, window))) as events:
                     async for event in events:
                         yield event
                 return
 
-    async def _reply_by(self, stages: Stages, context: Context) -> AsyncGenerator[Sources | Text | Message]:
-        context.trace.note(strategy=stages.strategy.name)
+    async def _reply_by(self, loop: Loop, context: Context) -> AsyncGenerator[Sources | Message]:
         slot = None
-        if self.cache and stages.strategy.shares_answers:
+        if self.cache and loop.strategy != "simple":
             with context.trace.timing("cache"):
-                profile = stages.strategy.endings.profile
-                slot = await to_thread(self.cache.look_up, context, stages.strategy.name, profile)
+                slot = await to_thread(self.cache.look_up, context, loop.strategy, loop.sayer.profile)
         if isinstance(slot, Hit):
-            context.trace.mark("first_word")
-            yield Text(slot.answer.text)
             if stored := await to_thread(self._store_cached, context, slot):
                 yield stored
             return
-        reply, is_handed_over, check_at = Composition(), False, time.monotonic()
-        async with aclosing(stages.run(context)) as events:
+        async with aclosing(loop.run(context)) as events:
             async for event in events:
-                match event:
-                    case Gathered():
-                        is_handed_over = event.is_handed_over
-                    case Sources():
-                        yield event
-                    case Words() if event.text:
-                        # A person can step in while the model writes. Storing the reply checks once more.
-                        if not is_handed_over and time.monotonic() >= check_at:
-                            check_at = time.monotonic() + TAKEOVER_SECONDS
-                            if await to_thread(self.transcripts.is_with_people, context.turn):
-                                if reply.text and (
-                                    stored := await to_thread(self._store_part, context, reply)
-                                ):
-                                    yield stored
-                                return
-                        context.trace.mark("first_word")
-                        yield Text(reply.add(event))
-                    case Finished():
-                        shares_quotations = stages.strategy.writer is None
-                        if stored := await to_thread(
-                            self._store, context, reply, event, slot, shares_quotations
-                        ):
-                            yield stored
+                if isinstance(event, Sources):
+                    yield event
+                elif stored := await to_thread(self._store, context, event, slot):
+                    yield stored
 
-    def _store(
-        self,
-        context: Context,
-        reply: Composition,
-        finished: Finished,
-        slot: Slot | None,
-        shares_quotations: bool,
-    ) -> Message | None:
-        gathered, ending, trace = finished.gathered, finished.ending, context.trace.stored()
-        known = [*gathered.personal(), *context.window.statements(), *context.window.earlier_results()]
+    def _store(self, context: Context, finished: Finished, slot: Slot | None) -> Message | None:
+        """None if a person has stepped in meanwhile."""
+        ending, window, usage = finished.ending, context.window, asdict(context.usage)
+        text = "\n\n".join(filter(None, [ending.text, ending.menu]))
+        known = [*evidence_of(finished.rounds), *window.statements(), *window.earlier_results()]
         memories = [item.text for item in known if item.kind == "memory"]
         details: dict[str, Any] = {
             "outcome": ending.outcome,
-            "citations": [asdict(citation) for citation in reply.citations],
-            "rounds": [
-                [step.stored(memories) for step in each.steps] for each in gathered.rounds if each.steps
-            ],
+            "citations": [asdict(citation) for citation in ending.citations],
+            "choices": [asdict(choice) for choice in ending.choices],
+            "rounds": [[result.stored(memories) for result in results] for results in finished.rounds],
         }
-        is_whole = ending.outcome == Outcome.ANSWERED or (
-            shares_quotations and ending.outcome == Outcome.QUOTED
-        )
-        if self.cache and slot and is_whole and reply.may_be_shared and finished.tally.is_complete:
-            self.cache.keep(context, slot, reply.text, check=trace["check"], **details)
-        understood = gathered.rounds[0].request
+        trace: dict[str, Any] = context.trace.stored() | {"usage": usage}
+        if context.model_errors:
+            trace["model_error"] = context.model_errors[0]
+        # Where a model writes, its lines are only a stopgap.
+        is_final = isinstance(ending, Answered) or (isinstance(ending, Quoted) and not trace["check"])
+        if (
+            self.cache
+            and slot
+            and is_final
+            and not (ending.is_personal or ending.lacks_an_article or context.model_errors)
+        ):
+            self.cache.keep(context, slot, text, check=trace["check"], **details)
         return self.transcripts.reply(
             context.turn,
-            reply.text,
-            talk=(understood.fallback or understood).talk or None,
+            text,
+            talk=finished.talk if finished.talk not in ("", MORE) else None,
             partial=ending.lacks_an_article,
-            opened_ticket=gathered.is_handed_over,
+            opened_ticket=isinstance(ending, HandedOver),
             unanswered=ending.lacks_an_article,
+            took_a_choice=bool(ran(finished.rounds, OPEN_CHOICE)),
             awaits=ending.awaits,
-            usage=asdict(context.usage),
-            model_failed=finished.model_failed,
-            trace=trace | {"usage": asdict(context.usage)},
-            **details,
-        )
-
-    def _store_part(self, context: Context, reply: Composition) -> Message | None:
-        usage = asdict(context.usage)
-        return self.transcripts.reply(
-            context.turn,
-            reply.text,
-            outcome=Outcome.WITH_HUMAN,
-            citations=[asdict(citation) for citation in reply.citations],
             usage=usage,
-            trace=context.trace.stored() | {"usage": usage},
+            model_failed=bool(context.model_errors),
+            trace=trace,
+            **details,
         )
 
     def _store_cached(self, context: Context, hit: Hit) -> Message | None:
@@ -155,6 +128,7 @@ class Agent:
             answer.text,
             outcome=answer.outcome,
             citations=answer.citations,
+            choices=answer.choices,
             cache=hit.kind,
             usage=usage,
             trace=context.trace.stored() | {"cache": hit.kind, "usage": usage, "making": answer.making},
@@ -181,6 +155,11 @@ class Agent:
             keeping.cancel()
 
 
+def shown_text(reply: Message) -> str:
+    """Without the list of its choices, for a client that shows those as buttons."""
+    return without_menu(reply.content, are_alone=reply.awaits == "choice") if reply.choices else reply.content
+
+
 def as_reply(turn: Turn, stored: Message | None) -> Reply:
     if stored is None:
         return Reply(turn.conversation_id, None, "", Outcome.WITH_HUMAN)
@@ -190,6 +169,7 @@ def as_reply(turn: Turn, stored: Message | None) -> Reply:
         text=stored.content,
         outcome=Outcome(str(stored.outcome)),
         citations=[Citation(**citation) for citation in stored.citations],
+        choices=[Choice(**choice) for choice in stored.choices],
         tool_calls=[step["call"]["name"] for steps in stored.rounds for step in steps if step["ran"]],
         awaits=cast(Awaited | None, stored.awaits),
         cache=stored.cache,

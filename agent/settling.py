@@ -5,13 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from agent.actions.perform import Performer, as_step, handoff_for, to_the_end
+from agent.actions.perform import Performer, as_result, handoff_for, to_the_end
 from agent.actions.progress import Progress
+from agent.actions.telling import outcome_of, replies_for
+from agent.answer.replies import fixed_reply
 from agent.conversations.transcript import Transcripts, Turn
 from agent.handoff.tickets import Tickets
 from agent.profile import Profile
-from agent.writing.replies import fixed_reply
-from agent.writing.results import outcome_of, replies_for
 from stores.errors import Conflict, NotFound
 from stores.tables import ActionRecord, Message
 
@@ -87,13 +87,13 @@ class Settling:
         if (record.name, record.status) in told or record.decided_by:
             return
         if handoff := handoff_for(record):
-            self.performer.ledger.link(record, self.tickets.open(turn, handoff.reason, handoff.summary).id)
+            self.performer.ledger.link(record, self.tickets.open(turn, *handoff).id)
         self.transcripts.reply(
             turn,
             self._words(record, offers_a_person=True),
             opened_ticket=True,  # so it is stored even if a person has stepped in
             outcome=outcome_of(record.status),
-            rounds=[[as_step(record).stored([])]],
+            rounds=[[as_result(record).stored([])]],
         )
 
     def _from_the_yes(self, record: ActionRecord) -> tuple[Turn, list[Message]]:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import asdict
 
@@ -28,7 +29,8 @@ def serving(program, home, documents, **settings):
         server = subprocess.Popen([program, "up", "--port", str(port)], env=variables, stdout=log, stderr=log)
     try:
         eventually(lambda: server.poll() is not None or "is ready" in (home / "server.log").read_text(), 900)
-        subprocess.run([program, "ingest", documents], env=variables, check=True, stdout=subprocess.DEVNULL)
+        # It exits with 1 if a page is a draft.
+        subprocess.run([program, "ingest", documents], env=variables, capture_output=True)
         with httpx.Client(base_url=url, headers=bearer(API_KEY), timeout=900, trust_env=False) as client:
             yield client
     finally:
@@ -36,15 +38,14 @@ def serving(program, home, documents, **settings):
         server.wait()
 
 
-def ask_all(client, recorder, messages, path):
+def ask_all(ask, messages, path, at_once=1):
     """Adds to the replies in `path`, so that a run which was stopped goes on where it was."""
     done = {reply["id"] for reply in read_lines(path)} if path.exists() else set()
-    for message in messages:
-        if message["id"] not in done:
-            reply = ask(client, recorder, message)
+    with ThreadPoolExecutor(at_once) as pool:
+        for asked in as_completed([pool.submit(ask, each) for each in messages if each["id"] not in done]):
             with path.open("a") as file:
-                file.write(json.dumps(reply, ensure_ascii=False) + os.linesep)
-            print(message["id"], reply["outcome"], f"{reply['seconds']:.1f} s", file=sys.stderr, flush=True)
+                file.write(json.dumps(reply := asked.result(), ensure_ascii=False) + os.linesep)
+            print(reply["id"], reply["outcome"], f"{reply['seconds']:.1f} s", file=sys.stderr, flush=True)
 
 
 def ask(client, recorder, message):
@@ -67,6 +68,7 @@ def ask(client, recorder, message):
         "answer": text,
         "outcome": details["outcome"],
         "awaits": details.get("awaits"),
+        "choices": details.get("choices", []),
         "retrieved": list(dict.fromkeys(citation["document"] for citation in details["citations"])),
         "first_word_seconds": first_word,
         "seconds": seconds,

@@ -1,44 +1,28 @@
 """How often a correction wins for a rewording of its question, and how often it captures a neighbouring one."""
 
-import asyncio
-import time
 import tomllib
 from collections import Counter
 from pathlib import Path
 
-from agent.improving.correcting import Corrected, CorrectionsFirst
-from agent.knowledge.find import ENOUGH, Finder
-from agent.request import Question, Request
+from agent.knowledge.asks import Ask
+from agent.knowledge.search import NEAR
 from benchmarks.data import DEMO, add_documents, empty_desk, print_table
-from services.strategies import SOME
-from tests.support.turns import context
 
 CASES = tomllib.loads(Path(__file__).with_name("correction_cases.toml").read_text("utf-8"))["corrections"]
 HALVES = ("Tuned on", "Held out")
 KINDS = ("same", "other", "narrower")
 
 
-async def measure(name, finder, documents):
-    """A correction is used if it is sent word for word, or is the best document and good enough to quote."""
-    asked, sent, used, started = Counter(), Counter(), Counter(), time.perf_counter()
+def measure(name, find, documents):
+    asked, sent, first = Counter(), Counter(), Counter()
     for place, (case, document) in enumerate(zip(CASES, documents, strict=True)):
         for kind, text in [(name, each) for name in KINDS for each in case.get(name, [])]:
-            [found] = (await finder.find(context(text), Request([Question(query=text)]))).articles
-            key, is_used = (
-                (HALVES[place % 2], kind),
-                found.strength >= ENOUGH and found.best.passage.document == document,
-            )
+            key, best = (HALVES[place % 2], kind), find(Ask(text))[0]
             asked[key] += 1
-            used[key] += is_used
-            sent[key] += is_used and isinstance(found, Corrected)
-    milliseconds = round((time.perf_counter() - started) * 1000 / asked.total())
+            first[key] += best.document == document and best.score >= NEAR
+            sent[key] += best.document == document and best.score == 1
     return [
-        [
-            name,
-            half,
-            *(f"{sent[half, kind]} ({used[half, kind]}) of {asked[half, kind]}" for kind in KINDS),
-            milliseconds,
-        ]
+        [name, half, *(f"{sent[half, kind]} ({first[half, kind]}) of {asked[half, kind]}" for kind in KINDS)]
         for half in HALVES
     ]
 
@@ -49,19 +33,11 @@ def main():
         published = [desk.mending.publish(case["question"], case["answer"]) for case in CASES]
         for correction in published:
             desk.publisher.publish(correction.id)
-        parts = desk.database, desk.index, desk.knowledge, desk.recall, SOME
-        desk.judge.load()
-        finders = {
-            "As a plain document": Finder(*parts),
-            "Embedder alone": CorrectionsFirst(*parts, None),
-            "With the judge": CorrectionsFirst(*parts, desk.judge),
-        }
         documents = [each.document for each in published]
-        rows = [
-            row for name, finder in finders.items() for row in asyncio.run(measure(name, finder, documents))
-        ]
-    print("Sent word for word; in brackets, with those where it is the best document.")
-    print_table(["Matching", "Half", "Rewordings", "Neighbours", "Narrower questions", "ms a question"], rows)
+        ways = {"As a correction": desk.knowledge.find, "As a plain document": desk.knowledge.places}
+        rows = [row for name, find in ways.items() for row in measure(name, find, documents)]
+    print("Sent word for word; in brackets, with those where it is the first result, and worth offering.")
+    print_table(["Matching", "Half", "Rewordings", "Neighbours", "Narrower questions"], rows)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import argparse
 import json
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from services.settings import Settings
 from services.wiring import Desk
 
 DEMO = Path(__file__).parents[1] / "services" / "demo"
+FOREIGN = ("german", "spanish", "french", "italian", "portuguese")
+HELP_CENTRES = ("helpcentre", "arduino")
 CORPORA = ("techqa", "mtrag-cloud", "mtrag-govt")
 
 
@@ -18,7 +21,7 @@ def arguments(description, **options):
     parser.add_argument("data", type=Path, help="the folder of data sets; docs/benchmarks.md lists them")
     parser.add_argument("--keep", type=Path, help="keep the built indexes here, and reuse them")
     for name, default in options.items():
-        parser.add_argument(f"--{name}", default=default, type=type(default))
+        parser.add_argument(f"--{name.replace('_', '-')}", default=default, type=type(default))
     return parser.parse_args()
 
 
@@ -38,17 +41,43 @@ def empty_desk(home=None, **settings):
             yield desk
 
 
-def add_documents(desk, files):
-    for path in files:
-        if job_id := desk.documents.put(path.name, path.read_bytes()).job_id:
-            desk.publisher.publish(**desk.jobs.get(job_id).arguments)
-            desk.jobs.finish(desk.jobs.get(job_id))
+def add_documents(desk, files, folder=None):
+    """Each is named by its path within `folder`, or by its own name."""
+    jobs = [
+        desk.jobs.get(job_id)
+        for path in files
+        if (
+            job_id := desk.documents.put(
+                str(path.relative_to(folder or path.parent)), path.read_bytes()
+            ).job_id
+        )
+    ]
+    with ThreadPoolExecutor(2) as pool:
+        for job in pool.map(lambda job: desk.publisher.publish(**job.arguments) or job, jobs):
+            desk.jobs.finish(job)
+
+
+def pages_of(data, name):
+    return sorted(path for path in (data / name / "docs").rglob("*") if path.is_file())
+
+
+def messages_of(data, name):
+    """Each with its `part`. Every third of `arduino` is held out: nothing is fitted or tuned on it."""
+    messages = read_lines(data / name / ("messages.jsonl" if name in HELP_CENTRES else "questions.jsonl"))
+    return [
+        each | {"part": f"{name}, held out" if name == "arduino" and number % 3 == 2 else name}
+        for number, each in enumerate(messages)
+    ]
+
+
+def is_english(message):
+    return message.get("kind") not in FOREIGN
 
 
 @contextmanager
 def corpus_desk(args, corpus, **settings):
     with empty_desk(args.keep and args.keep / corpus, **settings) as desk:
-        add_documents(desk, sorted((args.data / corpus / "docs").iterdir()))
+        add_documents(desk, pages_of(args.data, corpus), args.data / corpus / "docs")
         yield desk
 
 

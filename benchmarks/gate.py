@@ -5,15 +5,17 @@ import time
 from collections import defaultdict
 from statistics import mean, median
 
-from agent.knowledge.sameness import ALIKE, meaning
-from agent.request import Handoff, Question, Recollection
+from agent.answer.sameness import ALIKE, meaning
+from agent.tools.escalate import Escalate
+from agent.tools.recall import Recollect
+from agent.tools.search import Search
 from benchmarks.data import arguments, empty_desk, print_table, read_lines
-from tests.support.turns import context
+from tests.support.turns import planned
 
 IS_RIGHT = {
-    "small_talk": lambda request: not any(request.all(kind) for kind in (Question, Recollection, Handoff)),
-    "knowledge": lambda request: bool(request.all(Question)) and not request.all(Handoff),
-    "human": lambda request: bool(request.all(Handoff)),
+    "small_talk": lambda plan: not any(plan.all(kind) for kind in (Search, Recollect, Escalate)),
+    "knowledge": lambda plan: bool(plan.all(Search)) and not plan.all(Escalate),
+    "human": lambda plan: bool(plan.all(Escalate)),
 }
 GROUPS = ("All", "The half never looked at", "Real users (HINT3)")
 
@@ -24,11 +26,11 @@ def routing(desk, messages):
     desk.warm_up()
     for place, message in enumerate(messages):
         started = time.perf_counter()
-        _, request = desk.classifying.understand(context(message["text"]))
+        plan = planned(desk, message["text"])
         times.append(time.perf_counter() - started)
         for group, belongs in zip(GROUPS, (True, place % 2, message["source"] == "hint3"), strict=True):
             if belongs:
-                right[group, message["intent"]].append(IS_RIGHT[message["intent"]](request))
+                right[group, message["intent"]].append(IS_RIGHT[message["intent"]](plan))
     rows = [
         [group, *(f"{mean(right[group, intent]):.3f} of {len(right[group, intent])}" for intent in IS_RIGHT)]
         for group in GROUPS

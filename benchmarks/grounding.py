@@ -3,13 +3,13 @@
 import asyncio
 import random
 import re
-import time
 from collections import defaultdict
+from dataclasses import replace
 from statistics import mean
 
+from agent.answer.judge import Case
+from agent.events import Usage
 from benchmarks.data import arguments, empty_desk, print_table, read_lines
-from services.provision.ollama import local_model
-from services.settings import Settings
 
 SETS = ("rated-drafts", "helpcentre")
 POLICIES = [
@@ -42,38 +42,38 @@ def falsehoods(sentence, passages, chance):
         yield "An invented policy appended", f"{sentence.rstrip('.')}, and {chance.choice(POLICIES)}."
 
 
-async def check_drafts(verifier, drafts):
-    """For each, its checked sentences."""
-    return [(await verifier.check(each["question"], each["passages"], each["draft"]))[1] for each in drafts]
+async def checked(checker, draft, text=None):
+    case = Case.of_passages(draft["question"], draft["passages"])
+    earlier = [(each["role"], each["content"]) for each in draft.get("history", [])]
+    return await checker.check(text or draft["draft"], replace(case, earlier=earlier), Usage(), in_full=True)
 
 
-async def check_falsehoods(verifier, drafts, checked, stopped, chance):
-    for draft, sentences in zip(drafts, checked, strict=True):
-        passed = [
-            each.text.strip() for each in sentences if each.is_sent and each.verdict.standing == "supported"
-        ]
-        for sentence in passed if draft["faithful"] else []:
-            for kind, false in falsehoods(sentence, " ".join(draft["passages"]), chance):
-                _, results = await verifier.check(draft["question"], draft["passages"], false)
-                stopped[kind].append(any(each.verdict.standing == "unsupported" for each in results))
+async def measure(checker, args):
+    rows, stopped, chance, at_once = [], defaultdict(list), random.Random(0), asyncio.Semaphore(args.at_once)
 
+    async def report_on(draft):
+        async with at_once:
+            return await checked(checker, draft)
 
-async def measure(verifier, args):
-    rows, stopped, chance = [], defaultdict(list), random.Random(0)
     for name in args.sets.split(","):
         drafts = read_lines(args.data / name / "drafts.jsonl")[:: args.every]
-        started = time.perf_counter()
-        checked = await check_drafts(verifier, drafts)
-        seconds = (time.perf_counter() - started) / sum(map(len, checked))
+        reports = list(zip(drafts, await asyncio.gather(*map(report_on, drafts)), strict=True))
         for faithful in (True, False):
-            own = [each for draft, each in zip(drafts, checked, strict=True) if draft["faithful"] == faithful]
-            whole = sum(all(sentence.is_sent for sentence in each) for each in own)
-            share = mean(sentence.is_sent for each in own for sentence in each)
+            own = [report for draft, report in reports if draft["faithful"] == faithful]
+            share = mean(verdict.passes for report in own for verdict in report.verdicts)
             kind = f"`{name}`, {'faithful' if faithful else 'not faithful'}"
-            rows.append([kind, f"{whole} of {len(own)}", f"{share:.0%}", f"{seconds:.1f}"])
-        if not args.judge:
-            await check_falsehoods(verifier, drafts, checked, stopped, chance)
-    print_table(["Drafts", "Go out whole", "Their sentences", "Seconds a sentence"], rows)
+            rows.append([kind, f"{sum(not report.faults for report in own)} of {len(own)}", f"{share:.0%}"])
+        for draft, report in reports if not args.judge else []:
+            passed = [
+                each.sentence
+                for each in report.verdicts
+                if draft["faithful"] and each.standing == "supported"
+            ]
+            for kind, false in (
+                each for text in passed for each in falsehoods(text, " ".join(draft["passages"]), chance)
+            ):
+                stopped[kind].append(bool((await checked(checker, draft, false)).faults))
+    print_table(["Drafts", "Go out whole", "Their sentences"], rows)
     print_table(
         ["Falsified sentences", "Stopped"],
         [[kind, f"{sum(each)} of {len(each)}"] for kind, each in stopped.items()],
@@ -81,11 +81,9 @@ async def measure(verifier, args):
 
 
 def main():
-    args = arguments(__doc__, judge="", sets=",".join(SETS), every=1)
-    with local_model(Settings(model=args.judge or "none")) as served:
-        judge = f"{served.model}@{served.model_api_base}" if served.model_api_base else args.judge
-        with empty_desk(check_model=judge or None) as desk:
-            asyncio.run(measure(desk.verifier, args))
+    args = arguments(__doc__, judge="", sets=",".join(SETS), every=1, at_once=1)
+    with empty_desk(check_model=args.judge or None, model_timeout=3600) as desk:
+        asyncio.run(measure(desk.parts.checker(writes=False), args))
 
 
 if __name__ == "__main__":

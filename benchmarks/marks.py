@@ -7,13 +7,14 @@ from statistics import mean, median
 
 from jinja2 import Template
 
-from benchmarks.data import empty_desk, print_table, read_lines
+from agent.answer.quote import without_menu
+from benchmarks.data import CORPORA, empty_desk, is_english, print_table, read_lines
+from services.api.checks import Draft, check_draft
 from services.evaluation.marking import Mark, mark
 from services.evaluation.questions import Label, Question
 from services.evaluation.scores import is_wanted
 
 MARKS = [each for each in Mark if each != Mark.ANSWERED]
-FOREIGN = ("german", "spanish", "french")
 GROUPS = {
     Label.ANSWER: "Answerable",
     Label.DECLINE: "Unanswerable",
@@ -26,94 +27,65 @@ def marked(sets, folder):
     with empty_desk() as desk:
 
         def check(body):
-            text, _ = asyncio.run(desk.verifier.check(**body))
-            return {"text": text}
+            return asyncio.run(check_draft(Draft(**body), desk)).model_dump()
 
         for name, messages in sets.items():
             by_id = {message["id"]: message for message in messages}
             for reply in read_lines(folder / f"{name}.jsonl"):
-                if not (message := by_id.get(reply["id"])):
-                    continue
-                question = Question.model_validate(message)
-                given = mark(question, reply, check)
-                yield reply | {
-                    "set": "helpcentre" if name == "helpcentre" else "MTRAG and TechQA",
-                    "kind": message.get("kind", name),
-                    "asked": question,
-                    "mark": given,
-                    "is_wanted": is_wanted(question, given),
-                }
+                if message := by_id.get(reply["id"]):
+                    yield reply | marks(message, reply, check)
+
+
+def marks(message, reply, check):
+    """The list of choices is no part of an answer. A tap adds one choice's lines to what was sent."""
+    question, choices = Question.model_validate(message), reply.get("choices", [])
+    said = (
+        without_menu(reply["answer"], are_alone=reply["awaits"] == "choice") if choices else reply["answer"]
+    )
+    given = mark(question, reply | {"answer": said}, check)
+    beside = said if message.get("kind") == "two_questions" else ""
+    taps = [{"outcome": "quoted", "answer": f"{beside}\n{each['lines']}"} for each in choices]
+    return {
+        "set": "MTRAG and TechQA" if message["part"] in CORPORA else message["part"],
+        "kind": message.get("kind", message["part"]),
+        "is_english": is_english(message),
+        "asked": question,
+        "mark": given,
+        "is_a_tap_away": given != Mark.RIGHT
+        and any(mark(question, tap, check) == Mark.RIGHT for tap in taps),
+        "is_wanted": is_wanted(question, given),
+    }
 
 
 def print_marks(rows):
     groups = defaultdict(list)
     for row in rows:
-        group = GROUPS[row["asked"].label]
-        groups[group, ""].append(row)
-        if row["asked"].label == Label.ANSWER:
-            groups[group, row["kind"]].append(row)
-            if row["set"] == "helpcentre" and row["kind"] not in FOREIGN:
-                groups[group, " in English"].append(row)
+        label = row["asked"].label
+        names = [GROUPS[label], *([f"{GROUPS[label]}, in English"] if row["is_english"] else [])]
+        for name in [*names, *([f"Answerable: {row['kind']}"] if label == Label.ANSWER else [])]:
+            groups[name].append(row)
     table = []
-    for (group, kind), each in sorted(groups.items()):
-        counts = Counter(row["mark"] for row in each)
-        table.append(
-            [
-                f"{group}: {kind.strip()}".rstrip(": "),
-                len(each),
-                *(counts[name] for name in MARKS),
-                *costs(each),
-            ]
-        )
-    header = ["Messages", "Count", *MARKS, "First word, s", "Whole, s", "Model calls", "Uncached tokens"]
-    print_table(header, [*table, ["All", len(rows), *[""] * len(MARKS), *costs(rows)]])
+    for name, own in [*sorted(groups.items()), ("All", rows)]:
+        counts, taps = Counter(row["mark"] for row in own), sum(row["is_a_tap_away"] for row in own)
+        table.append([name, len(own), *(counts[each] for each in MARKS), taps, *costs(own)])
+    print_table(["Messages", "Count", *MARKS, "one tap away", "First word, s", "Model calls"], table)
 
 
 def costs(rows):
-    """Median times, of the turns in which no reply was replayed; mean calls and tokens, of all."""
-    timed = [row for row in rows if not any(call["replayed"] for call in row["model_calls"])]
-    return [
-        *(
-            f"{median(row[name] or 0 for row in timed):.1f}" if timed else ""
-            for name in ("first_word_seconds", "seconds")
-        ),
-        f"{mean(len(row['model_calls']) for row in rows):.1f}",
-        round(mean(sum(call["uncached_tokens"] for call in row["model_calls"]) for row in rows)),
-    ]
-
-
-def print_shares(rows):
-    calls = [call for row in rows for call in row["model_calls"]]
-    right = sum(row["mark"] == Mark.RIGHT for row in rows)
-    if calls and right and not any(call["replayed"] for call in calls):
-        print(
-            f"The model worked {sum(call['seconds'] for call in calls) / right:.0f} s for each right answer."
-        )
-    readings = [
-        row["model_calls"][0]
-        for row in rows
-        if "understand" in row["trace"]["record"]["ms"] and row["model_calls"]
-    ]
-    if seconds := [call["seconds"] for call in readings if not call["replayed"]]:
-        print(
-            f"The understanding call was made for {len(readings)} of {len(rows)}, in a median of {median(seconds):.1f} s."
-        )
-    times = [
-        row["trace"]["record"]["ms"]
+    """The median time, of the turns in which no reply was replayed; and the mean calls, of all."""
+    timed = [
+        row["first_word_seconds"] or 0
         for row in rows
         if not any(call["replayed"] for call in row["model_calls"])
     ]
-    if checked := [each for each in times if "check" in each]:
-        share = sum(each["check"] for each in checked) / sum(each["total"] for each in checked)
-        print(f"The check took {share:.0%} of the {len(checked)} turns that had one.\n")
+    return f"{median(timed):.2f}" if timed else "", f"{mean(len(row['model_calls']) for row in rows):.1f}"
 
 
 def report(sets, folder):
     rows = list(marked(sets, folder))
     for name in dict.fromkeys(row["set"] for row in rows):
         print(name, end="\n\n")
-        print_marks(own := [row for row in rows if row["set"] == name])
-        print_shares(own)
+        print_marks([row for row in rows if row["set"] == name])
     page = Template(Path(__file__).with_name("replies.html").read_text(), autoescape=True)
     (folder / "replies.html").write_text(page.render(rows=rows))
     print(f"Every reply is in {folder / 'replies.html'}.")

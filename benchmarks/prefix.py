@@ -12,7 +12,6 @@ from services.settings import Settings
 from stores.tables import now
 from tests.support.running import InThread
 
-# The follow-ups refer back, so each has an understanding call before it is written.
 QUESTIONS = [
     "How long do refunds take?",
     "Can it go to a different card?",
@@ -44,7 +43,11 @@ def main():
         recorder = stack.enter_context(Recorder(served.model_api_base))
         home = stack.enter_context(tempfile.TemporaryDirectory())
         front = InThread(
-            home=home, model=served.model, model_api_base=recorder.url, profile=DEMO / "profile.toml"
+            home=home,
+            model=served.model,
+            strategy="tools",
+            model_api_base=recorder.url,
+            profile=DEMO / "profile.toml",
         )
         stack.callback(front.stop)
         for path in (DEMO / "articles").iterdir():

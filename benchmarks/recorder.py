@@ -9,9 +9,11 @@ from threading import Lock
 
 import httpx
 
-from agent.writing.writers import ROLE
+from agent.answer import translate, vote
+from agent.llm.instructions import ROLE
 from tests.support.http import StandIn
 
+OF_A_TURN = (ROLE.partition("{")[0], translate.ROLE, vote.ON_A_PASSAGE, vote.ON_A_MESSAGE)
 CHARACTERS_A_TOKEN = 4  # for a reply that was cut short, which Ollama does not count
 
 
@@ -47,9 +49,7 @@ class Recorder(StandIn):
         if exchange.path != "/api/chat":
             passed = self._client.request(exchange.command, exchange.path, content=exchange.body)
             return exchange.answer(passed.content, passed.status_code)
-        if self._only_turns and not exchange.json()["messages"][0]["content"].startswith(
-            ROLE.partition("{")[0]
-        ):
+        if self._only_turns and not exchange.json()["messages"][0]["content"].startswith(OF_A_TURN):
             return exchange.answer({"error": "Only turns are measured."}, 503)
         with self._busy:
             return self._chat(exchange)
@@ -78,7 +78,7 @@ class Recorder(StandIn):
     def _meter(self, request, parts, seconds, replayed):
         """Ollama's count hides its cache, so a prompt counts as cached as far as it begins like the last."""
         prompt = "".join(f"<{each['role']}>{each.get('content', '')}" for each in request["messages"])
-        shared = len(os.path.commonprefix([prompt, self._last_prompt]))  # noqa: RUF071
+        shared = len(os.path.commonprefix([prompt, self._last_prompt]))
         last = parts[-1] if parts else {}
         tokens = last.get("prompt_eval_count", len(prompt) / CHARACTERS_A_TOKEN)
         self._calls.append(

@@ -19,7 +19,7 @@ from sqlalchemy import insert
 
 from benchmarks.data import empty_desk, print_table
 from stores.knowledge_index import KnowledgeIndex
-from stores.tables import Chunk, Customer, Document, Memory, new_id
+from stores.tables import Chunk, Customer, Document, Memory, Section, new_id
 
 CHUNKS_EACH, MEMORIES_EACH, SEARCHES, ERASURES = 20, 10, 200, 5
 chance = np.random.default_rng(0)
@@ -32,7 +32,7 @@ def text(length):
 
 def add_chunks(desk, count):
     dimensions = desk.index.embedder().dimensions
-    random = SimpleNamespace(dimensions=dimensions, embed=lambda texts: vectors(desk, len(texts)))
+    random = SimpleNamespace(dimensions=dimensions, embed_passages=lambda texts: vectors(desk, len(texts)))
     index = KnowledgeIndex(desk.qdrant, f"knowledge_{desk.index.live().name}", random)
     for first in range(0, count, 1000):
         documents = [
@@ -44,10 +44,18 @@ def add_chunks(desk, count):
             for document in documents
             for _ in range(CHUNKS_EACH)
         ]
+        sections = [
+            Section(
+                id=each.id, document_id=each.document_id, position=0, headings=each.section, text=each.text
+            )
+            for each in chunks
+        ]
+        for chunk in chunks:
+            chunk.section_id = chunk.id
         with desk.database.no_customer() as session:
             session.add_all(documents)
             session.flush()
-            session.add_all(chunks)
+            session.add_all([*sections, *chunks])
         index.add(chunks)
 
 
@@ -100,7 +108,7 @@ def measure(home, size):
         customers = [desk.customers.find(str(number)) for number in some]
 
         def search_chunks(_):
-            assert len(desk.knowledge.search(text(8))) == 3
+            assert len(desk.knowledge.search(text(8))) == 8
 
         def search_memories(number):
             assert len(desk.recall.ranked(customers[number], text(8), 3)) == 3

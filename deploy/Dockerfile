@@ -11,7 +11,7 @@ RUN uv pip install --no-cache --python /opt/frontdesk --no-deps --no-build-isola
 ARG EMBEDDING_MODELS="Xenova/all-MiniLM-L6-v2"
 RUN for model in $EMBEDDING_MODELS; do \
       HF_HOME=/opt/models /opt/frontdesk/bin/python -c \
-        "import sys; from services.provision.hub import embedding_folder; embedding_folder(sys.argv[1])" "$model" || exit 1; \
+        "import sys; from services.provision.embedders import embedding_folder; embedding_folder(sys.argv[1])" "$model" || exit 1; \
     done \
  && HF_HOME=/opt/models /opt/frontdesk/bin/python -c "from services.provision.judge import judge_folder; judge_folder()" \
  && chmod -R a+rX /opt/models /opt/frontdesk

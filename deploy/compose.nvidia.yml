@@ -1,7 +1,7 @@
 # Ollama on an NVIDIA GPU, with a larger model. Needs the NVIDIA Container Toolkit.
 x-larger: &larger
   environment:
-    FRONTDESK_MODEL: &model ${FRONTDESK_MODEL:-ollama_chat/qwen3.5:9b}
+    FRONTDESK_MODEL: &model ${FRONTDESK_MODEL:-ollama_chat/qwen3:8b}
 
 services:
   api: *larger

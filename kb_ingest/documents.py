@@ -37,9 +37,9 @@ class Documents:
         link: str | None = None,
         suffix: str | None = None,
         source_id: str | None = None,
-        wordings: list[str] | None = None,
+        correction: tuple[str, str, list[str]] | None = None,
     ) -> Stored:
-        """Passing `wordings`, even an empty list, makes the document a correction."""
+        """`correction` is a question, its answer and other wordings. Other content makes it a plain document."""
         _check(name, content)
         digest = hashlib.sha256(content).hexdigest()
         self._retire_old_link(name, link)
@@ -47,14 +47,19 @@ class Documents:
             name=name, link=link, content=b"", digest="", status="pending"
         )
         with self._database.no_customer() as session:
-            was_a_correction = exists().where(Document.name == name, Document.wordings.is_not(None))
-            if wordings is not None or session.scalar(select(was_a_correction)):
+            was_a_correction = exists().where(Document.name == name, Document.question.is_not(None))
+            if correction or session.scalar(select(was_a_correction)):
                 mark_knowledge_changed(session)  # it holds at once, and does not wait for its job
             session.execute(blank.on_conflict_do_nothing())
             document = session.scalars(select(Document).where(Document.name == name).with_for_update()).one()
             document.source_id = source_id
-            if wordings is not None:
-                document.wordings, document.updated_at = wordings, now()
+            if correction:
+                (document.question, document.answer, document.wordings), document.updated_at = (
+                    correction,
+                    now(),
+                )
+            elif document.digest != digest:
+                document.question = document.answer = None
             document.suffix = suffix or PurePosixPath(name).suffix.lower()
             if document.digest == digest and document.status == "ready":
                 return Stored("skipped", None)

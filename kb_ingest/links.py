@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from kb_ingest.outline import Block
+from kb_ingest.blocks import Block
 from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
 from stores.errors import InvalidInput, Unreadable
 

@@ -2,26 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from markdown_it import MarkdownIt
 
+from kb_ingest.blocks import Block
 from kb_ingest.parsers.parsed import Parsed, Part
 from kb_ingest.parsers.tables import table_rule
+from kb_ingest.questions import with_questions_as_headings
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
 _markdown.block.ruler.at("table", table_rule, {"alt": ["paragraph"]})
-
-
-@dataclass(frozen=True)
-class Block:
-    """A title begins a document within this one. Plain is all the text between the others, as typed."""
-
-    kind: Literal["title", "heading", "table", "prose", "plain"]
-    text: str
-    page: int | None = None
-    level: int = 0  # of a heading
+_LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\(([^()\s]{1,2000})\)")
+_ADDRESS = re.compile(r"@|://|^www\.|^[\d +()-]+$")  # as a link's words, it is itself what is wanted
 
 
 @dataclass(frozen=True)
@@ -32,7 +25,7 @@ class Outline:
 
 
 def outline(parsed: Parsed) -> Outline:
-    blocks = [block for part in parsed.parts for block in _blocks(part)]
+    blocks = with_questions_as_headings([_sorted(block) for part in parsed.parts for block in _blocks(part)])
     opening = blocks[0].text if blocks and blocks[0].level == 1 else None
     return Outline(blocks, parsed.title or opening, parsed.warnings)
 
@@ -63,3 +56,17 @@ def _blocks(part: Part) -> Iterator[Block]:
 def _plain(lines: list[str], page: int | None) -> Iterator[Block]:
     if text := "\n".join(lines).strip():
         yield Block("plain", text, page)
+
+
+def _sorted(block: Block) -> Block:
+    """Tells a list of links from prose, while its links are still as they were written."""
+    links = [each for each in _LINK.findall(block.text) if not _ADDRESS.search(each[0])]
+    if block.kind != "prose" or not links:
+        return block
+    linked, rest = (
+        len(re.findall(r"[^\W\d]", text))
+        for text in ("".join(words for words, _ in links), _LINK.sub("", block.text))
+    )
+    if rest > (linked / 4 if len(links) > 1 else 0):
+        return block
+    return replace(block, kind="contents" if all(to.startswith("#") for _, to in links) else "links")

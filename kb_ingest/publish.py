@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections import defaultdict
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from threading import Lock
@@ -11,16 +12,20 @@ from sqlalchemy.orm import Session, aliased, undefer
 
 from kb_ingest.documents import MAX_NAME, PUBLISH
 from kb_ingest.links import linked_names, resolve_links
+from kb_ingest.places import places
 from kb_ingest.sandbox import OUT_OF_MEMORY, Sandbox
-from kb_ingest.sections import sections
+from kb_ingest.sections import HEADING_CHARACTERS, sections
+from kb_ingest.site_names import affix_of, site_name, without_site_name
 from stores.errors import IndexUnavailable, Unreadable
 from stores.index import Index, mark_knowledge_changed
 from stores.jobs import enqueue
+from stores.knowledge_index import searchable
 from stores.sql import Database
 from stores.tables import Chunk, Document, DocumentLink, Job, Section
+from stores.text import UNSTORABLE, shorten, terms
 
 # Raise this whenever the same bytes would be read differently. Stored documents are then read again.
-READ_VERSION = 2
+READ_VERSION = 3
 REREAD_AT_ONCE = 50  # so that an upload never waits behind a whole library
 MAX_UNFINISHED = 3
 KILLED = (
@@ -32,7 +37,7 @@ _FINISHED = {"read_version": READ_VERSION, "unfinished_readings": 0}
 
 @dataclass
 class _Reading:
-    warnings: list[str]
+    facts: dict[str, object]  # for the document's own row
     links: list[DocumentLink]
     sections: list[Section] = field(default_factory=list)
     chunks: dict[str, Chunk] = field(default_factory=dict)
@@ -44,6 +49,8 @@ class Publisher:
         self._suspects = Lock()
         self._database = database
         self._index = index
+        self._site_names: dict[str | None, str | None] = {}  # by source
+        self._named_at = -1  # the knowledge version
 
     def publish(self, document_id: str, is_new: bool = False) -> None:
         """Safe to repeat. Searchers see the old chunks, and then the new: one transaction swaps them."""
@@ -87,9 +94,7 @@ class Publisher:
         with self._database.no_customer() as session:
             if mark_knowledge_changed(session) != generation.name:
                 raise IndexUnavailable("The index was rebuilt meanwhile.")
-            ready = _unchanged(document).values(
-                status="ready", error=None, warnings=reading.warnings, **_FINISHED
-            )
+            ready = _unchanged(document).values(status="ready", error=None, **reading.facts, **_FINISHED)
             if not session.scalar(ready.returning(Document.id)):
                 return  # replaced or deleted meanwhile, and that change has a job of its own
             _delete_reading(session, document.id)
@@ -98,15 +103,16 @@ class Publisher:
             generation.knowledge.prune(document.id, keep=list(reading.chunks))
 
     def reread_outdated(self) -> None:
-        """Queue documents that older code read, or whose links have moved. Their chunks serve meanwhile."""
+        """Queue documents that older code read, or whose links or site name have changed. They serve meanwhile."""
         target = aliased(Document)
         moved = (
             select(DocumentLink.document_id)
             .outerjoin(target, target.name == DocumentLink.target)
             .where(DocumentLink.address.is_distinct_from(target.link))
         )
+        has_changed = Document.id.in_(moved) | Document.id.in_(self._misnamed())
         outdated = select(Document.id).where(
-            or_(Document.read_version < READ_VERSION, Document.id.in_(moved) & (Document.status == "ready")),
+            or_(Document.read_version < READ_VERSION, has_changed & (Document.status == "ready")),
             ~exists().where(Job.lane == Document.id, ~Job.failed),
         )
         with self._database.no_customer() as session:
@@ -114,6 +120,23 @@ class Publisher:
             if queued < REREAD_AT_ONCE:
                 for document_id in session.scalars(outdated.limit(REREAD_AT_ONCE - queued)).all():
                     enqueue(session, PUBLISH, document_id, document_id=document_id)
+
+    def _misnamed(self) -> list[str]:
+        """Notes each source's site name, and returns some of the documents that were read with another."""
+        if (version := self._index.state().knowledge_version) == self._named_at:
+            return []
+        titled = select(Document.id, Document.source_id, Document.title, Document.site_name).where(
+            Document.title.is_not(None), Document.status == "ready"
+        )
+        with self._database.no_customer() as session:
+            rows = session.execute(titled).all()
+        titles = defaultdict(list)
+        for row in rows:
+            titles[row.source_id].append(row.title)
+        self._site_names = names = {source_id: site_name(each) for source_id, each in titles.items()}
+        misnamed = [row.id for row in rows if row.site_name != affix_of(row.title, names[row.source_id])]
+        self._named_at = -1 if misnamed else version
+        return misnamed[:REREAD_AT_ONCE]
 
     def mark_failed(self, document_id: str, cause: str, *, digest: str | None = None) -> None:
         """The chunks of the last good version stay live."""
@@ -124,29 +147,31 @@ class Publisher:
 
     def _read(self, document: Document) -> _Reading:
         outline = self._sandbox.outline(document.suffix, document.content)
+        title = outline.title and shorten(UNSTORABLE.sub("", outline.title), HEADING_CHARACTERS)
+        name = affix_of(title, self._site_names.get(document.source_id, document.site_name))
+        outline = without_site_name(outline, name)
         addresses = self._addresses(linked_names(document.name, outline.blocks))
         outline = replace(outline, blocks=resolve_links(document.name, outline.blocks, addresses))
         ours = {"document_id": document.id}
         links = [DocumentLink(target=name, address=address, **ours) for name, address in addresses.items()]
-        reading = _Reading(outline.warnings, links)
+        reading = _Reading({"warnings": outline.warnings, "title": title, "site_name": name}, links)
 
         def id_of(*values: object) -> str:
             return str(uuid.uuid5(uuid.UUID(document.id), json.dumps(values)))
 
-        for position, found in enumerate(
-            sections(document.name, outline, self._index.embedder().count_tokens)
-        ):
-            section = Section(
-                position=position, headings=found.headings, page=found.page, text=found.text, **ours
-            )
-            section.id = id_of(position, found.headings, found.text)
-            reading.sections.append(section)
-            place = {"section_id": section.id, "title": found.title, "section": found.headings} | ours
-            for piece in found.chunks:
-                chunk_id = id_of(found.title, found.headings, piece.text)
-                reading.chunks.setdefault(
-                    chunk_id, Chunk(id=chunk_id, page=piece.page, text=piece.text, **place)
-                )
+        found = sections(document.name, outline, self._index.embedder().count_tokens)
+        for position, place in enumerate(places(found)):
+            first, text = place.sections[0], place.text
+            headings = shorten(" › ".join(place.path), HEADING_CHARACTERS)
+            row = Section(position=position, headings=headings, page=first.page, text=text, **ours)
+            row.id, row.is_signpost = id_of(position, headings, text), first.is_signpost
+            reading.sections.append(row)
+            for section, piece in ((each, piece) for each in place.sections for piece in each.chunks):
+                where = {"title": section.title, "section": section.headings, "text": piece.text}
+                # All that its vectors are made from, so that it is indexed again only if they would change.
+                chunk_id = id_of(indexed := searchable(**where), terms(indexed))
+                chunk = Chunk(id=chunk_id, section_id=row.id, page=piece.page, **where, **ours)
+                reading.chunks.setdefault(chunk_id, chunk)
         if not reading.chunks:
             raise Unreadable(" ".join(["Empty: the document has no text.", *outline.warnings[:3]]))
         return reading

@@ -12,7 +12,8 @@ from dataclasses import asdict
 from multiprocessing.connection import Connection
 from typing import Any
 
-from kb_ingest.outline import Block, Outline, outline
+from kb_ingest.blocks import Block
+from kb_ingest.outline import Outline, outline
 from kb_ingest.parsers import parse
 from kb_ingest.parsers.parsed import Parsed, Part
 from stores.errors import Unavailable, Unreadable

@@ -1,23 +1,31 @@
 """What `frontdesk doctor` checks. Each finding that is not `ok` names its fix."""
 
 from asyncio import to_thread
+from collections import Counter
 from dataclasses import dataclass
 from operator import ne
 from typing import Literal
 
 import httpx
+from sqlalchemy import select
 
+from agent.answer.judge import Case
 from agent.events import Usage
 from agent.evidence import Call
+from agent.language.detection import ENGLISH, NAMES, language_of
+from agent.llm.instructions import tool_schemas
 from agent.llm.models import Models, ToolsRefused
-from agent.understanding.tools import tool_schemas
+from agent.profile import Profile
+from agent.tools.search import Search
 from services.channels.mail.checks import check_mail
 from services.wiring import Desk
 from stores.errors import ModelUnavailable, Unavailable
 from stores.recovery import count_indexed
+from stores.tables import Message
 
 SHORTEST_KEY = 32
 EMBEDDED_CHUNKS = EMBEDDED_MEMORIES = 100_000  # the size that benchmarks/scale.py measures
+MULTILINGUAL_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 STALLED_SECONDS = 600
 KNOWN_PASSAGE = "Returns are free within 30 days. Sale items cannot be returned. Exports need the Pro plan."
 KNOWN_CASES = {  # whether each should be sent
@@ -37,10 +45,12 @@ class Finding:
 
 async def examine(desk: Desk) -> list[Finding]:
     findings = [await to_thread(check, desk) for check in (_settings, _database, _index, _jobs)]
+    findings += await to_thread(_languages, desk)
     findings += [Finding(*each) for each in await to_thread(check_mail, desk.settings)]
     if desk.models is None:
         return [*findings, Finding("model", "ok", "None is set, so answers are quotations.")]
-    return [*findings, *await _model(desk, desk.models), await _judge(desk)]
+    _, writes = await desk.parts.strategy(desk.settings.strategy)
+    return [*findings, *await _model(desk, desk.models), *([await _judge(desk)] if writes else [])]
 
 
 def _settings(desk: Desk) -> Finding:
@@ -76,6 +86,33 @@ def _index(desk: Desk) -> Finding:
     if not chunks:
         return Finding("index", "warning", "There is no document yet; add some with `frontdesk ingest`.")
     return Finding("index", "ok", f"{size}, embedded by {desk.index.state().embedding_model}.")
+
+
+def _languages(desk: Desk) -> list[Finding]:
+    """Only if the documents, or many recent messages, are in a language that the embedder does not know."""
+    newest = (
+        select(Message.content).where(Message.role == "user").order_by(Message.created_at.desc()).limit(200)
+    )
+    with desk.database.staff() as session:
+        written = Counter(filter(None, map(language_of, session.scalars(newest))))
+    ours = desk.knowledge.vocabulary(desk.index.state()).language
+    others = {language for language, count in written.items() if count >= max(3, written.total() / 20)} | {
+        ours
+    }
+    try:
+        if others == {ENGLISH} or desk.index.embedder().is_multilingual():
+            return []
+    except Unavailable:
+        return []
+    names = ", ".join(sorted(NAMES[language] for language in others - {ENGLISH}))
+    fix = f"Set FRONTDESK_EMBEDDING_MODEL={MULTILINGUAL_MODEL} and run `frontdesk reindex`."
+    return [
+        Finding(
+            "languages",
+            "warning",
+            f"Customers or documents use {names}, and the embedder is not multilingual. {fix}",
+        )
+    ]
 
 
 def _jobs(desk: Desk) -> Finding:
@@ -117,16 +154,19 @@ async def _model(desk: Desk, models: Models) -> list[Finding]:
 
 
 async def _judge(desk: Desk) -> Finding:
-    name = desk.settings.check_model or "The built-in judge"
-    fix = (
-        "Check FRONTDESK_CHECK_MODEL, or unset it."
-        if desk.settings.check_model
-        else "It is fetched from Hugging Face, or comes in the bundle."
-    )
+    name, checker = desk.settings.check_model or desk.settings.model, await desk.checker()
+    fix, case = "Set FRONTDESK_CHECK_MODEL to a model that can.", Case.of_passages("", [KNOWN_PASSAGE])
     try:
-        sent = [(await desk.verifier.check("", [KNOWN_PASSAGE], draft))[0] == draft for draft in KNOWN_CASES]
+        await to_thread(checker.entailment.load)
+    except Unavailable as error:
+        return Finding(
+            "judge", "warning", f"{error} It is fetched from Hugging Face, or comes in the bundle."
+        )
+    try:
+        report = await checker.check(" ".join(KNOWN_CASES), case, Usage(), in_full=True)
     except Unavailable as error:
         return Finding("judge", "failed", f"{name} cannot judge, so answers are quotations. {error} {fix}")
+    sent = [verdict.passes for verdict in report.verdicts]
     if wrong := sum(map(ne, sent, KNOWN_CASES.values())):
         return Finding(
             "judge", "failed", f"{name} cannot judge: it got {wrong} of {len(sent)} known cases wrong. {fix}"
@@ -137,17 +177,30 @@ async def _judge(desk: Desk) -> Finding:
 async def _tools(desk: Desk, models: Models) -> Finding:
     try:
         pieces = await _try(
-            models, "Search the help articles for: refunds", tools=tool_schemas(desk.profile)[:1]
+            models,
+            "Search the help articles for: refunds",
+            tools=tool_schemas({Search.tool: Search}, Profile()),
         )
     except (ModelUnavailable, ToolsRefused):
         pieces = []
     can = any(isinstance(piece, Call) and piece.arguments for piece in pieces)
-    strategy = (await desk.strategies.choose(desk.settings.strategy)).name
-    if strategy == "tools" and not can:
+    strategy, writes = await desk.parts.strategy(desk.settings.strategy)
+    if writes and not can:
         return Finding("tools", "failed", "The model made no tool call; set FRONTDESK_STRATEGY=guided.")
-    return Finding(
-        "tools", "ok", f"The model made {'a' if can else 'no'} tool call. The strategy is {strategy}."
+    found, size = (
+        f"The model made {'a' if can else 'no'} tool call. The strategy is {strategy}.",
+        await models.size(),
     )
+    if size == "unknown" and desk.settings.strategy == "auto":
+        fix = "Set FRONTDESK_STRATEGY=tools if it has 7B parameters or more, and else to guided."
+        return Finding("tools", "warning", f"{found} Its size cannot be told from here. {fix}")
+    if size == "too small" and not writes:
+        return Finding(
+            "tools",
+            "warning",
+            f"{found} Under 3B parameters, a model has no part in replies; choose a larger one.",
+        )
+    return Finding("tools", "ok", found)
 
 
 async def _try(models: Models, text: str, **options: object) -> list[str | Call]:

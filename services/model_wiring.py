@@ -3,7 +3,7 @@
 import os
 from functools import cache
 
-from agent.grounding.judge import ChatJudge, EntailmentJudge, Judge
+from agent.answer.entailment import Entailment
 from agent.llm.models import Models
 from agent.llm.routes import Route
 from services.provision.judge import judge_folder
@@ -17,13 +17,13 @@ def chosen_models(settings: Settings) -> Models | None:
     )
 
 
-def chosen_judge(settings: Settings) -> Judge:
-    return ChatJudge(_routed(settings, [settings.check_model])) if settings.check_model else _built_in_judge()
+def check_models(settings: Settings) -> Models | None:
+    return _routed(settings, [settings.check_model]) if settings.check_model else None
 
 
 @cache
-def _built_in_judge() -> EntailmentJudge:
-    return EntailmentJudge(judge_folder)
+def built_in_judge() -> Entailment:
+    return Entailment(judge_folder)
 
 
 def _routed(settings: Settings, names: list[str]) -> Models:
@@ -37,7 +37,7 @@ def _routed(settings: Settings, names: list[str]) -> Models:
             routes.append(_route(model, f"http{rest}" if at else None, None))
     return Models(
         routes,
-        context_tokens=settings.model_context,
+        context_tokens=settings.model_context if "model_context" in settings.model_fields_set else None,
         timeout=settings.model_timeout,
         threads=settings.model_threads,
     )

@@ -24,7 +24,7 @@ from services.channels.servers import checked_url
 from services.validation import describe
 from stores.errors import SetupError
 
-DEFAULT_MODEL = "ollama_chat/qwen3.5:4b"
+DEFAULT_MODEL = "ollama_chat/qwen3:4b-instruct"
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 OLLAMA_ADDRESS = "http://127.0.0.1:11434"
 COMPANIONS = {
@@ -107,16 +107,20 @@ class Settings(BaseSettings):
         [], description="Models to try next, in order: `name` or `name@address`, separated by commas."
     )
     model_timeout: float = Field(120, gt=0, description="Seconds that one model has for one reply.")
-    model_context: int = Field(8192, ge=2048, description="The context in tokens. Prompts are fitted to it.")
+    model_context: int = Field(
+        8192,
+        ge=2048,
+        description="The context in tokens. Prompts are fitted to it. Unset, a known hosted model gets up to 32,768.",
+    )
     model_threads: int | None = Field(
         None, ge=1, description="Ollama's threads. Set it to Ollama's CPU limit."
     )
     check_model: ModelName | None = Field(
         None,
-        description="A large chat model to judge sentences in place of the built-in judge: `name` or `name@address`.",
+        description="A chat model to check drafts, in place of the one that wrote them: `name` or `name@address`.",
     )
     strategy: Literal["auto", "tools", "guided", "simple"] = Field(
-        "auto", description="Who understands a message."
+        "auto", description="Who plans a turn, and whether the model writes."
     )
     escalate_at_once: bool = Field(False, description="Open a ticket on the first miss, without asking.")
     lookup_token: str | None = Field(None, description="The bearer token of look-ups and actions.")

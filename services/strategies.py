@@ -1,106 +1,138 @@
-"""The strategies, put together. This is the only place that tells them apart."""
+"""The loop, put together for each strategy. This is the only place that tells them apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from agent.actions.perform import Performer
+from agent.answer.check import Checker
+from agent.answer.entailment import Entailment
+from agent.answer.judge import Judge
+from agent.answer.pick import Picker
+from agent.answer.quote import Quoter
+from agent.answer.replies import Phrasebook
+from agent.answer.say import Sayer
+from agent.answer.translate import Translator
+from agent.answer.vote import Voter
+from agent.answer.write import Writer
 from agent.customers.directory import Customers
-from agent.grounding.judge import Judge
-from agent.improving.correcting import CorrectionsFirst
-from agent.improving.overruling import KnowingCorrections
-from agent.knowledge.find import BaselineFinder
-from agent.knowledge.search import Knowledge
+from agent.handoff.tickets import Tickets
+from agent.knowledge.pages import Pages
+from agent.knowledge.search import PLACES, Knowledge
+from agent.learning.learn import Learner
+from agent.llm.instructions import ROLE, system_message, tool_schemas
 from agent.llm.models import Models
 from agent.llm.prompt import Prompter
 from agent.memory.recall import Recall
+from agent.plan.acting import Acting
+from agent.plan.by_tools import ByTools
+from agent.plan.filling import Filler
+from agent.plan.gate import Gate
+from agent.plan.guided import Guided
+from agent.plan.guided_actions import GuidedActions
+from agent.plan.reading import Reader
+from agent.plan.rules import Rules
+from agent.plan.simple import Simple
 from agent.profile import Profile
-from agent.strategy import Strategy, StrategyName
-from agent.understanding.acting import Acting
-from agent.understanding.classifying import Classifying
-from agent.understanding.filling import Filler
-from agent.understanding.guided import READ, Guided, Simple
-from agent.understanding.guided_actions import GuidedActions
-from agent.understanding.tools import ByTools, tool_schemas
-from agent.writing import writers
-from agent.writing.endings import Endings
-from agent.writing.replies import Phrasebook
-from agent.writing.translation import Translator
+from agent.steps import Planner, StrategyName
+from agent.tools.act import Act, Actor
+from agent.tools.escalate import Escalate, Escalator
+from agent.tools.look_up import LookUp, Lookups
+from agent.tools.open_choice import ChoiceOpener, OpenChoice
+from agent.tools.read_attachments import ReadAttachments, read_attachments
+from agent.tools.read_page import PageReader, ReadPage
+from agent.tools.recall import Recollect, Recollector
+from agent.tools.save import Save, Saver
+from agent.tools.search import NEAREST, Search, Searcher
+from agent.tools.toolbox import Toolbox
+from agent.turn import Loop
 from stores.index import Index
-from stores.sql import Database
 
-# Characters of evidence for one question. On a CPU, reading them is most of the wait.
-LITTLE, SOME, PLENTY = 900, 2200, 6000
-INSTRUCTIONS = (READ, writers.HOW_TO_ANSWER, writers.HOW_TO_USE_TOOLS)
+
+@dataclass(frozen=True)
+class Parts:
+    """What loops are made of, apart from the profile."""
+
+    index: Index
+    knowledge: Knowledge
+    pages: Pages
+    recall: Recall
+    learner: Learner
+    customers: Customers
+    lookups: Lookups
+    performer: Performer
+    models: Models | None
+    check_models: Models | None
+    entailment: Entailment
+    escalate_at_once: bool
+
+    def toolbox(self, tickets: Tickets, places: int = PLACES) -> Toolbox:
+        search, escalate = Searcher(self.knowledge, places), Escalator(tickets)
+        return Toolbox(
+            {
+                Search: search,
+                ReadPage: PageReader(self.pages),
+                Recollect: Recollector(self.recall),
+                Save: Saver(self.learner),
+                Escalate: escalate,
+                OpenChoice: ChoiceOpener(self.pages, search),
+                ReadAttachments: read_attachments,
+                LookUp: self.lookups,
+                Act: Actor(self.performer, escalate),
+            }
+        )
+
+    async def strategy(self, wanted: StrategyName) -> tuple[StrategyName, bool]:
+        """With whether the model writes. Ollama may not be up when we start, so each turn asks."""
+        if self.models is None or self.models.refuses_tools or wanted == "guided":
+            return "simple" if wanted == "simple" else "guided", False
+        writes = wanted == "tools" or await self.models.size() == "capable"
+        return wanted if wanted != "auto" else "tools" if writes else "guided", writes
+
+    def checker(self, *, writes: bool) -> Checker:
+        judging = self.check_models or (self.models if writes else None)
+        return Checker(self.entailment, Judge(judging) if judging else None)
 
 
 @dataclass
 class Strategies:
-    database: Database
-    index: Index
-    knowledge: Knowledge
-    recall: Recall
-    classifying: Classifying
+    parts: Parts
     profile: Profile
-    models: Models | None
-    judge: Judge
+    _phrasebooks: dict[bool, Phrasebook] = field(default_factory=dict)  # each keeps what it has translated
 
     def __post_init__(self) -> None:
-        self._built: dict[tuple[str, bool, bool], Strategy] = {}
+        parts, self.gate = self.parts, Gate(self.parts.index, self.profile)
+        self.reader = Reader(self.gate, parts.index, parts.recall, parts.knowledge.corrections, self.profile)
+        self.rules = Rules(self.reader, Acting(self.gate, self.profile, parts.customers))
 
-    async def choose(self, name: StrategyName) -> Strategy:
-        """Ollama may not be up when we start, so the model's size is asked for when a turn first needs it."""
-        models = self.models
-        is_capable, understands = (
-            (await models.is_capable(), await models.understands()) if models else (False, False)
+    async def loop(self, wanted: StrategyName, tickets: Tickets) -> Loop:
+        parts, profile = self.parts, self.profile
+        name, writes = await parts.strategy(wanted)
+        models = parts.models if parts.models and (writes or await parts.models.understands()) else None
+        translator, voter = (
+            Translator(models) if models else None,
+            Voter(models) if models and not writes else None,
         )
-        if name == "auto" or (name == "tools" and not models):
-            name = "tools" if is_capable else "guided"
-        if name == "tools" and models and models.refuses_tools:
-            name = "guided"
-        if (key := (name, is_capable, understands)) not in self._built:
-            self._built[key] = self._build(*key)
-        return self._built[key]
+        phrasebook = self._phrasebooks.setdefault(bool(models), Phrasebook(profile, translator))
+        quoter = Quoter(Picker(parts.knowledge, parts.index, voter), phrasebook, translator)
+        toolbox = parts.toolbox(tickets, PLACES if writes else NEAREST)
+        by_tools, writer = None, None
+        if models and writes:
+            prompter = Prompter(models, system_message(profile), tool_schemas(toolbox.offered(), profile))
+            by_tools, writer = (
+                ByTools(self.rules, prompter, toolbox),
+                Writer(prompter, parts.checker(writes=True), quoter),
+            )
+        planner: Planner = (
+            Simple(self.rules, by_tools) if name == "simple" else by_tools or self._guided(models)
+        )
+        return Loop(
+            name, planner, toolbox, writer, Sayer(quoter, phrasebook, profile), parts.escalate_at_once
+        )
 
-    def _build(self, name: str, is_capable: bool, understands: bool) -> Strategy:
-        parts = self.database, self.index, self.knowledge, self.recall
-        characters = PLENTY if is_capable else SOME if understands else LITTLE
-        finder = CorrectionsFirst(*parts, characters, self.judge if self.models else None)
-        prompter = self._prompter(writers.HOW_TO_ANSWER)
-        reader = prompter if understands else None
-        translator = Translator(reader) if reader else None
-        endings, by_question = (
-            Endings(self.profile, Phrasebook(self.profile, translator)),
-            writers.briefs_by_question,
+    def _guided(self, models: Models | None) -> Guided:
+        role = ROLE.format(company=self.profile.company, tone=self.profile.tone)
+        actions = GuidedActions(
+            self.rules.acting, self.parts.knowledge, Filler(Prompter(models, role)) if models else None
         )
-        if name == "simple":
-            baseline, simple = writers.Baseline(prompter) if prompter else None, Simple(self.classifying)
-            everything = BaselineFinder(*parts, PLENTY)
-            return Strategy(
-                name,
-                simple,
-                everything,
-                writers.briefs_of_everything,
-                baseline,
-                None,
-                endings,
-                shares_answers=False,
-            )
-        acting = Acting(self.classifying, Customers(self.database))
-        how = writers.HOW_TO_USE_TOOLS_AND_ACT if self.profile.actions else writers.HOW_TO_USE_TOOLS
-        if name == "tools" and (caller := self._prompter(how, with_tools=True)):
-            by_tools = KnowingCorrections(
-                ByTools(self.classifying, caller, acting), self.knowledge.corrections
-            )
-            return Strategy(
-                name, by_tools, finder, writers.one_brief, writers.WithTools(caller), None, endings
-            )
-        writer = writers.Answering(prompter, can_judge=understands) if prompter else None
-        actions = GuidedActions(acting, finder, Filler(reader) if reader else None)
-        guided = KnowingCorrections(
-            Guided(self.classifying, finder, reader, actions), self.knowledge.corrections
+        return Guided(
+            self.rules, actions, Translator(models) if models else None, Voter(models) if models else None
         )
-        return Strategy(name, guided, finder, by_question, writer, translator, endings)
-
-    def _prompter(self, instructions: str, *, with_tools: bool = False) -> Prompter | None:
-        role = writers.ROLE.format(company=self.profile.company, tone=self.profile.tone)
-        tools = tool_schemas(self.profile) if with_tools else None
-        system = f"{role} {instructions} {self.profile.guidance}".rstrip()
-        return Prompter(self.models, system, tools) if self.models else None

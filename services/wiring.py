@@ -9,44 +9,42 @@ from threading import BoundedSemaphore, Lock
 
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from agent.actions.act import Actions
 from agent.actions.backend import Backend
 from agent.actions.ledger import Ledger
-from agent.actions.lookups import Lookups
 from agent.actions.perform import Performer
+from agent.answer.cache import AnswerCache
+from agent.answer.check import Checker
 from agent.conversations.archive import Archive
 from agent.conversations.attachments import Attachments
 from agent.conversations.digests import Digests
 from agent.conversations.transcript import Transcripts
+from agent.corrections.mending import Mending
 from agent.customers.directory import Customers
 from agent.customers.privacy import Privacy
-from agent.grounding import manner
-from agent.grounding.judge import EntailmentJudge
-from agent.grounding.verify import Verifier
 from agent.handoff.pause import Pause
 from agent.handoff.rollout import Rollout
 from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK, Tickets
-from agent.improving.mending import Mending
 from agent.improving.proposals import Proposals
 from agent.improving.proposing import Proposer
 from agent.improving.steering import Steering
-from agent.knowledge.cache import AnswerCache
+from agent.knowledge.pages import Pages
 from agent.knowledge.search import Knowledge
+from agent.language.detection import language_of
 from agent.learning.learn import Learner
 from agent.learning.reconcile import Reconciler
 from agent.learning.summariser import Summariser
 from agent.llm.background import Background
+from agent.llm.instructions import INSTRUCTIONS
 from agent.memory.recall import Recall
 from agent.memory.records import Memories
 from agent.memory.topics import topic_of
-from agent.profile import Profile
+from agent.plan.gate import Gate
 from agent.reception import Reception
 from agent.replying import Agent
 from agent.settling import Settling
-from agent.strategy import StrategyName
-from agent.turn import Stages
-from agent.understanding.classifying import Classifying
-from agent.understanding.gate import Gate
+from agent.steps import StrategyName
+from agent.tools.look_up import Lookups
+from agent.turn import Loop
 from kb_ingest.documents import Documents
 from kb_ingest.publish import Publisher
 from kb_ingest.sandbox import Sandbox
@@ -55,15 +53,16 @@ from kb_ingest.sources.sync import Sources
 from services.access.audit import Audit
 from services.access.operators import Operators
 from services.channels.signing import signature
-from services.model_wiring import chosen_judge, chosen_models
-from services.provision.hub import embedding_folder
+from services.model_wiring import built_in_judge, check_models, chosen_models
+from services.provision.embedders import embedding_folder
 from services.settings import DEFAULT_EMBEDDING_MODEL, Settings
-from services.strategies import INSTRUCTIONS, Strategies
-from stores.embeddings import Embedder, OnnxEmbedder
+from services.strategies import Parts, Strategies
+from stores.embeddings import Embedder
 from stores.errors import SetupError, TooMany, Unavailable
-from stores.hosted_embeddings import HostedEmbedder
+from stores.hosted_encoder import HostedEncoder
 from stores.index import Index
 from stores.jobs import Jobs
+from stores.onnx_encoder import OnnxEncoder
 from stores.qdrant import Qdrant
 from stores.sql import Database
 
@@ -123,66 +122,74 @@ class Desk:
         self.operators = Operators(database)
         self.audit = Audit(database)
         self.backend = Backend(settings.lookup_token, self.sign_action)
-        self.lookups = Lookups(self.customers, profile.lookups, self.backend)
         self.performer = Performer(self.customers, profile.actions, self.backend, Ledger(database))
         self.steering, self._steering_lock = Steering(database, profile), Lock()
         self.settling = Settling(self.performer, self.transcripts, self.tickets, self.steering.profile)
-        self.judge = chosen_judge(settings)
-        self.verifier = Verifier(self.judge, index, profile.company.partition(",")[0])
-        self._follow(self.steering.profile())
+        self.parts = Parts(
+            index,
+            self.knowledge,
+            Pages(database),
+            self.recall,
+            self.learner,
+            self.customers,
+            Lookups(self.customers, profile.lookups, self.backend),
+            self.performer,
+            models,
+            check_models(settings),
+            built_in_judge(),
+            settings.escalate_at_once,
+        )
+        self.strategies = Strategies(self.parts, self.steering.profile())
         maker = repr([settings.model, settings.check_model, INSTRUCTIONS])
-        self.cache = AnswerCache(database, index, maker, lambda text: self.classifying.only_asks(text))
+        self.cache = AnswerCache(database, index, maker, lambda text: self.strategies.reader.only_asks(text))
         agent = self.make_agent(settings.strategy, self.transcripts, self.tickets, self.cache)
         self.agent = Reception(agent, self.tickets, self.pause, self.rollout, self._steered_gate)
 
-    def _follow(self, profile: Profile) -> None:
-        """Build the parts that depend on what an admin can steer."""
-        self.gate = Gate(self.index, profile)
-        self.classifying = Classifying(self.gate, self.index, self.knowledge, profile)
-        parts = self.database, self.index, self.knowledge, self.recall, self.classifying
-        self.strategies = Strategies(*parts, profile, self.models, self.judge)
-
     def _steered_strategies(self) -> Strategies:
         """As they are after the latest change, on whichever replica it was made."""
+        self.index.state()  # the documents may have changed too
         profile = self.steering.profile()
         with self._steering_lock:
             if profile != self.strategies.profile:
-                self._follow(profile)
-                self.gate.intent("Hello")  # it is trained once, and not by every waiting turn
+                self.strategies = Strategies(self.parts, profile)
+                self.strategies.gate.intent("Hello")  # it is trained once, and not by every waiting turn
             return self.strategies
 
     def _steered_gate(self) -> Gate:
-        return self._steered_strategies().classifying.gate
+        return self._steered_strategies().gate
 
     def make_agent(
         self, strategy: StrategyName, transcripts: Transcripts, tickets: Tickets, cache: AnswerCache | None
     ) -> Agent:
-        actions = Actions(self.lookups, self.performer, self.learner, tickets)
+        async def loop() -> Loop:
+            return await (await to_thread(self._steered_strategies)).loop(strategy, tickets)
 
-        def current() -> Strategies:
-            self.index.state()  # documents may have changed on another replica
-            return self._steered_strategies()
+        return Agent(self.database, transcripts, cache, self.knowledge, loop)
 
-        async def stages() -> Stages:
-            chosen = await (await to_thread(current)).choose(strategy)
-            return Stages(chosen, actions, self.verifier, self.settings.escalate_at_once)
-
-        return Agent(self.database, transcripts, cache, stages)
+    async def checker(self) -> Checker:
+        """The one that turns use, or where no model writes, the built-in judge alone."""
+        _, writes = await self.parts.strategy(self.settings.strategy)
+        return self.parts.checker(writes=writes)
 
     def sign_action(self, timestamp: str, content: bytes) -> str:
         return signature(self.settings.webhook_secret or self.settings.key("signing_key"), timestamp, content)
 
     def warm_up(self) -> None:
-        """Train the classifiers and load the judge now, and not in the first customer's turn."""
-        self.gate.intent("Hello")
+        """Train the classifiers now, and not in the first customer's turn."""
+        self.strategies.gate.intent("Hello")
+        language_of("Hello")
         self.knowledge.vocabulary()
         self.knowledge.corrections.published().answering("Hello")
         with suppress(Unavailable):  # it is tried again when a turn needs it
             topic_of(self.index.embedder(), "I use the Pro plan")
-        if self.models and isinstance(self.judge, EntailmentJudge):
-            with suppress(Unavailable):
-                self.judge.load()
-                manner.trained(self.index.embedder(), manner.WORDING)
+
+    async def warm_up_models(self) -> None:
+        """The judge is loaded only where a model writes."""
+        if self.models:
+            await self.models.warm_up()
+            if (await self.parts.strategy(self.settings.strategy))[1]:
+                with suppress(Unavailable):
+                    await to_thread(self.parts.entailment.load)
 
     def _attachment_text(self, suffix: str, content: bytes) -> str:
         if not self._attachment_slots.acquire(timeout=2):
@@ -213,16 +220,18 @@ def open_database(settings: Settings, *, migrate: bool = True) -> Database:
 
 
 @cache
-def load_embedder(model: str, api_base: str | None = None, api_key: str | None = None) -> Embedder:
+def load_embedder(
+    model: str, is_raw: bool = False, api_base: str | None = None, api_key: str | None = None
+) -> Embedder:
     if model.startswith("litellm:"):
-        return HostedEmbedder(model.removeprefix("litellm:"), api_base, api_key)
-    return OnnxEmbedder(embedding_folder(model))
+        return Embedder(HostedEncoder(model.removeprefix("litellm:"), api_base, api_key), is_raw=is_raw)
+    return Embedder(OnnxEncoder(embedding_folder(model), is_raw=is_raw), is_raw=is_raw)
 
 
 def _index(settings: Settings, database: Database, qdrant: Qdrant) -> Index:
     load = partial(load_embedder, api_base=settings.embedding_api_base, api_key=settings.embedding_api_key)
     if settings.embedding_model:
-        load(settings.embedding_model)  # before a new index can record a name that does not load
+        load(settings.embedding_model, False)  # before a new index can record a name that does not load
     index = Index(database, qdrant, load, settings.embedding_model or DEFAULT_EMBEDDING_MODEL)
     built_with = index.state().embedding_model
     if settings.embedding_model not in (None, built_with):

@@ -1,70 +1,88 @@
-"""Text as unit vectors, from an ONNX model in this process."""
+"""Text as unit vectors, on one scale whichever model makes them: about 0 for unrelated texts, and 1 for the same."""
 
-import os
+import tomllib
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
-from fastembed import TextEmbedding
-from fastembed.common.model_description import ModelSource, PoolingType
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 Vectors = NDArray[np.float32]
-MOST_CORES = 8  # a container sees all of its node's
+PROBES: dict[str, Any] = tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8"))
+UNRELATED = 0.1  # the mean cosine of unrelated texts, at most
+RELATED = 0.4
 
 
-class Embedder(Protocol):
-    """What the index needs of an embedding model, local or hosted."""
+class Encoder(Protocol):
+    """An embedding model, local or hosted, and what it wants in front of a query and of a passage."""
 
-    @property
-    def dimensions(self) -> int: ...
+    query_prefix: str
+    passage_prefix: str
 
-    def __hash__(self) -> int: ...
-
-    def embed(self, texts: Sequence[str]) -> Vectors: ...
-
-    def embed_one(self, text: str) -> Vectors: ...
+    def encode(self, texts: Sequence[str]) -> Vectors: ...
 
     def count_tokens(self, text: str) -> int: ...
 
 
-class OnnxEmbedder:
-    """A mean-pooled sentence encoder: a folder with onnx/model.onnx and its tokenizer."""
+class Embedder:
+    def __init__(self, encoder: Encoder, *, is_raw: bool = False) -> None:
+        """A raw one gives the model's own vectors, for an index that was built of those."""
+        self._encoder = encoder
+        self._is_raw = is_raw
+        self.count_tokens = encoder.count_tokens
+        # The classifier, the cache and both searches all embed the same message.
+        self._recent: Callable[[str], Vectors] = lru_cache(maxsize=4096)(lambda text: self.embed([text])[0])
 
-    def __init__(self, folder: Path) -> None:
-        # One text to a core. Batches only add padding, and ONNX Runtime's own threads spin while they wait.
-        self._model = TextEmbedding(
-            _mean_pooled(), specific_model_path=str(folder), cache_dir=str(folder), threads=1
-        )
-        self._cores = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_CORES))
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        # The gate, the cache and both searches all embed the same message.
-        self._recent: Callable[[str], Vectors] = lru_cache(maxsize=4096)(self._vector)
-        self.dimensions = len(self.embed_one("dimensions"))
+    @cached_property
+    def dimensions(self) -> int:
+        return len(self.embed_one("dimensions"))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return np.array(list(self._cores.map(self._vector, texts)))
-
-    def _vector(self, text: str) -> Vectors:
-        [vector] = self._model.embed([text])
-        return vector.astype(np.float32)
+        """For what customers say, and whatever is compared with that as an equal."""
+        return self._scaled([self._encoder.query_prefix + text for text in texts])
 
     def embed_one(self, text: str) -> Vectors:
         return self._recent(text[:2000])
 
-    def count_tokens(self, text: str) -> int:
-        return len(self._tokenizer.encode(text, add_special_tokens=False))
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        return self._scaled([self._encoder.passage_prefix + text for text in texts])
+
+    def reads(self, text: str) -> bool:
+        """To a model that does not know a script, all text in it looks alike."""
+        letters = (each for each in text[:500] if each.isalpha())
+        scripts = Counter(unicodedata.name(letter, "").partition(" ")[0] for letter in letters)
+        unrelated = PROBES["scripts"].get(max(scripts, key=scripts.__getitem__, default=""))
+        return unrelated is None or self._cosine(*unrelated) < RELATED
+
+    def is_multilingual(self) -> bool:
+        return all(self._cosine(*pair) >= RELATED for pair in PROBES["translations"])
+
+    def _cosine(self, one: str, other: str) -> float:
+        return float(self.embed_one(one) @ self.embed_one(other))
+
+    def _scaled(self, texts: Sequence[str]) -> Vectors:
+        return _unit(self._encoder.encode(texts) - self._centre) if texts else np.zeros((0, 1), np.float32)
+
+    @cached_property
+    def _centre(self) -> Vectors:
+        """Some models crowd all texts into one corner, where even unrelated ones have a cosine of 0.8. This is
+        as much of that corner's direction as must be taken from each vector to spread them out.
+        """
+        if self._is_raw:
+            return np.zeros(1, np.float32)
+        prefixes = self._encoder.query_prefix, self._encoder.passage_prefix
+        vectors = self._encoder.encode([prefixes[n % 2] + text for n, text in enumerate(PROBES["unrelated"])])
+        pairs = np.triu_indices(len(vectors), 1)
+        for share in np.linspace(0, 1, 101, dtype=np.float32):
+            spread = _unit(vectors - (centre := share * vectors.mean(axis=0)))
+            if (spread @ spread.T)[pairs].mean() <= UNRELATED:
+                break
+        return np.asarray(centre, np.float32)
 
 
-@cache
-def _mean_pooled() -> str:
-    """fastembed loads only registered names, and takes the rest from the folder."""
-    name = "frontdesk/mean-pooled"
-    TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), dim=1)
-    return name
+def _unit(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)

@@ -26,7 +26,11 @@ class Generation:
 
 class Index:
     def __init__(
-        self, database: Database, qdrant: Qdrant, load_embedder: Callable[[str], Embedder], first_model: str
+        self,
+        database: Database,
+        qdrant: Qdrant,
+        load_embedder: Callable[[str, bool], Embedder],
+        first_model: str,
     ) -> None:
         self._database = database
         self._qdrant = qdrant
@@ -46,17 +50,17 @@ class Index:
 
     def embedder(self, state: IndexState | None = None) -> Embedder:
         """Vectors that never meet the index's can come from the model last seen, which spares a query."""
-        return self._load_embedder((state or self.last_seen).embedding_model)
+        state = state or self.last_seen
+        return self._load_embedder(state.embedding_model, bool(state.is_raw))
 
     def live(self, state: IndexState | None = None) -> Generation:
         state = state or self.state()
         with self._opening:
             if self._open is None or self._open.name != state.generation:
-                self._open = self.open(state.generation, state.embedding_model)
+                self._open = self.open(state.generation, self.embedder(state))
             return self._open
 
-    def open(self, name: str, embedding_model: str) -> Generation:
-        embedder = self._load_embedder(embedding_model)
+    def open(self, name: str, embedder: Embedder) -> Generation:
         return Generation(
             name,
             KnowledgeIndex(self._qdrant, f"knowledge_{name}", embedder),

@@ -1,7 +1,8 @@
 """Chunks in Qdrant: a dense and a BM25 vector each. Their text stays in SQL."""
 
+import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from qdrant_client import models
 
@@ -13,6 +14,9 @@ from stores.text import terms
 
 BM25 = "bm25"
 TYPICAL_TERMS = 90
+_MARKUP = re.compile(r"\]\([^()\s]*\)|[\[\]]|\*\*")
+
+Query = Vectors | Mapping[str, float]  # by meaning, or by weighted terms
 
 
 class KnowledgeIndex:
@@ -40,7 +44,7 @@ class KnowledgeIndex:
                 vector={"": dense.tolist(), BM25: _sparse(term_weights(terms(text), TYPICAL_TERMS))},
                 payload={"document_id": chunk.document_id},
             )
-            for chunk, text, dense in zip(chunks, texts, self._embedder.embed(texts), strict=True)
+            for chunk, text, dense in zip(chunks, texts, self._embedder.embed_passages(texts), strict=True)
         ]
         with self._qdrant.client() as client:
             client.upsert(self._collection, points)
@@ -52,22 +56,23 @@ class KnowledgeIndex:
         with self._qdrant.client() as client:
             client.delete(self._collection, others)
 
-    def search(
-        self, vector: Vectors | None, weights: Mapping[str, float], limit: int
-    ) -> tuple[Scores, Scores]:
-        """The best chunks by meaning, if there is a vector, and the best by words."""
-        requests = [models.QueryRequest(query=_sparse(weights), using=BM25, limit=limit)]
-        if vector is not None:
-            requests.append(models.QueryRequest(query=vector.tolist(), limit=limit))
+    def search(self, queries: Sequence[Query], limit: int, among: Collection[str] = ()) -> list[Scores]:
+        """The best chunks for each query, of all or only of these."""
+        only = models.Filter(must=[models.HasIdCondition(has_id=list(among))]) if among else None
+        requests = [
+            models.QueryRequest(query=_sparse(query), using=BM25, limit=limit, filter=only)
+            if isinstance(query, Mapping)
+            else models.QueryRequest(query=query.tolist(), limit=limit, filter=only)
+            for query in queries
+        ]
         with self._qdrant.client() as client:
             replies = client.query_batch_points(self._collection, requests)
-        by_words, *by_meaning = ({str(point.id): point.score for point in reply.points} for reply in replies)
-        return by_meaning[0] if by_meaning else {}, by_words
+        return [{str(point.id): point.score for point in reply.points} for reply in replies]
 
 
 def searchable(title: str, section: str, text: str) -> str:
-    """A chunk often makes sense only under its headings."""
-    return "\n".join(filter(None, [title, section, text]))
+    """A chunk often makes sense only under its headings. Where its links lead says nothing of it."""
+    return "\n".join(filter(None, [title, section, _MARKUP.sub("", text)]))
 
 
 def _sparse(weights: Mapping[str, float]) -> models.SparseVector:

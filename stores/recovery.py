@@ -31,6 +31,7 @@ def leave_index_to_fill(connection: Connection, replaced: set[str], embedding_mo
         update(IndexState).values(
             generation=secrets.token_hex(4),
             embedding_model=embedding_model or IndexState.embedding_model,
+            is_raw=False,
             knowledge_version=IndexState.knowledge_version + 1,
         )
     )

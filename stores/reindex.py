@@ -4,14 +4,16 @@ import secrets
 import time
 from datetime import datetime
 
-from sqlalchemy import select, update
+import numpy as np
+from sqlalchemy import exists, select, update
 
+from stores.embeddings import Embedder
 from stores.errors import InvalidInput, NotFound, SetupError
 from stores.index import Generation, Index
 from stores.jobs import enqueue
 from stores.progress import with_progress
 from stores.sql import Database
-from stores.tables import Chunk, IndexState, Memory, now
+from stores.tables import Chunk, IndexState, Job, Memory, now
 
 REINDEX = "reindex"
 GRACE_SECONDS = 2  # for searches that began on the old collections
@@ -30,6 +32,25 @@ def reindex_now(database: Database, index: Index, embedding_model: str | None) -
     reindex(database, index, **_plan(index, embedding_model))
 
 
+def replace_raw_index(database: Database, index: Index) -> None:
+    """An index of raw vectors serves until a new one is whole. With most models the two are the same."""
+    if not (state := index.state()).is_raw:
+        return
+    raw, scaled = (
+        index.embedder(each) for each in (state, IndexState(embedding_model=state.embedding_model))
+    )
+    is_same = all(
+        np.allclose(embed(raw, ["a probe"]), embed(scaled, ["a probe"]), atol=1e-3)
+        for embed in (Embedder.embed, Embedder.embed_passages)
+    )
+    plan = {} if is_same else _plan(index, None)
+    with database.no_customer() as session:
+        if is_same:
+            session.execute(update(IndexState).values(is_raw=False))
+        elif not session.scalar(select(exists().where(Job.kind == REINDEX))):
+            enqueue(session, REINDEX, REINDEX, **plan)
+
+
 def _plan(index: Index, embedding_model: str | None) -> dict[str, str]:
     state = index.state()
     model = embedding_model or state.embedding_model
@@ -40,7 +61,7 @@ def _plan(index: Index, embedding_model: str | None) -> dict[str, str]:
 
 def reindex(database: Database, index: Index, *, old: str, new: str, embedding_model: str) -> None:
     """Safe to repeat: it carries on from whatever the new collections already hold."""
-    generation, started = index.open(new, embedding_model), now()
+    generation, started = index.open(new, index.embedder(IndexState(embedding_model=embedding_model))), now()
     _copy_memories(database, generation)
     copied: dict[str, set[str]] = {}
     replaced = {old}
@@ -49,7 +70,7 @@ def reindex(database: Database, index: Index, *, old: str, new: str, embedding_m
         copied = _copy_chunks(database, generation, copied)
         # The switch happens only if no document has changed since the copy began.
         switch = update(IndexState).where(IndexState.knowledge_version == state.knowledge_version)
-        values = {"generation": new, "embedding_model": embedding_model}
+        values = {"generation": new, "embedding_model": embedding_model, "is_raw": False}
         with database.no_customer() as session:
             session.execute(switch.values(knowledge_version=state.knowledge_version + 1, **values))
     _copy_memories(database, generation, changed_since=started)

@@ -14,15 +14,15 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 
 from stores.sql import Database
 from stores.tables import Digest
-from stores.text import CJK, composed, normalise, stem
+from stores.text import UNSPACED, composed, normalise, stem
 
 MOST_BYTES = 1_000_000  # of one conversation's words, which is about all that a tsvector holds
 LONGEST_WORD = 100
 BEFORE, AFTER = 40, 100  # characters around a match
-_UNSPACED = CJK + "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # and Thai, Lao, Burmese and Khmer
+
 # Letters and digits are separate words, so A4471 matches A-4471.
 # Where a script has no spaces, each character is a word.
-_WORD = re.compile(rf"[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
+_WORD = re.compile(rf"[{UNSPACED}]|\d+|[^\W\d_{UNSPACED}]+")
 _PHRASE = re.compile(r'["“”„]([^"“”„]*)["“”„]|([^\s"“”„]+)')
 
 

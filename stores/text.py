@@ -15,8 +15,10 @@ STOPWORDS = frozenset(
     we were what when where which while who whom why will with won would you your yours yourself""".split()  # noqa: SIM905
 )
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+UNSPACED = f"{CJK}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # and Thai, Lao, Burmese and Khmer
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL and UTF-8 refuse these
-_TOKEN = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+(?:[-_.][^\W_{CJK}]+)*)")
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+(?:[-_.][^\W_{UNSPACED}]+)*)")
+_UNSPACED = re.compile(f"[{UNSPACED}]{{1,3}}")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Sorting a run of combining marks takes quadratic time, and no script has thirty in a row.
 _MARK = "(?:[^\\w\\s\0-\x7f]|[\uff9e\uff9f])"
@@ -74,7 +76,16 @@ def cut_sentences(text: str) -> list[str]:
 
 def sentences(text: str) -> list[str]:
     """The sentences of a finished text, in which a line may have been wrapped in mid-sentence."""
-    return [piece.strip() for piece in cut_sentences(_WRAP.sub(" ", text)) if piece.strip()]
+    return [piece.strip() for piece in cut_sentences(unwrapped(text)) if piece.strip()]
+
+
+def unwrapped(text: str) -> str:
+    return _WRAP.sub(" ", text)
+
+
+def count_words(text: str) -> int:
+    """In a script without spaces, a word is taken to be three characters."""
+    return len(_UNSPACED.sub(" x ", text).split())
 
 
 def shorten(text: str, limit: int) -> str:

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent.answer.sameness import meaning
 from agent.knowledge.excerpts import excerpt
-from agent.knowledge.sameness import meaning
 from agent.language.claims import Figure, read_claim
 from agent.language.dates import with_absolute_dates
 from agent.language.masking import mask_cards

@@ -12,20 +12,19 @@ from agent.actions.questions import confirmation, list_of_missing
 from agent.context import Context
 from agent.conversations.transcript import Turn
 from agent.customers.directory import Customers
-from agent.endpoints import Action
-from agent.evidence import Call, Step
-from agent.request import ActionRequest, Handoff
+from agent.endpoints import Action, Values
+from agent.evidence import Call, Result
+from agent.handoff.reasons import Reason
 from stores.tables import ActionRecord, now
 
 POLL_SECONDS = 0.2
-# The results that need a person, with their reasons as the inbox shows them.
-REASONS: dict[str, str] = {
-    Progress.NEEDS_APPROVAL: "An action needs approval.",
-    Progress.FAILED: "An action could not be sent.",
-    Progress.UNKNOWN: "The result of an action is unknown.",
+REASONS: dict[str, Reason] = {  # for the results that need a person
+    Progress.NEEDS_APPROVAL: Reason.NEEDS_APPROVAL,
+    Progress.FAILED: Reason.ACTION_FAILED,
+    Progress.UNKNOWN: Reason.ACTION_UNKNOWN,
 }
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 # The event loop keeps no reference to a task.
 _running: set[asyncio.Task[Any]] = set()
@@ -40,27 +39,29 @@ class Performer:
         self._customers = customers
         self._backend = backend
 
-    async def run(self, context: Context, want: ActionRequest, language: str) -> Step | ActionRecord:
-        """Returns the record once the customer has confirmed, and until then a step that says what is needed."""
-        turn, action, pending = context.turn, self.actions[want.name], pending_in(context.window)
-        customer = await to_thread(self._customers.get, turn.customer_id)
+    async def run(
+        self, context: Context, name: str, given: Values, consent: bool | None
+    ) -> Result | ActionRecord:
+        """Returns the record once the customer has confirmed, and until then a result that says what is needed."""
+        turn, action, pending = context.turn, self.actions[name], pending_in(context.window)
+        customer, call = await to_thread(self._customers.get, turn.customer_id), Call(name, given)
         if customer.anonymous:
-            return Step(want.call(), note=Progress.NEEDS_SIGN_IN)
-        if action.missing(want.values) and want.consent is not False:
-            return Step(want.call(), note=Progress.NEEDS_VALUES, detail=list_of_missing(action, want.values))
-        values = action.with_defaults(want.values)
-        question = "" if want.consent is False else confirmation(action, values, customer.name)
+            return Result(call, note=Progress.NEEDS_SIGN_IN)
+        if action.missing(given) and consent is not False:
+            return Result(call, note=Progress.NEEDS_VALUES, detail=list_of_missing(action, given))
+        values = action.with_defaults(given)
+        question = "" if consent is False else confirmation(action, values, customer.name)
         # If the profile has changed since, the customer has not seen this question.
         is_shown = pending is not None and pending.is_confirming and pending.step.detail == question
-        if pending and (pending.step.call.name, pending.values) == (want.name, want.values):
-            if is_shown and want.consent:
-                await to_the_end(self._confirm(turn, pending, action, language))
+        if pending and (pending.step.call.name, pending.values) == (name, given):
+            if is_shown and consent:
+                await to_the_end(self._confirm(turn, pending, action, context.language))
             if record := await self._result(turn, pending):
                 return record
-        asking = Progress.NEEDS_YES_OR_NO if is_shown and not want.consent else Progress.NEEDS_CONFIRMATION
-        progress = Progress.DECLINED if want.consent is False else asking
+        asking = Progress.NEEDS_YES_OR_NO if is_shown and not consent else Progress.NEEDS_CONFIRMATION
+        progress = Progress.DECLINED if consent is False else asking
         await to_thread(self.ledger.note, turn, action.name, progress)
-        return Step(want.call(), note=progress, detail=question)
+        return Result(call, note=progress, detail=question)
 
     async def send(self, record: ActionRecord) -> ActionRecord:
         """Makes the call. Only the caller that has just set the record to `sending` may do so."""
@@ -91,21 +92,22 @@ def may_act(context: Context) -> bool:
     return context.turn.may_act and not context.window.by_mail
 
 
-async def to_the_end(work: Coroutine[Any, Any, Result]) -> Result:
+async def to_the_end(work: Coroutine[Any, Any, Value]) -> Value:
     """Shields the work from cancellation, so that a client that disconnects cannot cut a call short."""
     _running.add(task := asyncio.create_task(work))
     task.add_done_callback(_running.discard)
     return await asyncio.shield(task)
 
 
-def as_step(record: ActionRecord) -> Step:
+def as_result(record: ActionRecord) -> Result:
     call = Call(record.name, record.arguments)
-    return Step(call, note=record.status, detail=record.message, succeeded=record.status == Progress.DONE)
+    return Result(call, note=record.status, detail=record.message, succeeded=record.status == Progress.DONE)
 
 
-def handoff_for(record: ActionRecord) -> Handoff | None:
+def handoff_for(record: ActionRecord) -> tuple[Reason, str] | None:
+    """The reason and the summary, if it needs a person."""
     if record.status not in REASONS:
         return None
     question = " ".join(record.question.split())
     summary = f"Issue: The customer confirmed: {question}\nStatus: {record.name} has the idempotency key {record.id}."
-    return Handoff(reason=REASONS[record.status], summary=summary)
+    return REASONS[record.status], summary

@@ -1,11 +1,12 @@
 """How far an action has come. It is a step's note, a record's status, and names the reply that tells of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from agent.conversations.window import Window
 from agent.endpoints import Values
-from agent.evidence import Step
+from agent.evidence import Result
 
 
 class Progress(StrEnum):
@@ -27,7 +28,7 @@ class Progress(StrEnum):
 CONFIRMING = (Progress.NEEDS_CONFIRMATION, Progress.NEEDS_YES_OR_NO)
 
 
-def action_step(steps: list[Step]) -> Step | None:
+def action_step(steps: Sequence[Result]) -> Result | None:
     return next((step for step in steps if step.note in tuple(Progress)), None)
 
 
@@ -36,7 +37,7 @@ class Pending:
     """What our last reply asked for: values, or a confirmation."""
 
     reply_id: str
-    step: Step
+    step: Result
     is_repeated: bool  # the reply before it asked the same
 
     @property
@@ -48,7 +49,7 @@ class Pending:
         return self.step.note in CONFIRMING
 
 
-def last_steps(window: Window) -> list[Step | None]:
+def last_steps(window: Window) -> list[Result | None]:
     """For each reply, newest first, its step of an action."""
     replies = [entry for entry in reversed(window.earlier) if entry.message.role != "user"]
     return [action_step([step for steps in entry.rounds for step in steps]) for entry in replies]

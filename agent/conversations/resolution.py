@@ -6,10 +6,18 @@ from enum import StrEnum
 from typing import Any
 
 from agent.events import Outcome
-from agent.evidence import ESCALATE, LOOK_UP, READ_ATTACHMENTS, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY
-from agent.request import UNHELPFUL, VAGUE
+from agent.evidence import (
+    ESCALATE,
+    LOOK_UP,
+    OF_THE_DOCUMENTS,
+    READ_ATTACHMENTS,
+    SAVE_MEMORY,
+    SEARCH_KNOWLEDGE,
+    SEARCH_MEMORY,
+)
 
-THANKS = "thanks"
+# Kinds of talk. The last asks for more than the answer before it gave.
+THANKS, UNHELPFUL, VAGUE, MORE = "thanks", "unhelpful", "vague", "more"
 READINGS = (SEARCH_MEMORY, READ_ATTACHMENTS)  # these may run, and find something, even for a greeting
 
 # Topics, where no article gives its title:
@@ -52,7 +60,7 @@ class Exchange:
     @property
     def own_records(self) -> dict[str, bool]:
         """How the look-ups, the actions and the readings went."""
-        others = SEARCH_KNOWLEDGE, SAVE_MEMORY, ESCALATE
+        others = *OF_THE_DOCUMENTS, SAVE_MEMORY, ESCALATE
         return {name: ok for name, ok in self.steps.items() if name not in others}
 
     @property
@@ -75,7 +83,7 @@ class Exchange:
         if self.outcome == Outcome.ESCALATED:
             return Resolution.ESCALATED
         actions = [ok for name, ok in self.own_records.items() if not name.startswith((LOOK_UP, *READINGS))]
-        is_whole = self.outcome == Outcome.ANSWERED and not self.partial and all(actions)
+        is_whole = not self.partial and all(actions)
         is_answered = self.may_have_helped and is_whole and self.talk != UNHELPFUL
         return Resolution.ASSUMED if is_answered else Resolution.UNRESOLVED
 

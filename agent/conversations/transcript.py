@@ -38,7 +38,6 @@ class Turn:
     position: int
     text: str
     handoff_reason: str | None = None  # if it is to go straight to a person
-    is_streamed: bool = False  # so the customer sees the reply before it is stored
     may_act: bool = True  # not in a rehearsal, a draft for an operator, or for a sender who is unproven
     is_draft: bool = False  # so it saves no memory and opens no ticket
 
@@ -121,10 +120,6 @@ class Transcripts:
         with self._database.customer(turn.customer_id) as session:
             session.execute(held.values(answering_until=lease and now() + lease))
 
-    def is_with_people(self, turn: Turn) -> bool:
-        with self._database.customer(turn.customer_id) as session:
-            return active_ticket(session, turn.conversation_id) is not None
-
     def leave_to_people(self, turn: Turn) -> Message | None:
         """Returns the reply that a resent message had already, if it has one."""
         return self.reply(turn, None)
@@ -136,6 +131,7 @@ class Transcripts:
         *,
         opened_ticket: bool = False,
         unanswered: bool = False,
+        took_a_choice: bool = False,
         **details: Any,
     ) -> Message | None:
         """Store the reply, unless a person took over before it went out. A resent message keeps its first."""
@@ -145,12 +141,17 @@ class Transcripts:
             question.answering_until, question.unanswered = None, unanswered
             if first := reply_to(session, turn):
                 return first
-            if content is None or (
-                not (opened_ticket or turn.is_streamed) and active_ticket(session, conversation.id)
-            ):
+            if content is None or (not opened_ticket and active_ticket(session, conversation.id)):
                 question.left_to_people = True  # also if it is resent later
                 conversation.change_id = new_id()
                 return None
+            if took_a_choice:  # which answers the message that was offered it
+                before = select(Message).where(
+                    Message.conversation_id == conversation.id, Message.role == "user"
+                )
+                before = before.where(Message.position < question.position).order_by(Message.position.desc())
+                for asked in session.scalars(before.limit(1)):
+                    asked.unanswered = False
             if conversation.last_position - conversation.folded_position >= 2 * VERBATIM:
                 ids = {"customer_id": turn.customer_id, "conversation_id": conversation.id}
                 enqueue(session, SUMMARISE, conversation.id, **ids)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import select
+from sqlalchemy import select, union
 
 from agent.conversations.transcript import (
     BY_MAIL,
@@ -13,11 +13,12 @@ from agent.conversations.transcript import (
     find_conversation,
     messages_of,
 )
-from agent.evidence import Evidence, Step
+from agent.events import Choice, Outcome
+from agent.evidence import Evidence, Result
 from agent.memory.kinds import text_for_customer
 from agent.memory.recall import current_memories, memory_evidence
 from stores.sql import Database
-from stores.tables import Attachment, Chunk, Memory, Message, Ticket
+from stores.tables import Attachment, Chunk, Memory, Message, Section, Ticket
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Earlier:
     """An earlier message, with the tool calls that came before it."""
 
     message: Message
-    rounds: list[list[Step]]
+    rounds: list[list[Result]]
 
 
 @dataclass(frozen=True)
@@ -44,17 +45,25 @@ class Window:
     def said(self) -> list[Said]:
         return [(entry.message.role, entry.message.content) for entry in self.earlier]
 
-    def last_outcome(self) -> str | None:
-        return self.earlier[-1].message.outcome if self.earlier else None
+    def last_reply(self) -> Message | None:
+        return next((each.message for each in self.earlier[-1:] if each.message.role != "user"), None)
 
-    def was_asked_back(self) -> bool:
-        return bool(self.earlier) and self.earlier[-1].message.awaits == "clarification"
+    def awaited(self) -> str | None:
+        return reply.awaits if (reply := self.last_reply()) else None
+
+    def offered_a_person(self) -> bool:
+        reply = self.last_reply()
+        return reply is not None and reply.outcome == Outcome.ABSTAINED and not reply.awaits
+
+    def choices(self) -> list[Choice]:
+        return [Choice(**each) for each in reply.choices] if (reply := self.last_reply()) else []
 
     def has_a_subject(self) -> bool:
         """Whether anything but small talk came before, so that a message may be a follow-up."""
         return bool(self.summary or self.attachments) or any(
             entry.rounds
             or entry.message.citations
+            or entry.message.choices
             or entry.message.resent
             or entry.message.role == "operator"
             for entry in self.earlier
@@ -90,7 +99,8 @@ def load_window(database: Database, turn: Turn) -> Window:
             row.id: row
             for row in current_memories(session, Memory.id.in_(refs) | (Memory.kind == "feedback"))
         }
-        chunks = set(session.scalars(select(Chunk.id).where(Chunk.id.in_(refs)))) if steps else set()
+        live = union(*(select(table.id).where(table.id.in_(refs)) for table in (Section, Chunk)))
+        places = set(session.scalars(live)) if steps else set()
         files = select(Attachment.name, Attachment.text).where(Attachment.conversation_id == conversation.id)
         attachments = [
             (name, text) for name, text in session.execute(files.order_by(Attachment.created_at)) if text
@@ -113,7 +123,7 @@ def load_window(database: Database, turn: Turn) -> Window:
         summary=conversation.summary,
         earlier=[
             Earlier(
-                message, [[Step.restored(step, texts, chunks) for step in each] for each in message.rounds]
+                message, [[Result.restored(step, texts, places) for step in each] for each in message.rounds]
             )
             for message in earlier
         ],

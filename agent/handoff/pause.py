@@ -5,9 +5,10 @@ from contextlib import suppress
 from sqlalchemy import delete, select
 
 from agent.conversations.transcript import MAILTO
+from agent.handoff.reasons import Reason
 from agent.handoff.records import locked_ticket
 from agent.handoff.tickets import end_ticket
-from agent.handoff.waiting import PAUSED, request_late_answer
+from agent.handoff.waiting import request_late_answer
 from stores.errors import NotFound
 from stores.jobs import enqueue
 from stores.sql import Database
@@ -25,7 +26,7 @@ class Pause:
     def reason(self) -> str | None:
         """None while the agent answers."""
         with self._database.no_customer() as session:
-            return PAUSED if session.get(SharedValue, SWITCH) else None
+            return Reason.PAUSED if session.get(SharedValue, SWITCH) else None
 
     def set(self, paused: bool) -> None:
         on = self._database.insert(SharedValue).values(name=SWITCH, value="").on_conflict_do_nothing()
@@ -42,7 +43,7 @@ class Pause:
             select(Ticket.id)
             .join(Conversation)
             .where(
-                Ticket.reason == PAUSED,
+                Ticket.reason == Reason.PAUSED,
                 Ticket.status == "open",
                 Ticket.first_reply_at.is_(None),
                 Conversation.channel.is_(None) | Conversation.channel.startswith(MAILTO),

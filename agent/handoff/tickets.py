@@ -19,12 +19,12 @@ from agent.conversations.transcript import (
 )
 from agent.handoff import ownership
 from agent.handoff.notes import record_event
+from agent.handoff.reasons import NO_SUMMARY
 from agent.handoff.records import locked_active_ticket, locked_ticket
 from agent.handoff.suggestions import UNCHANGED, settle_suggestion
 from agent.handoff.waiting import request_late_answer
 from agent.language.masking import mask_cards
 from agent.memory.outcomes import remember_resolution
-from agent.request import NO_SUMMARY
 from stores.errors import Conflict
 from stores.jobs import enqueue
 from stores.sql import Database

@@ -7,12 +7,11 @@ from sqlalchemy.orm import Session
 from agent.conversations.transcript import TURN_LEASE, find_conversation, messages_of
 from agent.events import Outcome
 from agent.handoff.ownership import is_answered_elsewhere
-from agent.request import ASKED_FOR_A_PERSON
+from agent.handoff.reasons import Reason
 from stores.jobs import enqueue
 from stores.tables import Message, Ticket, now
 
 ANSWER_LATE = "answer_late"
-PAUSED = "The assistant is paused."
 MOST_MESSAGES = 10
 
 
@@ -23,8 +22,8 @@ def waiting_messages(messages: Sequence[Message], ticket: Ticket) -> list[Messag
         is_new = message.created_at >= ticket.created_at
         # After a handoff for any other reason, the agent has read the message, and would give up again.
         went_unread = message.outcome == Outcome.ESCALATED and (
-            (ticket.reason == PAUSED and (is_new or not waiting))
-            or (ticket.reason == ASKED_FOR_A_PERSON and is_new)
+            (ticket.reason == Reason.PAUSED and (is_new or not waiting))
+            or (ticket.reason == Reason.ASKED_FOR_A_PERSON and is_new)
         )
         if message.role == "user" and not message.resent:
             waiting.append(message)

@@ -5,18 +5,13 @@ from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
+from agent.corrections.placeholders import EMAIL, LINK, NAME, NUMBER
 from agent.language.classifier import trained_on
-from agent.language.masking import MASK
-from agent.memory.secrets import WITHHELD, without_secrets
+from agent.memory.secrets import without_secrets
 from stores.embeddings import Embedder
-from stores.errors import InvalidInput
 from stores.text import terms
 
 EXAMPLES = Path(__file__).with_suffix(".toml")
-NAME, EMAIL, LINK, NUMBER = "[name]", "[e-mail]", "[link]", "[number]"
-PLACEHOLDER = re.compile(
-    rf"(?:{'|'.join(map(re.escape, (NAME, EMAIL, LINK, NUMBER, MASK, WITHHELD)))})(?!\()"
-)
 _DETAIL = re.compile(
     r"""(?P<link>\b(?:https?://|www\.)[^\s<>)\]]*[^\s<>)\].,;:!?])
     | (?P<email>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)
@@ -55,8 +50,3 @@ class Details:
 
     def _is_public(self, text: str) -> bool:
         return all(term in self.public for term in terms(text))
-
-
-def refuse_placeholders(*texts: str) -> None:
-    if left := PLACEHOLDER.search(" ".join(texts)):
-        raise InvalidInput(f"{left[0]} stands for a customer's detail. Reword that part, or take it out.")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from agent.corrections.published import MAX_QUESTION
 from agent.improving.details import Details
-from agent.knowledge.corrections import MAX_QUESTION
 from agent.knowledge.search import Knowledge
 from agent.language.quoting import new_text
 from agent.reports.unanswered import gaps

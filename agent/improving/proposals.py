@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select
 
-from agent.improving.details import refuse_placeholders
-from agent.improving.mending import Mending
-from agent.knowledge.corrections import Correction
+from agent.corrections.mending import Mending
+from agent.corrections.placeholders import refuse_placeholders
+from agent.corrections.published import Correction
 from stores.errors import NotFound
 from stores.sql import Database
 from stores.tables import Proposal

@@ -8,9 +8,11 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from agent.conversations.transcript import find_conversation, messages_of
-from agent.improving.details import PLACEHOLDER, Details
+from agent.corrections.placeholders import PLACEHOLDER
+from agent.corrections.published import MAX_QUESTION
+from agent.improving.details import Details
 from agent.improving.general import holds_for_anyone
-from agent.knowledge.corrections import MAX_QUESTION
+from agent.knowledge.asks import Ask
 from agent.knowledge.search import Knowledge
 from agent.language.exact import missing_part
 from agent.language.quoting import new_text
@@ -101,7 +103,7 @@ class Proposer:
         bare, embedder = PLACEHOLDER.sub("", sentence), self.index.embedder()
         if len(terms(bare)) < FEWEST_TERMS:
             return False
-        for passage in self.knowledge.search(bare):
+        for passage in self.knowledge.places(Ask(bare), 3):
             has_the_words = set(terms(bare)) <= set(
                 terms(f"{passage.title} {passage.section} {passage.text}")
             )

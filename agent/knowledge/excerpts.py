@@ -1,81 +1,112 @@
-"""The part of a section that fits a budget. Lists and tables stay whole for as long as they can."""
+"""The lines of a place that answer a question, as a good colleague would paste them."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
 
-from agent.knowledge.query import keywords
-from agent.language.markup import LIST_MARK
-from stores.scoring import bm25, rescale
-from stores.text import cut_sentences, shorten, terms
+from agent.knowledge.lines import Line, block_of, lines_of, with_needs
+from agent.knowledge.query import Query
+from agent.knowledge.sentence_vectors import sentence_vectors
+from agent.knowledge.variants import named_in, variants_of
+from stores.embeddings import Embedder
+from stores.errors import IndexUnavailable
+from stores.knowledge_index import searchable
+from stores.scoring import bm25
+from stores.text import count_words, terms
 
-IN_THE_MATCH = 0.6  # the head start of what the search matched, over what only shares the question's words
-AS_GOOD_A_ROW = 0.8
-_BLOCK = re.compile(r"(?ms)^```.*?^```$|(?:^[^\n]*\S[^\n]*\n?)+")
-
-Measure = Callable[[str], int]
-
-
-def excerpt(text: str, question: str, room: int, size_of: Measure = len, *, matched: str = "") -> str:
-    """The best block, then those after it, then those before. `matched` is the chunk that was found."""
-    if size_of(text) <= room:
-        return text
-    for pieces, joint in ((_blocks(text), "\n\n"), (text.splitlines(), "\n"), (cut_sentences(text), "")):
-        pieces = [piece for piece in pieces if piece.strip()]
-        if joint == "\n" and (rows := _table_rows(pieces, question, room, size_of)):
-            return rows
-        if len(pieces) > 1:
-            best = _best(pieces, question, matched)
-            if size_of(pieces[best]) > room:
-                return excerpt(pieces[best], question, room, size_of, matched=matched)
-            return joint.join(_around(pieces, best, room, size_of)).strip()
-    return shorten(text, len(text) * room // size_of(text))
+WORDS, MOST_WORDS = (
+    100,
+    160,
+)  # the second only for steps or a paragraph without which the excerpt would be too slight
+WORDING = 0.25  # the weight of the question's words, beside its meaning
+HEADING = 0.3  # the share of its headings in a line's worth
+ECHO = 0.5  # against a line that only repeats the title
+MOST_EMBEDDED = 24  # lines
+MOST_ROWS = 3
 
 
-def _blocks(text: str) -> list[str]:
-    """A lead-in is joined to what it announces, and a list's items to each other."""
-    blocks: list[str] = []
-    for block in (found.rstrip() for found in _BLOCK.findall(text)):
-        last_line = blocks[-1].rpartition("\n")[2] if blocks else ""
-        goes_on = block.startswith(" ") or (LIST_MARK.match(block) and LIST_MARK.match(last_line))
-        if blocks and (goes_on or last_line.rstrip("*").endswith(":")):
-            blocks[-1] += f"\n\n{block}"
-        else:
-            blocks.append(block)
-    return blocks if len(blocks) > 1 else [text]
+def pick_lines(
+    embedder: Embedder, query: Query, markdown: str, title: str, words: int = WORDS, seen: str = ""
+) -> set[int]:
+    """Numbers in `lines_of(markdown)`: one run around the best line, since a gap could drop a step or an exception.
+
+    Lines that are in `seen` are not picked again.
+    """
+    lines = lines_of(markdown)
+    worth = {
+        n: each
+        for n, each in _worth(embedder, query, lines, title).items()
+        if lines[n].text.strip() not in seen
+    }
+    if not worth:
+        return set() if seen else set(range(len(lines)))
+    best = max(worth, key=worth.__getitem__)
+
+    def size(numbers: Collection[int]) -> int:
+        return sum(count_words(searchable("", "", lines[n].text)) for n in with_needs(lines, numbers))
+
+    block = block_of(lines, lines[best].block)
+    if lines[best].kind == "row" and size(block) > words:
+        rows = sorted(worth.keys() & block, key=lambda n: -worth[n])[:MOST_ROWS]
+        return with_needs(lines, [n for n in rows if worth[n] >= worth[best] - WORDING / 4])
+    chosen = set(block) if size(block) <= words * MOST_WORDS / WORDS else {best}
+    for beside in (_after(lines, best, worth), _before(lines, best)):
+        for piece in _pieces(lines, [n for n in beside if n in worth.keys() - chosen]):
+            is_slight = size(chosen) < words * 0.6 and piece[0] > best
+            if size({*chosen, *piece}) > (words * MOST_WORDS / WORDS if is_slight else words):
+                break
+            chosen.update(piece)
+    return with_needs(lines, chosen)
 
 
-def _matches(pieces: Sequence[str], question: str) -> list[float]:
-    words = {str(place): terms(piece) for place, piece in enumerate(pieces)}
-    return list(rescale(bm25(set(keywords(question)), words) | {"": 0}).values())[:-1]
+def _after(lines: Sequence[Line], best: int, allowed: Collection[int]) -> list[int]:
+    """The rest of its section. A symptom is followed by its remedy, though that be under a subheading."""
+    under = lines[best].under
+    return [n for n in allowed if n > best and lines[n].under[: len(under)] == under]
 
 
-def _best(pieces: Sequence[str], question: str, matched: str) -> int:
-    worth = [
-        match + IN_THE_MATCH * (piece[:40] in matched or piece[-40:] in matched)
-        for piece, match in zip(pieces, _matches(pieces, question), strict=True)
+def _before(lines: Sequence[Line], best: int) -> list[int]:
+    return [
+        n for n in reversed(range(best)) if lines[n].under == lines[best].under and lines[n].kind != "heading"
     ]
-    return worth.index(max(worth))
 
 
-def _around(pieces: Sequence[str], best: int, room: int, size_of: Measure) -> Sequence[str]:
-    start, end, used = best, best + 1, size_of(pieces[best])
-    while end < len(pieces) and used + size_of(pieces[end]) <= room:
-        end, used = end + 1, used + size_of(pieces[end])
-    while start and used + size_of(pieces[start - 1]) <= room:
-        start, used = start - 1, used + size_of(pieces[start - 1])
-    return pieces[start:end]
+def _pieces(lines: Sequence[Line], numbers: list[int]) -> Iterator[list[int]]:
+    """Whole blocks, but a long one line by line."""
+    for block, run in groupby(numbers, lambda n: lines[n].block):
+        own, whole = list(run), [lines[n] for n in block_of(lines, block)]
+        is_long = whole[0].kind != "header" and sum(count_words(line.text) for line in whole) > WORDS
+        yield from ([n] for n in own) if is_long else [own]
 
 
-def _table_rows(lines: Sequence[str], question: str, room: int, size_of: Measure) -> str:
-    """Of a table that is too long: its header, and the rows that match best. Empty if this is no table."""
-    rule = next((place for place, line in enumerate(lines) if re.match(r"\| ?:?---", line)), 0)
-    if not rule or not (rows := lines[rule + 1 :]):
-        return ""
-    matches = _matches(rows, question)
-    used, kept = size_of("\n".join(lines[: rule + 1])), set[int]()
-    for place in sorted(range(len(rows)), key=lambda place: -matches[place]):
-        used += size_of(rows[place])
-        if kept and (used > room or matches[place] < AS_GOOD_A_ROW * max(matches)):
-            break
-        kept.add(place)
-    return "\n".join([*lines[: rule + 1], *(rows[place] for place in sorted(kept))])
+def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) -> dict[int, float]:
+    """Of each line that could be the answer."""
+    texts = [searchable("", "", line.text).strip() for line in lines]
+    words = [terms(text) for text in texts]
+    by_words = list(bm25(query.weights, {str(n): each for n, each in enumerate(words)}).values())
+    scores = [WORDING * each / (max(by_words) or 1) for each in by_words]
+    if query.vector is not None:
+        with suppress(IndexUnavailable):
+            read = sorted(range(len(lines)), key=lambda n: -scores[n])[:MOST_EMBEDDED]
+            for n, vector in zip(read, sentence_vectors(embedder, [texts[n] for n in read]), strict=True):
+                scores[n] += float(vector @ query.vector)
+    others, in_title = _other_variants(query.text, lines), set(terms(title))
+    return {
+        n: (1 - HEADING) * scores[n]
+        + HEADING * max(scores[each] for each in line.under or [n])
+        - ECHO * len(in_title.intersection(words[n])) / (len(set(words[n])) + 1)
+        for n, line in enumerate(lines)
+        if line.kind not in ("heading", "header", "limit") and others.isdisjoint(line.under)
+    }
+
+
+def _other_variants(question: str, lines: Sequence[Line]) -> set[int]:
+    """The headings for another system, plan or model than the one that the customer names."""
+    others = set[int]()
+    headings = [n for n, line in enumerate(lines) if line.kind == "heading"]
+    for parent in {lines[n].under for n in headings}:
+        numbers = {lines[n].text: n for n in headings if lines[n].under == parent}
+        texts = {text: "".join(each.text for each in lines if n in each.under) for text, n in numbers.items()}
+        if named := named_in(question, list(texts)):
+            others |= {numbers[each] for each in variants_of(named, texts) if each != named}
+    return others

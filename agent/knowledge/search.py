@@ -1,38 +1,46 @@
-"""Searching the company's documents, by meaning and by words at once."""
+"""Searching the company's documents: the best pages, then the places in them, each with its chance to answer."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
-from sqlalchemy import select
-
-from agent.knowledge.corrections import Corrections
-from agent.knowledge.query import build_query
+from agent.corrections.matching import candidate_for, misleads
+from agent.corrections.published import SAME, Correction, Corrections
+from agent.knowledge.asks import Ask, asks_of
+from agent.knowledge.candidates import Hit, by_place, hits_for
+from agent.knowledge.query import Query, build_query
+from agent.knowledge.signals import chances, signals_of
+from agent.knowledge.variants import named_in, variants_of
 from agent.knowledge.vocabulary import Vocabularies, Vocabulary
+from stores.errors import IndexUnavailable
 from stores.index import Index
-from stores.scoring import rescale
 from stores.sql import Database
-from stores.tables import Chunk, Document, IndexState
+from stores.tables import IndexState
 
-CANDIDATES = 40
-CODE_BONUS = 0.5
-SECOND_PASSAGE_BONUS = 0.25
-REPEAT_DISCOUNT = 0.5
-USUAL_COSINE = 0.42  # stands in while a hosted embedder is down
-_CODE = re.compile(r"\b[a-z]{1,10}[-_]?\d{3,}[a-z]?\b")
+PLACES = 8
+# Chances:
+NEAR = 0.12  # that one of the best three answers, from which they are worth offering
+SURE = 0.5  # that a place answers, from which its lines are sent
 
 
 @dataclass(frozen=True)
-class Passage:
-    id: str
+class Place:
+    """A section or a short page, or as much of a long one as is read together."""
+
     document: str
     title: str
-    section: str
+    headings: str  # above the whole place
+    section_text: str
+    place_id: str
     page: int | None
     link: str | None
-    text: str
-    score: float
-    similarity: float
+    score: float = 0  # the chance that it answers
+    is_correction: bool = False
+    # The chunk that matched best, with its own headings and its cosine:
+    id: str = ""
+    section: str = ""
+    text: str = ""
+    similarity: float = 0
 
 
 class Knowledge:
@@ -46,54 +54,119 @@ class Knowledge:
         """Of the state last seen, unless another is given. A turn asks a dozen times."""
         return self._vocabularies.at((state or self._index.last_seen).knowledge_version)
 
-    def spelt(self, text: str) -> str:
-        """With typos mended. A word that the embedder knows in one piece is a real word."""
-        return self.vocabulary().corrected(text, lambda word: self._index.embedder().count_tokens(word) == 1)
+    def search(
+        self, message: str, earlier: Sequence[tuple[str, str]] = (), limit: int = PLACES
+    ) -> list[Place]:
+        """The things that the message asks take turns, so that each has its place in the results."""
+        rankings = [self.find(ask, limit) for ask in asks_of(message, earlier)]
+        distinct: dict[tuple[str, str], Place] = {}
+        for equals in zip_longest(*rankings):
+            for place in sorted(filter(None, equals), key=lambda place: -place.score):
+                distinct.setdefault((place.document, place.section_text), place)
+        return list(distinct.values())[:limit]
 
-    def search(self, text: str, earlier: Sequence[tuple[str, str]] = (), limit: int = 3) -> list[Passage]:
-        state, text = self._index.state(), self.spelt(text)
+    def find(self, ask: Ask, limit: int = PLACES) -> list[Place]:
+        """A correction takes the documents' place. One that may only be like the question goes in front of them."""
+        found, published = self.places(ask, limit), self.corrections.published()
+        articles = [place for place in found if place.document not in published.by_document]
+        article = "".join(place.text for place in articles[:1] if place.score >= NEAR)
+        if not published.all:
+            return found
+        try:
+            near = candidate_for(published, [ask.text, self.query(ask).text], article)
+            if near and near.likeness >= SAME:
+                return [_as_place(near.correction, 1)]
+            found = [
+                place
+                for place in found
+                if not (own := published.by_document.get(place.document))
+                or not misleads(published, own, ask.text, article)
+            ]
+        except IndexUnavailable:
+            return articles
+        if (
+            near
+            and near.likeness >= SAME / 2
+            and near.correction.document not in [each.document for each in found[:1]]
+        ):
+            others = [place for place in found if place.document != near.correction.document]
+            return [_as_place(near.correction, NEAR), *others][:limit]
+        return found
+
+    def query(self, ask: Ask) -> Query:
+        return build_query(self._index.embedder(), self.vocabulary(), ask)
+
+    def places(self, ask: Ask, limit: int = PLACES) -> list[Place]:
+        query, hits = self.hits(ask, limit)
+        scores = chances(signals_of(self._index.embedder(), self.vocabulary(), query, hits)) if hits else []
+        return ranked(query, hits, scores)[:limit]
+
+    def hits(self, ask: Ask, limit: int = PLACES) -> tuple[Query, list[Hit]]:
+        state = self._index.state()
         while True:
-            passages, some_are_stale = self._candidates(state, text, earlier, max(CANDIDATES, limit))
+            query = build_query(self._index.embedder(state), self.vocabulary(state), ask)
+            hits, some_are_stale = hits_for(self._database, self._index.live(state).knowledge, query, limit)
             before, state = state, self._index.state() if some_are_stale else state
             # A document replaced between the two reads would be missing, so the search is repeated.
             if state.knowledge_version == before.knowledge_version:
-                return _by_document(passages)[:limit]
-
-    def _candidates(
-        self, state: IndexState, text: str, earlier: Sequence[tuple[str, str]], count: int
-    ) -> tuple[list[Passage], bool]:
-        vocabulary = self.vocabulary(state)
-        query = build_query(self._index.embedder(state), vocabulary, text, earlier)
-        by_meaning, by_words = self._index.live(state).knowledge.search(query.vector, query.weights, count)
-        meaning, words = rescale(by_meaning), rescale(by_words)
-        found = meaning.keys() | words.keys()
-        columns = (Chunk.id, Document.name, Chunk.title, Chunk.section, Chunk.page, Document.link, Chunk.text)
-        with self._database.no_customer() as session:
-            rows = session.execute(select(*columns).join(Document).where(Chunk.id.in_(found))).all()
-        codes = _codes(text)
-        at_most = min(by_meaning.values(), default=USUAL_COSINE)  # for what only the words found
-        passages = []
-        for row in rows:
-            score = (meaning.get(row.id, 0) + words.get(row.id, 0)) / 2
-            if codes:
-                score += CODE_BONUS * len(codes & _codes(row.text)) / len(codes)
-            passages.append(Passage(*row, score=score, similarity=by_meaning.get(row.id, at_most)))
-        return passages, len(rows) < len(found)
+                return query, hits
 
 
-def _codes(text: str) -> set[str]:
-    return {re.sub("[-_]", "", code) for code in _CODE.findall(text.lower())}
+def _as_place(correction: Correction, score: float) -> Place:
+    where = (
+        correction.document,
+        correction.question,
+        "",
+        correction.answer,
+        correction.id,
+        None,
+        correction.link,
+    )
+    return Place(*where, score, is_correction=True, id=correction.id, text=correction.answer)
 
 
-def _by_document(passages: list[Passage]) -> list[Passage]:
-    """A second good passage speaks for its document, but should not crowd out the other documents."""
-    documents: dict[str, list[Passage]] = {}
-    for passage in sorted(passages, key=lambda passage: (-passage.score, passage.id)):
-        documents.setdefault(passage.document, []).append(passage)
-    ranked = []
-    for best, *others in documents.values():
-        ranked.append(
-            replace(best, score=best.score + SECOND_PASSAGE_BONUS * (others[0].score if others else 0))
+def ranked(query: Query, hits: list[Hit], scores: Sequence[float]) -> list[Place]:
+    found = [
+        Place(
+            h.document,
+            h.title,
+            h.place_headings,
+            h.place_text,
+            h.place_id,
+            h.page,
+            h.link,
+            score,
+            False,
+            h.id,
+            h.section,
+            h.text,
+            h.cosine,
         )
-        ranked += [replace(other, score=other.score * REPEAT_DISCOUNT) for other in others]
-    return sorted(ranked, key=lambda passage: -passage.score)
+        for (h, *_), score in zip(by_place(hits), scores, strict=True)
+    ]
+    found.sort(key=lambda place: -place.score)
+    return sorted(_with_the_named_variant(query.text, found), key=lambda place: -place.score)
+
+
+def _with_the_named_variant(question: str, found: list[Place]) -> list[Place]:
+    """If the best place is one of several variants, the one that the customer names gets their chances."""
+    if not found:
+        return []
+
+    def parent(place: Place) -> tuple[str, str]:
+        return place.document, place.headings.rpartition(" › ")[0]
+
+    siblings = {
+        each.headings: each for each in reversed(found) if each.headings and parent(each) == parent(found[0])
+    }
+    if found[0].headings not in siblings:
+        return found
+    variants = variants_of(
+        found[0].headings, {heading: each.section_text for heading, each in siblings.items()}
+    )
+    if not (named := named_in(question, variants)):
+        return found
+    theirs = [siblings[heading] for heading in variants]
+    pooled, kept = sum(each.score for each in theirs), min(each.score for each in theirs) / len(theirs)
+    scores = {each.id: kept for each in theirs} | {siblings[named].id: pooled - kept * (len(theirs) - 1)}
+    return [replace(each, score=scores.get(each.id, each.score)) for each in found]

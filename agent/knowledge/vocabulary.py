@@ -16,10 +16,10 @@ from agent.language.detection import ENGLISH, language_of
 from stores.knowledge_index import searchable
 from stores.sql import Database
 from stores.tables import Chunk
-from stores.text import CJK, normalise, terms
+from stores.text import UNSPACED, normalise, terms
 
 _WORD = re.compile(r"(?<![\w@./-])[A-Za-z][a-z]{3,19}(?![\w@/-]|\.\w)")
-_UNSPACED_PAIR = re.compile(f"[{CJK}]{{2}}")
+_UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -15,29 +15,30 @@ from stores.text import CJK, normalise
 
 SHARPNESS = 3.0
 RIDGE = 0.1
+OPENING_WORDS = 3
 WORDING_DIMENSIONS = 4096
 
 
 class Classifier:
     def __init__(
-        self, embedder: Embedder, examples: Mapping[str, Sequence[str]], *, wording: float = 0
+        self,
+        embedder: Embedder,
+        examples: Mapping[str, Sequence[str]],
+        *,
+        wording: float = 0,
+        opening: float = 0,
     ) -> None:
-        """`wording` is the weight of the literal words against the embedding, which is blind to "not" and
-        to word order. At 1, the embedder is never called.
+        """An embedding is about a text's subject. `wording` is the share of its literal words, which show a "not",
+        and `opening` that of its first words, which tell an order from a question. At 1, the embedder is not called.
         """
         self._embedder = embedder
-        self._wording = wording
+        self._shares = wording, opening
         self._labels = list(examples)
         counts = [len(texts) for texts in examples.values()]
         self._label_of = np.repeat(self._labels, counts)
         texts = [text for group in examples.values() for text in group]
-        self._embeddings = embedder.embed([_plain(text) for text in texts]) if wording < 1 else None
-        self._words = np.array([_wording_vector(text) for text in texts]) if wording else None
-        likeness = sum(
-            share * (vectors @ vectors.T)
-            for share, vectors in ((1 - wording, self._embeddings), (wording, self._words))
-            if vectors is not None
-        )
+        self._examples = self._vectors(texts, embedder.embed)
+        likeness = self._examples @ self._examples.T
         kernel = np.exp(SHARPNESS * (likeness - 1)) + RIDGE * np.eye(len(texts))
         self._weights = np.linalg.solve(kernel, np.repeat(np.eye(len(examples)), counts, axis=0))
 
@@ -54,17 +55,21 @@ class Classifier:
         return float(np.max(self._likeness(text)[np.isin(self._label_of, labels)]))
 
     def _likeness(self, text: str) -> Vectors:
-        likeness = np.zeros(len(self._label_of), np.float32)
-        if self._embeddings is not None:
-            likeness += (1 - self._wording) * (self._embeddings @ self._embedder.embed_one(_plain(text)))
-        if self._words is not None:
-            vector = _wording_vector(text)
-            said = np.flatnonzero(vector)
-            likeness += self._wording * (self._words[:, said] @ vector[said])
-        return likeness
+        [vector] = self._vectors([text], lambda texts: np.array(list(map(self._embedder.embed_one, texts))))
+        return np.asarray(self._examples[:, said := np.flatnonzero(vector)] @ vector[said])
+
+    def _vectors(self, texts: Sequence[str], embed: Callable[[Sequence[str]], Vectors]) -> Vectors:
+        """The views of each text side by side, so that a dot product is their weighted likeness."""
+        wording, opening = self._shares
+        views: list[tuple[float, Callable[[], Vectors]]] = [
+            (1 - wording - opening, lambda: embed([_plain(text) for text in texts])),
+            (opening, lambda: embed([" ".join(_plain(text).split()[:OPENING_WORDS]) for text in texts])),
+            (wording, lambda: np.array([_wording_vector(text) for text in texts])),
+        ]
+        return np.hstack([share**0.5 * view() for share, view in views if share > 0])
 
 
-@lru_cache(maxsize=8)  # four files, and two embedders while the index is rebuilt
+@lru_cache(maxsize=8)  # three files, and two embedders while the index is rebuilt
 def trained_on(examples: Path, embedder: Embedder, wording: float = 0) -> Classifier:
     """`examples` is a TOML file with a list of texts for each label."""
     return Classifier(embedder, tomllib.loads(examples.read_text("utf-8")), wording=wording)

@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 
 from agent.language.claims import read_claim
-from agent.language.markup import labels
+from agent.language.markup import LIST_MARK, labels
 from stores.text import terms
 
 
 def missing_part(sentence: str, sources: Sequence[str]) -> str:
     """Names the kind of part that no source has, or is empty."""
+    sentence = "\n".join(LIST_MARK.sub("", line) for line in sentence.splitlines())
     claim, known = read_claim(sentence), [read_claim(source) for source in sources]
     figures = [figure for source in known for figure in source.figures]
-    if not all(any(map(figure.agrees_with, figures)) for figure in claim.figures):
+    # "Two ways" is the writer's own count, where "two days" is a fact.
+    stated = [each for each in claim.figures if each.unit or re.search(rf"(?<!\d){each.value[0]}", sentence)]
+    if not all(any(map(figure.agrees_with, figures)) for figure in stated):
         return "a figure"
     if not claim.codes <= {code for source in known for code in source.codes}:
         return "a code"

@@ -3,11 +3,9 @@
 import re
 
 LIST_MARK = re.compile(r"^\s*(?:[-*•>#]+|\d{1,2}[.)])(?:\s+|$)")
-STEP_MARK = re.compile(r"^\s*\d{1,2}[.)](?:\s|$)")
 _LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,2000}\)")
 _EMPHASIS = re.compile(r"\*{1,3}|`+")
 _LABEL = re.compile(r"\*\*([^*\n]{1,80})\*\*|`([^`\n]{1,80})`")
-_QUOTED_LABEL = re.compile(r'["“]([A-Z][^"“”*\n]{0,40}?)([.,]?)["”]')
 
 
 def without_markup(text: str) -> str:
@@ -30,8 +28,3 @@ def with_labels_of(original: str, translation: str) -> str:
         if len(own) == len(_LABEL.findall(translation))
         else translation
     )
-
-
-def with_bold_labels(text: str) -> str:
-    """Makes quoted names bold. Models put a button's name in quotation marks as often as in bold."""
-    return _QUOTED_LABEL.sub(r"**\1**\2", text)

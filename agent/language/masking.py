@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 MASK = "[card number]"
+WITHHELD = "[secret]"
 SHORTEST, LONGEST, MOST_GROUPS = 13, 19, 5
 
 # How each issuer's numbers begin, and how long they are. An IMEI passes Luhn's check too, but fits no row.

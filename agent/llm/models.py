@@ -4,9 +4,10 @@ import asyncio
 import json
 import logging
 import math
+import re
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import httpx
 from pydantic import BaseModel
@@ -14,7 +15,7 @@ from pydantic import BaseModel
 from agent.events import Usage
 from agent.evidence import Call
 from agent.llm.routes import ChatMessage, Route
-from agent.llm.streaming import CallAssembler, WithoutThoughts, keep_ollamas_thinking_tags
+from agent.llm.streaming import CallAssembler, WithoutThoughts, keep_what_litellm_drops, log_odds_of_yes
 from agent.pacing import one_at_a_time
 from stores.errors import FrontdeskError, ModelUnavailable, SetupError
 from stores.text import UNSTORABLE
@@ -23,8 +24,11 @@ __all__ = ["ChatMessage", "Models", "Shape", "ToolsRefused", "as_format", "read_
 
 log = logging.getLogger(__name__)
 
+LOCAL_CONTEXT, HOSTED_CONTEXT = 8192, 32_768  # tokens, unless they are set
 CAPABLE_PARAMETERS = 6.5e9  # "7B" models start a little below seven billion
-UNDERSTANDING_PARAMETERS = 2.8e9  # a smaller model only words the answer
+USEFUL_PARAMETERS = 2.8e9  # a smaller model's vote is noise
+_SIZE_IN_A_NAME = re.compile(r"(?i)(?<![\w.])(?:(\d+)x)?(\d+(?:\.\d+)?)b\b")
+_ALWAYS_HOSTED = ("azure/", "azure_ai/", "bedrock/", "vertex_ai/")
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -43,21 +47,29 @@ class CutShort(Exception):
 
 class Models:
     def __init__(
-        self, routes: Sequence[Route], *, context_tokens: int, timeout: float, threads: int | None = None
+        self,
+        routes: Sequence[Route],
+        *,
+        context_tokens: int | None,
+        timeout: float,
+        threads: int | None = None,
     ) -> None:
         import litellm  # takes seconds, so a process with no model never pays for it
 
         litellm.disable_hf_tokenizer_download = True
         litellm.suppress_debug_info = True
-        keep_ollamas_thinking_tags()
+        keep_what_litellm_drops()
         self.routes = routes
         self.refuses_tools = False
-        self.context_tokens = context_tokens
         self._litellm: Any = litellm
+        known = min(self._catalogue(route.model).get("max_input_tokens") or LOCAL_CONTEXT for route in routes)
+        self.context_tokens = context_tokens or min(known, HOSTED_CONTEXT)
         self._timeout = timeout
-        self._size: tuple[float, bool] | None = None if routes[0].is_ollama else (math.inf, True)
+        self._size: tuple[float | None, bool] | None = (
+            None if routes[0].is_ollama else self._size_by_name(routes[0])
+        )
         deployments = [
-            {"model_name": route.model, "litellm_params": route.fixed_options(context_tokens, threads)}
+            {"model_name": route.model, "litellm_params": route.fixed_options(self.context_tokens, threads)}
             for route in routes
         ]
         try:
@@ -67,7 +79,7 @@ class Models:
         except self._litellm.BadRequestError as error:
             raise SetupError(
                 f"LiteLLM knows no provider for {error.model!r}; "
-                "set FRONTDESK_MODEL to a name such as ollama_chat/qwen3.5:4b or openai/gpt-5.4-mini."
+                "set FRONTDESK_MODEL to a name such as ollama_chat/qwen3:8b or openai/gpt-5.4-mini."
             ) from error
 
     async def warm_up(self) -> None:
@@ -83,25 +95,33 @@ class Models:
         """An upper estimate: open models' tokenizers are coarser than OpenAI's, and spell out digits."""
         return int(self._litellm.token_counter(text=text) * 1.15) + sum(map(str.isdigit, text)) * 2 // 3
 
-    async def is_capable(self) -> bool:
-        """Whether the first model can be trusted to pick tools and to paraphrase."""
-        parameters, has_tools = await self._measure()
-        return parameters >= CAPABLE_PARAMETERS and has_tools
-
-    async def understands(self) -> bool:
-        """Whether the first model can be trusted to read a message, and to translate."""
-        parameters, _ = await self._measure()
-        return parameters >= UNDERSTANDING_PARAMETERS
-
-    async def _measure(self) -> tuple[float, bool]:
+    async def size(self) -> Literal["capable", "small", "unknown", "too small"]:
+        """Of the first model. A capable one plans and writes; any other but one that is too small may vote."""
         if self._size is None:
             try:
                 details = await self._ollama_details()
             except httpx.HTTPError:
-                return 0, False  # and ask again next time
-            parameters = details.get("model_info", {}).get("general.parameter_count", 0)
+                return "unknown"  # and ask again next time
+            parameters = details.get("model_info", {}).get("general.parameter_count")
             self._size = parameters, "tools" in details.get("capabilities", [])
-        return self._size
+        parameters, has_tools = self._size
+        if parameters is None:
+            return "unknown"
+        if parameters >= CAPABLE_PARAMETERS and has_tools:
+            return "capable"
+        return "small" if parameters >= USEFUL_PARAMETERS else "too small"
+
+    async def understands(self) -> bool:
+        return await self.size() != "too small"
+
+    def _size_by_name(self, route: Route) -> tuple[float | None, bool]:
+        """Behind an address of the operator's own, any model may answer to any name."""
+        if named := _SIZE_IN_A_NAME.search(route.model.replace("_", "-")):
+            return int(named[1] or 1) * float(named[2]) * 1e9, True
+        is_hosted = (
+            not route.api_base or route.model.startswith(_ALWAYS_HOSTED) or self._catalogue(route.model)
+        )
+        return math.inf if is_hosted else None, True
 
     async def longest_context(self) -> int | None:
         """What the first model can take, if Ollama or LiteLLM knows."""
@@ -126,6 +146,14 @@ class Models:
     async def ask(self, messages: list[ChatMessage], usage: Usage, shape: type[Shape]) -> Shape:
         pieces = self.stream(messages, usage, response_format=as_format(shape))
         return read_shape("".join([piece async for piece in pieces if isinstance(piece, str)]), shape)
+
+    async def odds_of_yes(self, messages: list[ChatMessage], usage: Usage) -> float:
+        pieces = self.stream(messages, usage, wants_odds=True)
+        if (
+            odds := log_odds_of_yes("".join([piece async for piece in pieces if isinstance(piece, str)]))
+        ) is None:
+            raise ModelUnavailable("The model's reply was neither yes nor no.")
+        return odds
 
     async def stream(
         self, messages: list[ChatMessage], usage: Usage, *, cache_key: str | None = None, **options: Any
@@ -182,7 +210,7 @@ class Models:
         finally:
             self._count(request["model"], counted or self._estimate(request, written), usage)
             await chunks.aclose()  # stops the generation upstream
-        if ending in ("length", "content_filter"):
+        if ending in ("length", "content_filter") and request.get("max_tokens") != 1:
             raise CutShort
         for call in calls.finished():
             yield call

@@ -6,16 +6,18 @@ Only the system message carries authority. Everything from customers and documen
 import hashlib
 import json
 from asyncio import to_thread
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
 from agent.context import Context
-from agent.evidence import Call, Evidence, Step
+from agent.evidence import Call, Result, Rounds, evidence_of
+from agent.language.detection import NAMES
 from agent.language.quoting import new_text
 from agent.llm.models import Models
 from agent.llm.routes import REPLY_TOKENS, ChatMessage
+from agent.sources import Source, Sources
 
 MESSAGE_OVERHEAD_TOKENS = 8
 OMISSION = "\n[… {count:,} characters left out …]\n"
@@ -29,48 +31,51 @@ class Prompter:
     instructions: str
     tools: list[ChatMessage] | None = None
 
-    async def stream(
-        self, context: Context, last: Sequence[ChatMessage], *, notes: str = "", **options: Any
-    ) -> AsyncGenerator[str | Call]:
-        """`last` follows the earlier messages. `notes` join the instructions, as only the baseline's do."""
-        messages = await to_thread(self._fitted, context, [dict(message) for message in last], notes)
+    async def reply(
+        self, context: Context, rounds: Rounds, then: Sequence[ChatMessage] = (), **options: Any
+    ) -> tuple[str, list[Call]]:
+        """Its words and calls, after the customer's message, this turn's rounds, and `then`."""
+        messages = await to_thread(self._fitted, context, rounds, then)
         cache_key = hashlib.sha256(context.turn.customer_id.encode()).hexdigest()[:32]
-        if self.tools:
-            options = {"tools": self.tools, "tool_choice": "none"} | options
-        async with aclosing(
-            self.models.stream(messages, context.usage, cache_key=cache_key, **options)
-        ) as pieces:
-            async for piece in pieces:
-                yield piece
-
-    async def text(self, context: Context, last: Sequence[ChatMessage], **options: Any) -> str:
-        return "".join(
-            [piece async for piece in self.stream(context, last, **options) if isinstance(piece, str)]
-        )
-
-    def question(self, context: Context) -> str:
-        """The customer's message, cut as it will be when it is an earlier one."""
-        return self._clip(context.text, self._room() // 4)
+        options |= {"tools": self.tools} if self.tools else {}
+        with context.trace.timing("model"):
+            async with aclosing(
+                self.models.stream(messages, context.usage, cache_key=cache_key, **options)
+            ) as stream:
+                pieces = [piece async for piece in stream]
+        return "".join(each for each in pieces if isinstance(each, str)), [
+            each for each in pieces if isinstance(each, Call)
+        ]
 
     def _room(self) -> int:
         return (
             self.models.context_tokens - REPLY_TOKENS - self.models.count_tokens(json.dumps(self.tools or ""))
         )
 
-    def _fitted(self, context: Context, tail: list[ChatMessage], notes: str) -> list[ChatMessage]:
+    def _fitted(self, context: Context, rounds: Rounds, then: Sequence[ChatMessage]) -> list[ChatMessage]:
         """Fit the prompt to the context, and record in the trace whatever had to be left out."""
-        room = self._room()
-        system = "\n\n".join(filter(None, [self.instructions, self._clip(notes, room // 2)]))
-        head = [{"role": "system", "content": system}, user(self._clip(_preface(context), room // 4))]
+        room, sources = self._room(), Sources([*context.window.earlier_results(), *evidence_of(rounds)])
+        head = [
+            {"role": "system", "content": self.instructions},
+            user(self._clip(_preface(context), room // 4)),
+        ]
+        tail = [user(self._clip(context.text, room // 4)), *_as_calls(rounds, sources), *map(dict, then)]
         while self._size(head + tail) > room and (longest := max(tail, key=lambda m: len(m["content"]))):
             if len(longest["content"]) < 200:
                 break
             longest["content"] = self._clip(
                 longest["content"], self.models.count_tokens(longest["content"]) // 2
             )
-        exchanges = self._earlier(context, room // 4)
+        exchanges = self._earlier(context, sources, room // 4)
         sizes = [self._size(exchange) for exchange in exchanges]
         size, dropped = self._size(head + tail) + sum(sizes), 0
+        for number, exchange in enumerate(exchanges):  # old results go before anything that was said
+            if size > room:
+                exchanges[number] = [
+                    each for each in exchange if each["role"] != "tool" and "tool_calls" not in each
+                ]
+                size, sizes[number] = size - sizes[number], self._size(exchanges[number])
+                size += sizes[number]
         while size > room and dropped < len(exchanges):
             size -= sizes[dropped]
             dropped += 1
@@ -85,14 +90,14 @@ class Prompter:
         )
         return messages
 
-    def _earlier(self, context: Context, limit: int) -> list[list[ChatMessage]]:
+    def _earlier(self, context: Context, sources: Sources, limit: int) -> list[list[ChatMessage]]:
         exchanges: list[list[ChatMessage]] = []
         earlier = context.window.earlier
         for entry, following in zip(earlier, [*earlier[1:], None], strict=False):
             if entry.message.role == "user":
                 rounds = following.rounds if following and self.tools else []
                 exchanges.append(
-                    [user(self._clip(new_text(entry.message.content), limit)), *as_calls(rounds)]
+                    [user(self._clip(new_text(entry.message.content), limit)), *_as_calls(rounds, sources)]
                 )
                 continue
             by_operator = "A colleague replied: " if entry.message.role == "operator" else ""
@@ -115,41 +120,41 @@ class Prompter:
 
 def _preface(context: Context) -> str:
     window = context.window
-    lines = [f"Today is {window.started}.", *map(as_note, window.preface)]
+    lines = [
+        f"Today is {window.started}. The articles are in {NAMES[context.documents_language]}.",
+        *(f"[{item.heading}] {json.dumps(item.text, ensure_ascii=False)}" for item in window.preface),
+    ]
     if window.summary:
         lines.append(f"Earlier in this conversation: {window.summary}")
     return "\n".join(lines)
 
 
-def as_calls(rounds: Sequence[Sequence[Step]]) -> list[ChatMessage]:
-    """Each round as the model's own calls, and their results."""
-    messages = []
-    for steps in rounds:
-        messages.append(assistant("") | {"tool_calls": [_call(step) for step in steps]})
-        for step in steps:
-            result = "\n\n".join(map(as_note, step.evidence)) or step.note or "Nothing was found."
-            messages.append({"role": "tool", "tool_call_id": _call_id(step), "content": result})
+def _as_calls(rounds: Rounds, sources: Sources) -> list[ChatMessage]:
+    """A turn's rounds as the model's own calls, and their results. What came twice is shown once."""
+    messages, shown = [], set[Source]()
+    for results in rounds:
+        messages.append(assistant("") | {"tool_calls": [_call(result) for result in results]})
+        for result in results:
+            own = [sources.of(item) for item in result.evidence]
+            texts = [
+                f"[{each.evidence.heading}] As above." if each in shown else each.as_prompt() for each in own
+            ]
+            shown.update(own)
+            content = "\n\n".join(filter(None, [result.note, *texts])) or "Nothing was found."
+            messages.append({"role": "tool", "tool_call_id": _call_id(result), "content": content})
     return messages
 
 
-def _call(step: Step) -> ChatMessage:
+def _call(result: Result) -> ChatMessage:
     # Providers refuse a history that holds a malformed call, so a broken one is replayed in valid form.
-    name = step.call.name if step.call.name.isidentifier() else "unknown_tool"
-    function = {"name": name[:64], "arguments": json.dumps(step.call.arguments or {})}
-    return {"id": _call_id(step), "type": "function", "function": function}
+    name = result.call.name if result.call.name.isidentifier() else "unknown_tool"
+    function = {"name": name[:64], "arguments": json.dumps(result.call.arguments or {})}
+    return {"id": _call_id(result), "type": "function", "function": function}
 
 
-def _call_id(step: Step) -> str:
+def _call_id(result: Result) -> str:
     """Mistral's template takes only ids of nine letters and digits."""
-    return step.call.id.replace("_", "")[-9:]
-
-
-def as_note(item: Evidence) -> str:
-    if item.kind == "memory":
-        return f"[About the customer, {item.label}] {json.dumps(item.text, ensure_ascii=False)}"
-    if item.kind == "attachment":
-        return f"[The customer's file] {json.dumps(item.text, ensure_ascii=False)}"
-    return f"[{item.label}] {item.text}"
+    return result.call.id.replace("_", "")[-9:]
 
 
 def user(content: str) -> ChatMessage:

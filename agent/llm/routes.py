@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 ChatMessage = dict[str, Any]
-REPLY_TOKENS = 400
+REPLY_TOKENS = 700
 THINKING_TOKENS = 600
 
 
@@ -32,7 +32,7 @@ class Route:
             return options
         return options | {
             "temperature": 0,
-            "presence_penalty": 0,  # qwen3.5 ships with 1.5, which works against repeating a source
+            "presence_penalty": 0,  # some models ship with 1.5, which works against repeating a source
             "allowed_openai_params": ["presence_penalty"],
             "num_ctx": context_tokens,
             "keep_alive": "1h",
@@ -45,6 +45,11 @@ class Route:
         self, messages: Sequence[ChatMessage], cache_key: str | None, options: dict[str, Any]
     ) -> dict[str, Any]:
         request: dict[str, Any] = {"model": self.model, "messages": _alternating(messages), **options}
+        if request.pop("wants_odds", False) and self.is_ollama and not self.always_thinks:
+            return request | {
+                "max_tokens": 1,
+                "extra_body": {"truncate": False, "logprobs": True, "top_logprobs": 10},
+            }
         if cache_key and self.model.startswith("openai/"):
             request["prompt_cache_key"] = cache_key
         if self.is_ollama:

@@ -7,6 +7,7 @@ from typing import Any
 
 from agent.evidence import Call
 
+PLAIN_WORD_ODDS = 3.0  # about what a yes or a no is worth when its odds are known
 _OPENINGS = ("<think>", "<thinking>")
 _THOUGHT = re.compile(r"\s*<think(?:ing)?>.*?</think(?:ing)?>", re.DOTALL)
 
@@ -30,8 +31,10 @@ class WithoutThoughts:
 
 
 @cache
-def keep_ollamas_thinking_tags() -> None:
-    """LiteLLM deletes these tags from Ollama's replies but leaves the thinking, so it is shown another spelling."""
+def keep_what_litellm_drops() -> None:
+    """From Ollama's replies it deletes the thinking's tags but not the thinking, so it is shown another spelling.
+    It also drops a token's odds, so those take the token's place, as JSON.
+    """
     from litellm.llms.ollama.chat.transformation import OllamaChatCompletionResponseIterator
 
     reader: Any = OllamaChatCompletionResponseIterator
@@ -40,9 +43,27 @@ def keep_ollamas_thinking_tags() -> None:
     def respelled(self: object, chunk: dict[str, Any]) -> Any:
         if text := chunk.get("message", {}).get("content"):
             chunk["message"]["content"] = re.sub("<(/?)think>", r"<\1thinking>", text)
+        for token in chunk.get("logprobs") or ():
+            chunk["message"]["content"] = json.dumps(
+                {each["token"]: each["logprob"] for each in token["top_logprobs"]}
+            )
         return parse(self, chunk)
 
     reader.chunk_parser = respelled
+
+
+def log_odds_of_yes(reply: str) -> float | None:
+    """From the first token's odds where the server gives them, and else from the word. None if it is neither."""
+    if odds := _as_object(reply):
+        numbers = {str(token): each for token, each in odds.items() if isinstance(each, int | float)}
+        yes, no = (
+            max((each for token, each in numbers.items() if token.strip().lower() == word), default=None)
+            for word in ("yes", "no")
+        )
+        least = min(numbers.values(), default=0)
+        return None if yes is no is None else (least if yes is None else yes) - (least if no is None else no)
+    word = re.match(r"\W*(yes|no)\b", reply.lower())
+    return None if word is None else PLAIN_WORD_ODDS * (1 if word[1] == "yes" else -1)
 
 
 class CallAssembler:

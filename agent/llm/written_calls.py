@@ -13,16 +13,11 @@ _MARK = re.compile(
         |["']name["']\s*:\s*["'][^"']*["']\s*,\s*["'](?:arguments|parameters)["']\s*:""",
     re.VERBOSE,
 )
-_OPENS_JSON = re.compile(r"\s*(?:```\s*json|(?:\[\s*)?\{|\[\s*$)")
 
 
 def is_a_call(text: str) -> bool:
     """It names a tool, or has a call's shape. Other JSON, as in an example for an API, is prose."""
     return bool(_MARK.search(text))
-
-
-def may_become_a_call(start: str) -> bool:
-    return is_a_call(start) or bool(_OPENS_JSON.match(start))
 
 
 def read_calls(text: str) -> list[Call]:

@@ -2,10 +2,8 @@
 
 import re
 
-from agent.language.masking import MASK, mask_cards
+from agent.language.masking import MASK, WITHHELD, mask_cards
 from stores.text import cut_sentences, normalise
-
-WITHHELD = "[secret]"
 
 # As `normalise` leaves them: in lower case, without accents.
 _NAME = (

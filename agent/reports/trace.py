@@ -7,7 +7,6 @@ from sqlalchemy import select
 
 from agent.actions.progress import Progress
 from agent.evidence import ESCALATE, SAVE_MEMORY
-from agent.language.detection import NAMES
 from agent.memory.kinds import text_for_customer
 from stores.errors import NotFound
 from stores.sql import Database
@@ -55,7 +54,8 @@ def read_trace(database: Database, scope: str, reply_id: str) -> Trace:
 
 
 def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dict[str, str]) -> list[Stage]:
-    ms, usage, plan, prompt = trace["ms"], trace["usage"], trace.get("plan"), trace.get("prompt")
+    ms, usage, prompt = trace["ms"], trace["usage"], trace.get("prompt")
+    intents = trace.get("intents") or trace.get("plan", {}).get("intents")  # the second as stored up to 0.2.0
     results = [line for step in steps for line in _step_lines(step, memories)]
     checked = [
         f"{each['standing']}{'' if each.get('sent', True) else ', not sent'}: “{each['sentence']}” {each['reason']}".strip()
@@ -66,13 +66,8 @@ def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dic
     stages = [
         Stage("Cache", f"{trace['cache']} hit" if "cache" in trace else "no hit", origin, ms.get("cache"))
     ]
-    if plan:
-        calls = [f"Suggests: {', '.join(plan['calls']) or 'no tool'}", f"Strategy: {trace['strategy']}"]
-        if restated := trace.get("restated"):
-            calls.append(
-                f"The model read it as: {restated['intent']}, in {NAMES.get(restated['language'], 'another language')}"
-            )
-        stages.append(Stage("Gate", ", ".join(plan["intents"]), calls, ms.get("gate")))
+    if intents:
+        stages.append(Stage("Gate", ", ".join(intents), [f"Strategy: {trace['strategy']}"], ms.get("gate")))
     if steps:
         found = sum(len(step["evidence"]) for step in steps)
         only_acted = all(
@@ -82,10 +77,23 @@ def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dic
         stages.append(
             Stage("Search", "acted only" if only_acted else f"{found} found", results, ms.get("tools"))
         )
+    if picks := trace.get("picks"):
+        votes = {each["title"]: "yes" if each["odds"] > 0 else "no" for each in trace.get("votes", [])}
+        chances = [
+            f"{each['chance']:.0%}: {each['title']}"
+            + (
+                f" (the search gave {each['search']:.0%}, and the model said {votes[each['title']]})"
+                if each["title"] in votes
+                else ""
+            )
+            for each in picks
+        ]
+        stages.append(Stage("Pick", f"{picks[0]['chance']:.0%} sure", chances, ms.get("pick")))
     if prompt:
         left_out = f"{prompt['dropped_exchanges']} old exchanges dropped, {prompt['clipped_messages']} messages clipped"
         preface = [f"Preface: {memories.get(ref, GONE)}" for ref in prompt["preface"]]
         stages.append(Stage("Prompt", f"about {prompt['tokens']} tokens", [*preface, left_out]))
+    if usage["model_calls"] or "model_error" in trace:
         costs = [
             f"{usage['prompt_tokens']} prompt tokens, {usage['cached_tokens']} of them reported as cached",
             f"{usage['completion_tokens']} tokens written, at ${usage['cost']:.5f} in all",
@@ -101,10 +109,12 @@ def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dic
         )
     if checked:
         stages.append(
-            Stage("Check", f"{failed} held back" if failed else "all passed", checked, ms.get("check"))
+            Stage("Check", f"{failed} faulted" if failed else "all passed", checked, ms.get("check"))
         )
     ran = {stage.name: stage for stage in stages}
-    return [ran.get(name, Stage(name)) for name in ("Cache", "Gate", "Search", "Prompt", "Model", "Check")]
+    return [
+        ran.get(name, Stage(name)) for name in ("Cache", "Gate", "Search", "Pick", "Prompt", "Model", "Check")
+    ]
 
 
 def _step_lines(step: dict[str, Any], memories: dict[str, str]) -> list[str]:
@@ -112,7 +122,7 @@ def _step_lines(step: dict[str, Any], memories: dict[str, str]) -> list[str]:
     is_weak = step["evidence"] and not step["answers"]
     head = f"{name}({'' if name == SAVE_MEMORY else ', '.join(map(repr, given.values()))})"
     return [
-        f"{head} {'Too weak to quote.' if is_weak else step['note']}".strip(),
+        f"{head} {'Nothing near.' if is_weak else step['note']}".strip(),
         *([f"→ {step['detail']}"] if step.get("detail") else []),
         *(
             f"→ {item['label']}: {item['text'] or memories.get(item['ref'], GONE)}"

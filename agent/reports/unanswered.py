@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select, update
 
-from agent.knowledge.corrections import Corrections
+from agent.corrections.published import Corrections
 from agent.reports.grouping import group
 from stores.index import Index
 from stores.sql import Database

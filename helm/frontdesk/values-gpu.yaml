@@ -1,7 +1,7 @@
 # Ollama on an NVIDIA GPU with 12 GB or more, and a model large enough to pick its own tools.
 # For AMD, also pass --set ollama.gpu.vendor=amd and the ids in ollama.gpu.groups.
 model:
-  name: ollama_chat/qwen3.5:9b
+  name: ollama_chat/qwen3:8b
 
 ollama:
   gpu:

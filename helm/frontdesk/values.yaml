@@ -14,7 +14,7 @@ image: # Built from deploy/Dockerfile.
   tag: "0.2.0" # A fixed tag.
 
 model:
-  name: ollama_chat/qwen3.5:4b # A LiteLLM name, or "none" to answer by quoting.
+  name: ollama_chat/qwen3:4b-instruct # A LiteLLM name, or "none" to answer by quoting.
   apiBase: "" # The address of an outside model, when ollama.enabled is false.
   context: 8192 # In tokens.
 
@@ -50,7 +50,7 @@ ollama:
   image: # With AMD GPUs, "-rocm" is added to the tag.
     repository: ollama/ollama # Without the registry.
     tag: "0.32.15" # A fixed tag.
-  replicas: 1 # Each has its own copy of the model. With qwen3.5, each writes one reply at a time.
+  replicas: 1 # Each has its own copy of the model.
   pull: true # Download the model at start, unless the volume has it.
   storage: 30Gi # For each replica. Kubernetes lets a release set this only once.
   existingClaim: "" # A volume to use instead, with blobs/ and manifests/ in its models/ folder.

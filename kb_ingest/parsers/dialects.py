@@ -4,10 +4,25 @@ import re
 from html import escape
 
 from kb_ingest.parsers.indented_code import with_code_fenced
+from stores.notes import limits
+from stores.text import terms
 
 VOID = {"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 OFTEN_LEFT_OPEN = {"dd", "dt", "li", "p", "tbody", "td", "th", "thead", "tr"}
 DRAWN_WITHOUT_TEXT = {"DocCardList", "TOCInline", "Image", "ThemedImage", "figure", "image", "img", "toc"}
+WORDS = (
+    "title",
+    "headline",
+    "label",
+    "text",
+    "message",
+    "caption",
+    "description",
+)  # attributes that hold a reader's words
+_FOR_THE_SITE = re.compile(
+    r"^(?:id|key|ref|class\w*|style|src|href|to|url|link|icon|alt|width|height|size|colou?r|variant|type|align"
+    r"|hidden|default\w*|\w+(?:Id|Text|Label)|on[A-Z]\w*|(?:data|aria)-[\w-]+)=|=.*(?:/|=>|[\[{(;])"
+)
 _BRACES = r"\{[^{}]*+\}"
 for _ in range(4):
     _BRACES = rf"\{{(?:[^{{}}]++|{_BRACES})*+\}}"
@@ -122,16 +137,41 @@ class Dialects:
             name, attributes = "a", {"href": attributes.get("to") or attributes.get("href", "")}
         elif name[0].isupper() and not name.isupper() and name != "Details":
             if found["empty"]:
-                self.left_out |= {name} - DRAWN_WITHOUT_TEXT
-                return ""
+                return self._component(name, attributes, is_inline=_is_within_a_line(found))
             title = attributes.get("label") or attributes.get("title")
             title = title or (attributes.get("value") if name == "TabItem" else "")
+            if limits(scope := _telling({k: v for k, v in attributes.items() if k not in (*WORDS, "value")})):
+                title = f"{title} ({scope})" if title else scope.capitalize()
             label = f"<p><b>{escape(title)}</b></p>" if title else ""
             name, attributes = "span" if _is_within_a_line(found) else "section", {}
             name = "section" if label else name
         written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
         closing = f"</{name}>" if found["empty"] and name.lower() not in VOID else ""
         return f"<{slash}{name}{written}>{label}{closing}"
+
+    def _component(self, name: str, attributes: dict[str, str], *, is_inline: bool) -> str:
+        """One with no text of its own is told by its name and attributes, as in <PlanNote plan="business" />."""
+        if name in DRAWN_WITHOUT_TEXT or name.endswith("Icon"):
+            return ""
+        words = re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", name).capitalize()
+        telling = _telling(attributes)
+        if not (telling or is_inline or limits(words)):
+            self.left_out.add(name)
+            return ""
+        said = escape(f"{words}: {telling}" if telling else words)
+        return f"({said})" if is_inline else f"<blockquote>{said}</blockquote>"
+
+
+def _telling(attributes: dict[str, str]) -> str:
+    """What a reader would be shown: the words, and then each other setting under its name."""
+    shown = {key: value for key, value in attributes.items() if not _FOR_THE_SITE.search(f"{key}={value}")}
+    words = " ".join(shown[key] for key in WORDS if shown.get(key))
+    settings = ", ".join(
+        f"{key}: {value}" if value else key
+        for key, value in shown.items()
+        if key not in WORDS and terms(value.replace("-", " ")) != terms(words or "none")
+    )
+    return f"{words} ({settings})" if words and settings else words or settings
 
 
 def _is_within_a_line(found: re.Match[str]) -> bool:

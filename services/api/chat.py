@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from agent.conversations.transcript import Turn
 from agent.events import Event, Reply, Sources, Text
-from agent.request import ASKED_FOR_A_PERSON
+from agent.handoff.reasons import Reason
 from services.access.tokens import Identity
 from services.api import open_webui
 from services.api.auth import AnyCaller, Caller
@@ -115,8 +115,8 @@ def _receive(body: ChatRequest, caller: Caller, customer: Identity) -> Turn:
         history=said[:-1],
         client_id=metadata.message_id,
     )
-    reason = ASKED_FOR_A_PERSON if metadata.handoff else None
-    return replace(turn, handoff_reason=reason, is_streamed=bool(body.stream))
+    reason = Reason.ASKED_FOR_A_PERSON if metadata.handoff else None
+    return replace(turn, handoff_reason=reason)
 
 
 async def _last(events: AsyncGenerator[Event | None]) -> Reply:
@@ -128,8 +128,6 @@ async def _last(events: AsyncGenerator[Event | None]) -> Reply:
 async def _chunks(
     events: AsyncGenerator[Event | None], head: dict[str, Any], turn: Turn, *, with_html: bool
 ) -> AsyncGenerator[str]:
-    written = ""
-
     def chunk(delta: dict[str, str], finish_reason: str | None = None, **extras: Any) -> str:
         choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
         return f"data: {json.dumps({**head, 'object': 'chat.completion.chunk', 'choices': [choice], **extras})}\n\n"
@@ -143,9 +141,8 @@ async def _chunks(
                         yield ": still working\n\n"
                     case Sources(titles) if titles:
                         yield chunk({}, progress={"sources": titles})
-                    case Text(text) if with_html:
-                        written += text
-                        html = await asyncio.to_thread(as_html, written)
+                    case Text(text, is_menu=False) if with_html:
+                        html = await asyncio.to_thread(as_html, text)
                         yield chunk({"content": text}, progress={"html": html})
                     case Text(text):
                         yield chunk({"content": text})

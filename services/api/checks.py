@@ -5,6 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
+from agent.answer.judge import Case
+from agent.events import Usage
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import Str
 from stores.errors import TooLarge
@@ -28,7 +30,8 @@ class CheckedSentence(BaseModel):
 
 
 class Checked(BaseModel):
-    text: str = Field(description="What is left of the draft.")
+    whole: bool = Field(description="Whether every sentence passed. Only then would a turn send it.")
+    text: str = Field(description="The sentences that passed.")
     sentences: list[CheckedSentence]
 
 
@@ -37,10 +40,16 @@ async def check_draft(body: Draft, desk: TheDesk) -> Checked:
     """Check a draft against passages, as a turn does, without a rewrite."""
     if len(sentences(body.draft)) > MOST_SENTENCES:
         raise TooLarge(f"A draft may have {MOST_SENTENCES} sentences.")
-    text, checked = await desk.verifier.check(body.question, body.passages, body.draft)
+    report = await (await desk.checker()).check(
+        body.draft, Case.of_passages(body.question, body.passages), Usage(), in_full=True
+    )
     return Checked(
-        text=text,
+        whole=not report.faults,
+        text=" ".join(each.sentence for each in report.verdicts if each.passes)
+        if report.faults
+        else body.draft.strip(),
         sentences=[
-            CheckedSentence(text=each.text.strip(), sent=each.is_sent, reason=each.reason) for each in checked
+            CheckedSentence(text=each.sentence, sent=each.passes, reason=each.reason)
+            for each in report.verdicts
         ],
     )

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from agent.answer.quote import preview
 from agent.conversations.overview import (
     Overview,
     count_unread,
@@ -14,7 +15,8 @@ from agent.conversations.overview import (
     mark_read,
     recent_conversations,
 )
-from agent.events import Citation
+from agent.events import Choice, Citation
+from agent.replying import shown_text
 from services.api.auth import AnyCaller
 from services.api.shapes import FromRow
 from services.jobs.waiting import wait_for_job
@@ -35,12 +37,14 @@ class MessageView(FromRow):
     awaits: str | None
     rating: str | None
     citations: list[Citation]
+    choices: list[Choice]
     created_at: datetime
 
 
 class Rendered(BaseModel):
-    content: str
+    content: str = Field(description="Without the numbered list of its choices.")
     quotes: list[str] = Field(description="One for each citation.")
+    previews: list[str] = Field(description="The first line of each choice, as plain text.")
 
 
 class ShownMessage(MessageView):
@@ -134,7 +138,9 @@ def _shown(message: Message, *, html: bool) -> ShownMessage:
     shown = ShownMessage.model_validate(message)
     if html and message.role != "user":
         quotes = [as_html(citation.quote) for citation in shown.citations]
-        shown.html = Rendered(content=as_html(message.content), quotes=quotes)
+        shown.html = Rendered(
+            content=as_html(shown_text(message)), quotes=quotes, previews=list(map(preview, shown.choices))
+        )
     return shown
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
 from agent.events import Usage
-from agent.strategy import StrategyName
+from agent.steps import StrategyName
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import Said, Str
 from services.evaluation.rehearsal import Result, rehearsal

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS
-from agent.knowledge.search import Passage
+from agent.knowledge.search import PLACES, Place
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import FromRow, Said, Str
 from services.jobs.waiting import JobFailed, wait_for_job
@@ -34,7 +34,7 @@ class Upload(DocumentView):
 class SearchRequest(BaseModel):
     query: Str = Field(min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
     history: list[Said] = []
-    limit: int = Field(5, ge=1, le=50)
+    limit: int = Field(PLACES, ge=1, le=50)
 
 
 @router.put("/documents/{name:path}")
@@ -73,8 +73,8 @@ def list_documents(desk: TheDesk) -> dict[str, list[DocumentView]]:
 
 
 @router.post("/search")
-def search(body: SearchRequest, desk: TheDesk) -> dict[str, list[Passage]]:
-    """Search as the agent does."""
+def search(body: SearchRequest, desk: TheDesk) -> dict[str, list[Place]]:
+    """Search as the agent does. Each result is one place, with its chance to answer as `score`."""
     history = [(message.role, message.content) for message in body.history]
     return {"results": desk.knowledge.search(body.query, history, body.limit)}
 

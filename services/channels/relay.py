@@ -9,9 +9,9 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import RELAY, Turn, mail_address, reply_to
-from agent.events import Outcome, Reply
+from agent.events import Reply
 from agent.handoff.deliveries import FORWARD
-from agent.request import NO_SUMMARY
+from agent.handoff.reasons import NO_SUMMARY
 from services.channels.channel import Channel
 from services.wiring import Desk
 from stores.errors import Conflict, NotFound
@@ -34,8 +34,6 @@ async def relay_reply(desk: Desk, channels: Sequence[Channel], customer_id: str,
     reason = "The customer sent a file." if message.content.endswith((WITHOUT_TEXT, WITH_A_FILE)) else None
     events = desk.agent.answer(replace(turn, handoff_reason=reason))
     [reply] = [event async for event in events if isinstance(event, Reply)]
-    if reply.outcome == Outcome.WITH_HUMAN:  # the start of a reply that a person interrupted is not sent
-        reply = replace(reply, text="", citations=[])
     _, _, ticket = await to_thread(_load, desk, customer_id, message_id)
     waiting = ticket if ticket and ticket.status == "open" else None
     if not (ticket and ticket.status == FORWARDED) and not await channel.is_with_people(address):

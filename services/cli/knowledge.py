@@ -10,15 +10,15 @@ from services.cli.output import json_option, show, show_json
 @click.option("--limit", default=5, show_default=True)
 @json_option
 def search(query: str, limit: int, as_json: bool) -> None:
-    """Show the passages that the agent would find."""
+    """Show the places that the agent would find."""
     from services.cli.remote import Remote
 
     found = Remote().call("POST", "/v1/kb/search", json={"query": query, "limit": limit})
     if as_json:
         return show_json(found)
     for result in found["results"]:
-        place = " › ".join(filter(None, [result["title"], result["section"]]))
-        show(f"{result['score']:.2f}  {place} ({result['document']})\n{result['text']}\n")
+        place = " › ".join(filter(None, [result["title"], result["headings"]]))
+        show(f"{result['score']:.2f}  {place} ({result['document']})\n{result['section_text']}\n")
     return (
         None
         if found["results"]

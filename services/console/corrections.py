@@ -8,8 +8,8 @@ from anyio import from_thread
 from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel
 
+from agent.corrections.published import MAX_ANSWER, MAX_QUESTION, Correction
 from agent.improving.occasion import Occasion, occasion_of
-from agent.knowledge.corrections import MAX_ANSWER, MAX_QUESTION, Correction
 from services.api.errors import explain
 from services.api.shapes import Str
 from services.console.access import Admin, Typed, Visit

@@ -5,10 +5,8 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response, UploadFile
 
-from agent.improving.mending import new_name
-from agent.knowledge.corrections import as_markdown
-from agent.knowledge.find import ENOUGH
-from agent.knowledge.sections import matches
+from agent.corrections.mending import as_markdown, new_name
+from agent.knowledge.search import NEAR, SURE
 from agent.reports.unanswered import dismiss
 from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.parsers import FORMATS
@@ -26,17 +24,15 @@ SECTIONS_A_PAGE = 100
 @router.get("")
 def knowledge(visit: AnyOperator, q: Words = "", named: Words = "", page: PageNumber = 1) -> Response:
     desk = visit.desk
-    passages = desk.knowledge.search(q) if q.strip() else []
+    passages = desk.knowledge.search(q, limit=3) if q.strip() else []
     documents, total = desk.documents.find(named[:200], (page - 1) * DOCUMENTS_A_PAGE, DOCUMENTS_A_PAGE)
     visit.audit("view knowledge")
     return visit.page(
         "knowledge",
         q=q,
         passages=passages,
-        is_enough=any(
-            each.strength >= ENOUGH
-            for each in matches(desk.database, desk.knowledge.vocabulary(), q, passages)
-        ),
+        is_sure=any(each.score >= SURE for each in passages),
+        is_near=sum(each.score for each in passages) >= NEAR,
         corrected=desk.knowledge.corrections.published().answering(q),
         named=named,
         documents=documents,

@@ -10,15 +10,15 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from agent.conversations.resolution import UNHELPFUL
 from agent.conversations.summary import outline
 from agent.conversations.transcript import append, messages_of
 from agent.customers.privacy import Privacy
 from agent.events import Citation, Outcome, Usage
-from agent.evidence import SEARCH_KNOWLEDGE, Call, Evidence, Step
+from agent.evidence import SEARCH_KNOWLEDGE, Call, Evidence, Result
+from agent.handoff.reasons import Reason
 from agent.handoff.suggestions import settle_suggestion
 from agent.profile import Replies
-from agent.reception import ONLY_DRAFTS
-from agent.request import UNHELPFUL
 from stores.sql import Database
 from stores.tables import Conversation, Customer, Proposal, SharedValue, Suggestion, Ticket, now
 
@@ -88,7 +88,7 @@ def _reply(turn: Fields, replies: Replies) -> Fields:
         return reply | {"content": getattr(replies, talk), "outcome": outcome, "talk": talk}
     citations = _citing(turn, turn["answer"]) if "answer" in turn else []
     found = [Evidence("passage", each["quote"], each["title"]) for each in citations]
-    search = Step(Call(SEARCH_KNOWLEDGE, {"query": turn["says"]}), found, succeeded=bool(found))
+    search = Result(Call(SEARCH_KNOWLEDGE, {"query": turn["says"]}), found, succeeded=bool(found))
     reply["rounds"] = [[search.stored([])]]
     if found:
         return reply | {"content": turn["answer"], "outcome": Outcome.ANSWERED, "citations": citations}
@@ -105,7 +105,7 @@ def _open_ticket(session: Session, conversation: Conversation, turn: Fields) -> 
     messages, own = messages_of(session, conversation.id), {"customer_id": conversation.customer_id}
     ticket = Ticket(
         conversation_id=conversation.id,
-        reason=turn.get("handoff", ONLY_DRAFTS),
+        reason=turn.get("handoff", Reason.ONLY_DRAFTS),
         summary=outline(messages),
         created_at=conversation.updated_at,
         waiting_since=conversation.updated_at,

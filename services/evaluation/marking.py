@@ -18,12 +18,15 @@ class Mark(StrEnum):
     RIGHT = "right"
     WRONG = "wrong"
     DECLINED = "declined"
+    OFFERED = "offered choices"
     ASKED_BACK = "asked back"
     HANDED_OVER = "handed over"
     ANSWERED = "answered"  # and there is nothing to compare it with
 
 
 def without_an_answer(outcome: str, awaits: str | None) -> Mark | None:
+    if awaits == "choice":
+        return Mark.OFFERED
     if outcome == "abstained":
         return Mark.DECLINED
     if outcome in ("escalated", "with_human"):

@@ -10,9 +10,10 @@ from datetime import timedelta
 from sqlalchemy import delete
 
 from agent.conversations.transcript import Said, Transcripts
-from agent.events import Reply, Usage
+from agent.events import Choice, Reply, Usage
 from agent.handoff.tickets import Tickets
-from agent.strategy import StrategyName
+from agent.replying import shown_text
+from agent.steps import StrategyName
 from services.wiring import Desk
 from stores.errors import ModelUnavailable
 from stores.tables import Customer
@@ -23,6 +24,7 @@ class Result:
     answer: str
     outcome: str
     awaits: str | None
+    choices: list[Choice]
     retrieved: list[str]  # documents
     usage: Usage
     first_word_seconds: float
@@ -59,10 +61,16 @@ class Rehearsal:
         documents = [citation["document"] for citation in found if citation] or [
             each.document for each in reply.citations
         ]
-        times = messages[-1].trace.get("ms", {})
-        seconds = times.get("first_word", 0) / 1000, times.get("total", 0) / 1000
+        seconds = messages[-1].trace.get("ms", {}).get("total", 0) / 1000  # a reply goes out whole
         return Result(
-            reply.text, reply.outcome, reply.awaits, list(dict.fromkeys(documents)), reply.usage, *seconds
+            shown_text(messages[-1]),
+            reply.outcome,
+            reply.awaits,
+            reply.choices,
+            list(dict.fromkeys(documents)),
+            reply.usage,
+            seconds,
+            seconds,
         )
 
     async def learn(self) -> Usage:

@@ -7,8 +7,8 @@ from typing import Literal
 
 from sqlalchemy import delete, exists, select, update
 
+from agent.corrections.published import Correction
 from agent.events import Outcome
-from agent.knowledge.corrections import Correction
 from services.evaluation.marking import Mark, without_an_answer
 from services.evaluation.rehearsal import Result, rehearsal
 from services.wiring import Desk

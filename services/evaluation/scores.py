@@ -14,8 +14,8 @@ Z = 1.96
 RESAMPLES = 1000
 WANTED = {  # by label: the rate that it counts towards, and the marks that are right
     Label.ANSWER: ("correctness", [Mark.RIGHT]),
-    Label.DECLINE: ("abstention", [Mark.DECLINED, Mark.HANDED_OVER]),
-    Label.ASK_BACK: ("clarification", [Mark.ASKED_BACK]),
+    Label.DECLINE: ("abstention", [Mark.DECLINED, Mark.OFFERED, Mark.HANDED_OVER]),
+    Label.ASK_BACK: ("clarification", [Mark.ASKED_BACK, Mark.OFFERED]),
     Label.HAND_OVER: ("handoff", [Mark.HANDED_OVER]),
 }
 RATES = {

@@ -6,7 +6,7 @@ from kb_ingest.documents import PUBLISH
 from kb_ingest.sources.sync import SYNC
 from services.jobs.runner import Chores, Handlers, Runner
 from services.wiring import Desk
-from stores.reindex import REINDEX, reindex
+from stores.reindex import REINDEX, reindex, replace_raw_index
 from stores.tables import Job
 
 
@@ -20,6 +20,10 @@ def ingest_runner(desk: Desk) -> Runner:
         SYNC: desk.sources.sync,
         REINDEX: partial(reindex, desk.database, desk.index),
     }
-    chores: Chores = {desk.sources.schedule: 30, desk.publisher.reread_outdated: 5}
+    chores: Chores = {
+        desk.sources.schedule: 30,
+        desk.publisher.reread_outdated: 5,
+        partial(replace_raw_index, desk.database, desk.index): 60,
+    }
     # While one job waits for SQL, Qdrant or a website, another keeps the embedder busy.
     return Runner(desk.jobs, handlers, chores, show_failure, concurrency=3)

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 from ollama import Client
 
-from services.provision.hub import EMBEDDING_FILES, download
+from services.provision.embedders import FILES, embedding_folder
 from services.provision.judge import judge_folder
 from services.provision.ollama import local_model
 from services.settings import DEFAULT_EMBEDDING_MODEL, Settings
@@ -52,10 +52,11 @@ def _images(chart: Path) -> list[str]:
 def _pack_embedder(name: str, target: Path) -> None:
     """In the layout of Hugging Face's cache. A folder or a hosted model is the operator's to bring."""
     if not name.startswith("litellm:") and not Path(name).expanduser().is_dir():
-        snapshot = download(name, EMBEDDING_FILES)
+        snapshot = embedding_folder(name)
         repository = snapshot.parents[1]
-        for path in (repository / "refs" / "main", *(snapshot / file for file in EMBEDDING_FILES)):
-            _copy(path, target / path.relative_to(repository.parent))
+        for path in (repository / "refs" / "main", *(snapshot / file for file in FILES)):
+            if path.exists():
+                _copy(path, target / path.relative_to(repository.parent))
 
 
 def _pack_model(address: str, name: str, target: Path) -> None:

@@ -6,8 +6,6 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from stores.errors import SetupError
 
-EMBEDDING_FILES = ("onnx/model.onnx", "tokenizer_config.json", "tokenizer.json")
-
 
 def download(repository: str, files: tuple[str, ...]) -> Path:
     """The folder that holds the files. The last of them must lie at its top."""
@@ -18,6 +16,10 @@ def download(repository: str, files: tuple[str, ...]) -> Path:
             raise SetupError(f"{repository} is neither a folder nor a name at Hugging Face.") from error
         path = cached if isinstance(cached, str) else _fetch(repository, name, None)
     return Path(path).parent
+
+
+def is_cached(repository: str, name: str) -> bool:
+    return isinstance(try_to_load_from_cache(repository, name), str)
 
 
 def download_to(folder: Path, repository: str, files: tuple[str, ...]) -> Path:
@@ -35,12 +37,3 @@ def _fetch(repository: str, name: str, folder: Path | None) -> str:
             f"Could not get {name} of {repository} from Hugging Face ({type(error).__name__}); "
             "check the name and the network."
         ) from error
-
-
-def embedding_folder(model: str) -> Path:
-    folder = Path(model).expanduser()
-    if not folder.is_dir():
-        return download(model, EMBEDDING_FILES)
-    if missing := [name for name in EMBEDDING_FILES if not (folder / name).exists()]:
-        raise SetupError(f"The embedding model in {folder} lacks {', '.join(missing)}.")
-    return folder

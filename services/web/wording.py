@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from agent.answer.replies import fixed_reply
 from agent.labels import TRANSLATED, Labels
 from agent.language.detection import ENGLISH
 from agent.profile import Profile
-from agent.writing.replies import fixed_reply
 
 RIGHT_TO_LEFT = ("ar", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi")
 
@@ -20,5 +20,6 @@ def wording(profile: Profile, tag: str) -> dict[str, Any]:
         "direction": "rtl" if language in RIGHT_TO_LEFT else "ltr",
         "labels": TRANSLATED.get(language, Labels()).model_dump() | own,
         "greeting": fixed_reply(profile, "greeting", asked),
+        "none_of_these": fixed_reply(profile, "none_of_these", asked),
         "away": fixed_reply(profile, "away", asked),
     }

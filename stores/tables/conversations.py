@@ -53,6 +53,7 @@ class Message(Personal, Row):
     trace: Mapped[dict[str, Any]] = mapped_column(default=dict)  # for people to read; it decides nothing
     # Of a reply:
     awaits: Mapped[str | None]  # what it asks the customer for
+    choices: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")
     talk: Mapped[str | None]  # what the message before it was, if not a request: thanks, unhelpful and so on
     partial: Mapped[bool] = mapped_column(default=False, server_default=false())  # it left a question open
     cache: Mapped[str | None]  # exact or semantic, if it came from the answer cache

@@ -38,7 +38,12 @@ class Document(Row):
     warnings: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")
     read_version: Mapped[int] = mapped_column(default=0, server_default="0")  # of the code that last read it
     unfinished_readings: Mapped[int] = mapped_column(default=0, server_default="0")
-    wordings: Mapped[list[Any] | None]  # other ways to ask its question; None unless it is a correction
+    # Of a correction. Its content is made of these, so that it is indexed like any document:
+    question: Mapped[str | None]
+    answer: Mapped[str | None]
+    wordings: Mapped[list[Any] | None]  # other ways to ask it
+    title: Mapped[str | None]  # as the page gives it
+    site_name: Mapped[str | None]  # what most titles share, and was left out of this one
     updated_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -53,7 +58,7 @@ class DocumentLink(Table):
 
 
 class Section(Table):
-    """The Markdown under one heading, whole. It is what an answer is written from."""
+    """A place: the Markdown that is read together, such as a section or a short page. A search returns these."""
 
     __tablename__ = "sections"
 
@@ -63,6 +68,8 @@ class Section(Table):
     headings: Mapped[str]
     page: Mapped[int | None]
     text: Mapped[str]
+    # Contents or links, which count for their page and are never a result:
+    is_signpost: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
 class Chunk(Table):
@@ -92,6 +99,7 @@ class CachedAnswer(Table):
     text: Mapped[str]
     outcome: Mapped[str]
     citations: Mapped[list[Any]]
+    choices: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")
     making: Mapped[dict[str, Any] | None]  # its evidence and check, without the asker's words
     withdrawn: Mapped[bool] = mapped_column(default=False, server_default=false())
 

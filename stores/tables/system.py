@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from stores.tables.base import Table, now
@@ -41,4 +42,6 @@ class IndexState(Table):
     id: Mapped[int] = mapped_column(primary_key=True)
     generation: Mapped[str]
     embedding_model: Mapped[str]
+    # Its vectors are the model's own, mean-pooled and with no prefix, as they were up to 0.2.0:
+    is_raw: Mapped[bool] = mapped_column(default=False, server_default=false())
     knowledge_version: Mapped[int] = mapped_column(default=0)

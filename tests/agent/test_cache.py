@@ -1,6 +1,6 @@
 import pytest
 
-from agent.knowledge.sameness import meaning
+from agent.answer.sameness import meaning
 from tests.support.model import Say
 from tests.support.running import REFUNDS
 

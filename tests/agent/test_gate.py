@@ -1,9 +1,9 @@
 """Understanding without a model. No message here is one of the gate's own examples."""
 
 import pytest
-
 from agent.request import TASK, UNHELPFUL, VAGUE, Handoff, Note, Question, Recollection
-from agent.understanding.gate import EXAMPLES
+
+from agent.plan.gate import EXAMPLES
 from services.settings import Settings
 from services.wiring import Desk
 from stores.text import normalise

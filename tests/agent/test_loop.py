@@ -1,9 +1,9 @@
 """The `tools` strategy, against a model that makes every mistake."""
 
 import pytest
+from agent.writing.writers import MAX_ROUNDS
 
 from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY
-from agent.writing.writers import MAX_ROUNDS
 from tests.support.model import Say, call
 
 QUESTION = "How long do refunds take?"

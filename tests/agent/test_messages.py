@@ -4,8 +4,8 @@ from uuid import uuid4
 
 import pytest
 
+from agent.answer.replies import BUILT_IN
 from agent.profile import Replies
-from agent.writing.replies import BUILT_IN
 from tests.support.running import REFUNDS, InThread
 
 SERVICES = ["tyre change", "brake check", "chain swap", "wheel truing"]

@@ -53,7 +53,7 @@ def test_thinking_is_dropped_and_a_reply_that_was_cut_short_is_not_whole(model, 
 
 
 @pytest.mark.parametrize(
-    ("name", "think", "tokens"), [("qwen3.5:4b", False, 400), ("gpt-oss:20b", "low", 1000)]
+    ("name", "think", "tokens"), [("qwen3:4b-instruct", False, 400), ("gpt-oss:20b", "low", 1000)]
 )
 def test_ollama_thinks_as_little_as_it_can_and_may_repeat_a_source(model, name, think, tokens):
     model.will(ANSWER)

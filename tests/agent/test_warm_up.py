@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import pytest
+from agent.understanding import gate
 
 from agent.language.sharing import shared
 from agent.profile import Profile
-from agent.understanding import gate
 from stores.errors import IndexUnavailable
 
 

@@ -28,8 +28,8 @@ def test_compose_and_the_chart_run_the_same_stores():
 @pytest.mark.parametrize(
     ("override", "model", "address", "runs_ollama"),
     [
-        ("nvidia", "ollama_chat/qwen3.5:9b", "http://ollama:11434", True),
-        ("host-ollama", "ollama_chat/qwen3.5:4b", "http://host.docker.internal:11434", False),
+        ("nvidia", "ollama_chat/qwen3:8b", "http://ollama:11434", True),
+        ("host-ollama", "ollama_chat/qwen3:4b-instruct", "http://host.docker.internal:11434", False),
         ("openai", "openai/gpt-5.4-mini", "", False),
     ],
 )

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from agent.conversations.attachments import MAX_ATTACHMENT_BYTES
 from agent.conversations.transcript import BY_MAIL, MAX_MESSAGE_CHARACTERS
-from agent.request import NO_SUMMARY
+from agent.handoff.reasons import NO_SUMMARY
 from services.channels.mail.content import Content, read_content
 from services.channels.mail.headers import Headers
 from services.channels.mail.threads import file_mail

@@ -7,7 +7,7 @@ from functools import cache
 from mailparser_reply.constants import MAIL_LANGUAGES
 from mailparser_reply.parser import EmailMessage
 
-from agent.knowledge.query import refers_back
+from agent.knowledge.asks import refers_back
 from agent.language.detection import ENGLISH, language_of
 from agent.language.quoting import COLONS, SIGNATURE, forwarded_text, split_history
 from services.channels.mail.content import Content

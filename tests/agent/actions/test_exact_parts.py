@@ -10,10 +10,10 @@ from pydantic import ValidationError
 from agent.actions.backend import Backend
 from agent.actions.questions import confirmation
 from agent.actions.values import amended, held_values
+from agent.answer.replies import BUILT_IN
 from agent.endpoints import Action, Lookup
+from agent.plan.consent import Consent
 from agent.profile import Profile, Replies
-from agent.understanding.consent import Consent
-from agent.writing.replies import BUILT_IN
 
 BARE = {"name": "move", "description": "Move.", "examples": ["Move it"], "url": "/move", "confirm": "Move?"}
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}

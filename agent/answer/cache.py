@@ -1,0 +1,138 @@
+"""Answers that every customer may share, in SQL, for as long as the documents stay as they are."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from sqlalchemy import delete, exists, select, update
+
+from agent.answer.sameness import are_alike, meaning
+from agent.context import Context
+from agent.evidence import OF_THE_DOCUMENTS
+from agent.profile import Profile
+from stores.embeddings import Embedder
+from stores.errors import IndexUnavailable, NotFound
+from stores.index import Index
+from stores.sql import Database
+from stores.tables import CachedAnswer, IndexState, Message
+
+LONGEST_QUESTION = 300
+
+
+@dataclass(frozen=True)
+class Hit:
+    kind: str
+    answer: CachedAnswer
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where an answer may be kept. It is noted before the search, so that old text is filed under its own version."""
+
+    exact_key: str
+    meaning_key: str
+    knowledge_version: int
+
+
+class AnswerCache:
+    def __init__(
+        self, database: Database, index: Index, maker: str, only_asks: Callable[[str], bool]
+    ) -> None:
+        """`maker` names all else that shapes an answer: the model and the prompt."""
+        self._database = database
+        self._index = index
+        self._maker = maker
+        self._only_asks = only_asks
+
+    def look_up(self, context: Context, strategy: str, profile: Profile) -> Hit | Slot | None:
+        """None if this message may neither get a shared answer nor give one."""
+        text, window = context.turn.text, context.window
+        if context.turn.handoff_reason or len(text) > LONGEST_QUESTION:
+            return None
+        if window.has_a_subject() or window.awaited() or window.has_standing_rules:
+            return None
+        version = self._index.state().knowledge_version
+        made_by = [self._maker, strategy, repr(profile), version]
+        keys = (json.dumps([*made_by, each]) for each in (_plain(text), meaning(text)))
+        exact_key, meaning_key = (hashlib.sha256(key.encode()).hexdigest() for key in keys)
+        alike = select(CachedAnswer).where(CachedAnswer.meaning_key == meaning_key, ~CachedAnswer.withdrawn)
+        with self._database.no_customer() as session:
+            exact = session.get(CachedAnswer, exact_key)
+            if exact and not exact.withdrawn:
+                return Hit("exact", exact)
+            candidates = session.scalars(alike.limit(20)).all()
+        try:
+            vector = _vector(self._index.embedder(), text) if candidates else b""
+        except IndexUnavailable:
+            return None
+        if not self._only_asks(text):
+            return None
+        found = next((each for each in candidates if are_alike(each.vector, vector)), None)
+        return Hit("semantic", found) if found else Slot(exact_key, meaning_key, version)
+
+    def keep(
+        self,
+        context: Context,
+        slot: Slot,
+        text: str,
+        *,
+        outcome: str,
+        citations: list[dict[str, Any]],
+        choices: list[dict[str, Any]],
+        rounds: list[list[dict[str, Any]]],
+        check: list[dict[str, Any]],
+    ) -> None:
+        """Only if the prompt held nothing about the customer, and nothing but articles was searched."""
+        steps = [step for each in rounds for step in each]
+        if context.window.preface or context.window.earlier or not (citations and steps):
+            return
+        if any(step["call"]["name"] not in OF_THE_DOCUMENTS for step in steps):
+            return
+        try:
+            vector = _vector(self._index.embedder(), context.turn.text)
+        except IndexUnavailable:
+            return
+        # A query is the asker's own words, and a sentence that was not sent may repeat them.
+        making = {
+            "steps": [step | {"call": step["call"] | {"arguments": {}}} for step in steps],
+            "check": [each for each in check if each["sent"]],
+        }
+        row = self._database.insert(CachedAnswer).values(
+            **asdict(slot),
+            message_id=context.turn.message_id,
+            vector=vector,
+            text=text,
+            outcome=outcome,
+            citations=citations,
+            choices=choices,
+            making=making,
+        )
+        with self._database.locked_customer(context.turn.customer_id) as session:
+            if not session.scalar(select(exists().where(CachedAnswer.withdrawn, CachedAnswer.text == text))):
+                session.execute(row.on_conflict_do_nothing())
+
+    def withdraw(self, scope: str, reply_id: str) -> int:
+        """Stop sharing this reply's words, under any question. Returns how many entries had them."""
+        with self._database.customer(scope) as session:
+            reply = session.get(Message, reply_id)
+            if reply is None or reply.role == "user":
+                raise NotFound("No such reply.")
+        same = update(CachedAnswer).where(CachedAnswer.text == reply.content, ~CachedAnswer.withdrawn)
+        with self._database.no_customer() as session:
+            return len(session.scalars(same.values(withdrawn=True).returning(CachedAnswer.exact_key)).all())
+
+    def drop_outdated(self) -> None:
+        current = select(IndexState.knowledge_version).scalar_subquery()
+        with self._database.no_customer() as session:
+            session.execute(delete(CachedAnswer).where(CachedAnswer.knowledge_version < current))
+
+
+def _vector(embedder: Embedder, question: str) -> bytes:
+    return embedder.embed_one(question).astype(np.float32).tobytes()
+
+
+def _plain(question: str) -> str:
+    return " ".join(question.casefold().split()).rstrip("?!. ")

@@ -1,0 +1,190 @@
+"""A reply that no model words: the picked lines under their page's title, with the next best as choices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+from agent.answer.pick import MOST_CHOICES, Excerpt, Pick, Picker
+from agent.answer.replies import Phrasebook
+from agent.answer.translate import Translator
+from agent.context import Context
+from agent.endings import Answered, Ending, Offering, Quoted
+from agent.events import Choice, Citation
+from agent.evidence import OPEN_CHOICE, SEARCH_KNOWLEDGE, Evidence, Result
+from agent.knowledge.excerpts import WORDS
+from agent.knowledge.lines import lines_of
+from agent.language.markup import without_markup
+from stores.text import shorten
+
+PREVIEW_CHARACTERS = 110
+
+
+@dataclass(frozen=True)
+class Quoter:
+    picker: Picker
+    phrasebook: Phrasebook
+    translator: Translator | None
+
+    async def quote(
+        self,
+        context: Context,
+        results: Sequence[Result],
+        *,
+        only_if_sure: bool = False,
+        wants_more: bool = False,
+    ) -> Ending | None:
+        """None if there is nothing to show. `only_if_sure` is for a reply that goes on to something else."""
+        if opened := [item for each in results if each.call.name == OPEN_CHOICE for item in each.evidence]:
+            return await self._opened(context, opened[0])
+        records = [item for each in results if each.succeeded for item in _records(each)]
+        searches = [each for each in results if each.call.name == SEARCH_KNOWLEDGE and each.ask]
+        is_short = len(searches) > 1 or bool(records) or bool(self.translator and context.is_foreign)
+        last = context.window.last_reply()
+        seen = [each["quote"] for each in last.citations] if last and wants_more else []
+        picks = [
+            await self.picker.pick(
+                context, each, WORDS * 2 // 3 if is_short else WORDS, seen=seen, may_vote=not only_if_sure
+            )
+            for each in searches
+        ]
+        sure, missed = _sure_excerpts(picks), [pick.question for pick in picks if not pick.excerpts]
+        choices = [] if only_if_sure else _choices(picks, sure)
+        if not (records or sure):
+            return await self._offering(context, choices) if choices else None
+        parts = [await self._record(context, item) for item in records]
+        parts += [await self._excerpt(context, each) for each in sure]
+        missed = [] if records or not sure else missed
+        partly = await self.phrasebook.say(context, "partly") if missed else ""
+        is_confirmed = not records and all(each.is_confirmed or each.chance == 1 for each in sure)
+        return (Answered if is_confirmed else Quoted)(
+            answer="\n\n".join(parts),
+            closing="\n\n".join(partly.replace("{question}", shorten(each, 200)) for each in missed),
+            citations=[citation for each in sure if (citation := _citation(each))],
+            choices=choices,
+            menu=await self._menu(context, choices),
+            lacks_an_article=bool(missed),
+            is_personal=bool(records),
+        )
+
+    async def lines(self, context: Context, excerpts: Sequence[Excerpt]) -> Ending:
+        """These very lines, as when a draft that cited them has failed."""
+        parts = [
+            await (
+                self._excerpt(context, each)
+                if each.place.citation
+                else self._record(context, replace(each.place, text=each.text))
+            )
+            for each in excerpts
+        ]
+        citations = [citation for each in excerpts if (citation := _citation(each))]
+        return Quoted("\n\n".join(parts), citations=citations, is_personal=len(citations) < len(excerpts))
+
+    async def _opened(self, context: Context, place: Evidence) -> Ending:
+        """The other choices stay on offer."""
+        choices = [each for each in context.window.choices() if each.place_id != place.ref]
+        lead = (await self.phrasebook.say(context, "quotation")).replace("{title}", place.label)
+        return Quoted(
+            _quoted(lead, place.text) + await self._link(context, place),
+            citations=[replace(place.citation, quote=place.text)] if place.citation else [],
+            choices=choices,
+            menu=await self._menu(context, choices),
+        )
+
+    async def _offering(self, context: Context, choices: list[Choice]) -> Ending:
+        none, hint = [
+            await self.phrasebook.say(context, name) for name in ("none_of_these", "choose_by_number")
+        ]
+        rows = [f"**{without_markup(each.title)}**: {preview(each)}" for each in choices]
+        return Offering(
+            closing=await self.phrasebook.say(context, "choose"),
+            choices=choices,
+            menu=f"{_numbered([*rows, none])}\n\n{hint}",
+            awaits="choice",
+            lacks_an_article=True,
+        )
+
+    async def _menu(self, context: Context, choices: Sequence[Choice]) -> str:
+        """Under an answer, in case that was not it."""
+        if not choices:
+            return ""
+        lead = await self.phrasebook.say(context, "other_choices")
+        return f"{lead}\n{_numbered([without_markup(each.title) for each in choices])}"
+
+    async def _excerpt(self, context: Context, excerpt: Excerpt) -> str:
+        original = text = excerpt.text
+        if excerpt.place.kind != "correction" or not (excerpt.is_confirmed or excerpt.chance == 1):
+            lead = (await self.phrasebook.say(context, "quotation")).replace("{title}", excerpt.title)
+            original = _quoted(lead, text) + (
+                "" if excerpt.is_whole else await self._link(context, excerpt.place)
+            )
+        if not (self.translator and context.is_foreign):
+            return original
+        if not (translated := await self.translator.translate(context, text, context.language)):
+            return original  # true lines in the documents' language are better than none
+        return "\n\n".join([translated, await self.phrasebook.say(context, "translated"), original])
+
+    async def _record(self, context: Context, item: Evidence) -> str:
+        lead = await self.phrasebook.say(context, "recollection" if item.kind == "memory" else "quotation")
+        return _quoted(lead.replace("{title}", item.label).replace("{date}", item.label), item.text)
+
+    async def _link(self, context: Context, place: Evidence) -> str:
+        link = place.citation.link if place.citation else None
+        return (
+            f"\n\n[{await self.phrasebook.say(context, 'more')}]({link.replace(')', '%29')})" if link else ""
+        )
+
+
+def preview(choice: Choice) -> str:
+    """Its first line that is not a note."""
+    lines = sorted(lines_of(choice.lines), key=lambda line: line.kind in ("heading", "limit", "header"))
+    return shorten(without_markup(lines[0].text.replace("|", " ")), PREVIEW_CHARACTERS) if lines else ""
+
+
+def without_menu(content: str, *, are_alone: bool) -> str:
+    """A reply that has choices, for a client that shows them as buttons."""
+    return content.rsplit("\n\n", 2 if are_alone else 1)[0]
+
+
+def _records(result: Result) -> list[Evidence]:
+    """A look-up's result, the best memory, or lines of each of the customer's files."""
+    own = [item for item in result.evidence if not item.citation]
+    return own[:1] if own and own[0].kind == "memory" else own
+
+
+def _sure_excerpts(picks: Sequence[Pick]) -> list[Excerpt]:
+    """One for each place. A question whose best place is already being sent has its lines sent with it."""
+    sure = {pick.sure.place.ref: pick.sure for pick in picks if pick.sure}
+    for best in (pick.excerpts[0] for pick in picks if pick.excerpts):
+        if sent := sure.get(best.place.ref):
+            sure[best.place.ref] = replace(sent, numbers=sent.numbers | best.numbers)
+    return list(sure.values())
+
+
+def _choices(picks: Sequence[Pick], sure: Sequence[Excerpt]) -> list[Choice]:
+    """The questions take turns, those that have no answer yet first."""
+    sent, choices = {each.place.ref for each in sure}, list[Choice]()
+    rankings = [pick.excerpts for pick in sorted(picks, key=lambda pick: pick.sure is not None)]
+    for each in (each for equals in zip_longest(*rankings) for each in equals if each):
+        if each.place.citation and each.place.ref not in sent:
+            sent.add(each.place.ref)
+            repeats = sum(other.title.startswith(each.title) for other in choices)
+            title = (
+                f"{each.title} ({repeats + 1})"
+                if each.title in [other.title for other in choices]
+                else each.title
+            )
+            choices.append(Choice(title, each.place.citation.document, each.text, each.place.ref))
+    return choices[:MOST_CHOICES]
+
+
+def _citation(excerpt: Excerpt) -> Citation | None:
+    cited = excerpt.place.citation
+    return cited and replace(cited, quote=excerpt.text, section=" › ".join(excerpt.headings))
+
+
+def _quoted(lead: str, text: str) -> str:
+    return f"{lead}\n\n" + "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+
+
+def _numbered(rows: Sequence[str]) -> str:
+    return "\n".join(f"{number}. {row}" for number, row in enumerate(rows, 1))

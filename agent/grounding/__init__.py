@@ -1,1 +1,0 @@
-"""The verify stage: which sentences of a draft may reach the customer."""

@@ -1,0 +1,87 @@
+"""A message is not a query. These are the things that it asks, each with what it leans on."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from stores.text import count_words, is_question, normalise, sentences, starts_a_question, terms
+
+MOST_ASKS = 5
+HISTORY_WEIGHT = 0.2  # of the previous question; the one before it counts half
+# This only shifts weights between words. Without a model, nothing else can see a pronoun.
+_REFERS_BACK = re.compile(
+    r"\b(?:it|its|that|this|they|them|their|those|these|one|ones|also|too|else|instead|same)\b"
+    r"|(?<!\bis )(?<!\bare )\bthere\b(?! is| are|'s)"
+    r"|^\W*(?:and|but|so|or|what about|how about)\b"
+)
+_SALUTATION = re.compile(r"\A[^\n.?!]{1,40}[,:!]\s*\n")
+_SIGNATURE = re.compile(r"\n\s*[^\n.?!\d]{2,25},[ \t]*(?:\n+[^\n?]{1,60}){1,6}\s*\Z")
+
+
+@dataclass(frozen=True)
+class Ask:
+    text: str
+    leans_on: tuple[tuple[str, float], ...] = ()  # other texts, each with its weight
+    subject: str = ""  # the last exchange, if it points back at that
+
+
+def asks_of(message: str, earlier: Sequence[tuple[str, str]] = ()) -> list[Ask]:
+    """One, unless the message has several questions that can stand alone. Each of those leans on the whole."""
+    body = body_of(message)
+    is_a_follow_up = bool(earlier) and refers_back(body)
+    subject = " ".join(content for _, content in earlier[-2:])[:1000] if is_a_follow_up else ""
+    before = _leaned_on(body, earlier)
+    if len(questions := _questions(body)) < 2:
+        return [Ask(body, before, subject)]
+    return [Ask(each, ((body, _weight(each) * 2), *before), subject) for each in questions[:MOST_ASKS]]
+
+
+def refers_back(text: str) -> bool:
+    return bool(_REFERS_BACK.search(normalise(text))) or not terms(text)
+
+
+def body_of(message: str) -> str:
+    """Without a letter's first line and its signature."""
+    body = _SALUTATION.sub("", message.strip())
+    body = body[:-600] + _SIGNATURE.sub("", body[-600:])
+    return body if 2 * count_words(body) >= count_words(message) or is_question(body) else message
+
+
+def _questions(text: str) -> list[str]:
+    """Each question, with the statements that lead up to it."""
+    asked, lead = list[str](), list[str]()
+    for clause in (each for sentence in sentences(text)[:100] for each in _clauses(sentence)):
+        if is_question(clause) and len(terms(clause)) > 1:
+            asked, lead = [*asked, " ".join([*lead[-2:], clause])], []
+        else:
+            lead.append(clause)
+    return asked
+
+
+def _clauses(sentence: str) -> list[str]:
+    first, *rest = re.split(r",? and (?=\w)", sentence[:1000])
+    clauses = [first]
+    for piece in rest:
+        if starts_a_question(piece) and any(map(is_question, re.split(r" [-–] |[,:;] ", clauses[-1]))):
+            clauses[-1:] = [f"{clauses[-1].rstrip('?')}?", piece]
+        else:
+            clauses[-1] += f" and {piece}"
+    return clauses
+
+
+def _leaned_on(text: str, earlier: Sequence[tuple[str, str]]) -> tuple[tuple[str, float], ...]:
+    """The last two questions. In a run of short follow-ups, the one that began it holds their subject."""
+    questions, weight = [content for role, content in reversed(earlier) if role == "user"], _weight(text)
+    opener = next((question for question in questions if not _is_fragment(question)), None)
+    if opener and _is_fragment(text) and opener != questions[0]:
+        return (opener, weight), (questions[0], weight / 2)
+    return tuple(zip(questions, (weight, weight / 2), strict=False))
+
+
+def _weight(text: str) -> float:
+    """Little, so that a change of subject wins; more when the text points at what came before."""
+    return HISTORY_WEIGHT * ((4 if _is_fragment(text) else 2) if refers_back(text) else 1)
+
+
+def _is_fragment(text: str) -> bool:
+    return refers_back(text) and len(set(terms(text))) <= 2

@@ -1,0 +1,43 @@
+"""Sibling sections that say the same for another system, plan or model. What tells their headings apart decides."""
+
+from collections.abc import Mapping
+from os.path import commonprefix
+
+from stores.text import terms
+
+MOST_TELLING_TERMS = 3
+OVERLAP = 0.4  # of the shorter one's terms
+
+
+def variants_of(heading: str, siblings: Mapping[str, str]) -> list[str]:
+    """The headings of its kind, itself included. `siblings` has each heading's text."""
+    own, own_text = set(terms(heading)), set(terms(siblings[heading]))
+
+    def is_alike(other: str) -> bool:
+        theirs, their_text = set(terms(other)), set(terms(siblings[other]))
+        differ = max(len(own - theirs), len(theirs - own))
+        return differ <= MOST_TELLING_TERMS and len(own_text & their_text) >= OVERLAP * min(
+            len(own_text), len(their_text)
+        )
+
+    return [other for other in siblings if other == heading or is_alike(other)]
+
+
+def named_in(question: str, variants: list[str]) -> str | None:
+    """The one that the customer names, if there is a choice and they have made it."""
+    asked, own = set(terms(question)), {heading: set(terms(heading)) for heading in variants}
+    shared = set.intersection(*own.values())
+    named = {
+        heading: (sum(any(_same(term, said) for said in asked) for term in words - shared), -len(words))
+        for heading, words in own.items()
+    }
+    best, *others = sorted(named, key=named.__getitem__, reverse=True)
+    return best if others and named[best][0] and named[best] > named[others[0]] else None
+
+
+def _same(one: str, other: str) -> bool:
+    """ "Mac" and "MacBook" both name "macOS"."""
+    start = commonprefix([one, other])
+    return one == other or (
+        len(start) >= 3 and start.isalpha() and min(len(one), len(other)) - len(start) <= 2
+    )

@@ -1,0 +1,41 @@
+"""Whether a message takes one of the choices that the last reply offered: by its title, or by its number."""
+
+import re
+
+from agent.answer.replies import BUILT_IN
+from agent.context import Context
+from agent.knowledge.asks import body_of
+from agent.plan.consent import Consent
+from agent.profile import Profile
+from agent.steps import Plan
+from agent.tools.open_choice import OpenChoice
+from stores.text import normalise
+
+NONE_OF_THESE = "unknown"  # the reply that it gets
+_NUMBER = re.compile(r"(?:(?:number|option|no|nr) )?(\d)(?: please| thanks)?")
+
+
+def chosen(context: Context, profile: Profile, consent: Consent) -> Plan | None:
+    if not (choices := context.window.choices()):
+        return None
+    # In a mail, a name or a "Sent from my phone" may stand under it.
+    text = body_of(context.text).partition("\n")[0] if context.window.by_mail else context.text
+    said, are_alone = _plain(text), context.window.awaited() == "choice"
+    number = int(found[1]) if (found := _NUMBER.fullmatch(said)) else 0
+    agrees = consent.read(text) if are_alone else None
+    for place, choice in enumerate(choices, 1):
+        title = _plain(choice.title)
+        if number == place or said in (title, f"{place} {title}") or (agrees and len(choices) == 1):
+            return Plan([OpenChoice(choice=choice)])
+    refusals = [
+        each.none_of_these for each in (*BUILT_IN.values(), profile.replies, *profile.translations.values())
+    ]
+    if are_alone and (
+        number == len(choices) + 1 or agrees is False or said in ("none", *map(_plain, refusals))
+    ):
+        return Plan(talk=NONE_OF_THESE)
+    return None
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"\w+", normalise(text[:1000])))

@@ -1,0 +1,1 @@
+"""One file for each tool: its step, which is also its schema, and what it does."""

@@ -1,0 +1,73 @@
+"""The operator's look-ups. The customer's id comes from us, and the result is evidence."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic import Field
+
+from agent.actions.backend import UNREADABLE, Backend
+from agent.actions.progress import Progress
+from agent.actions.questions import list_of_missing
+from agent.context import Context
+from agent.customers.directory import Customers
+from agent.endpoints import Lookup, Values
+from agent.evidence import LOOK_UP, Call, Evidence, Note, Result
+from agent.language.masking import mask_cards
+from agent.steps import Step
+from stores.errors import Unavailable
+from stores.text import UNSTORABLE, shorten
+
+MAX_CHARACTERS = 2000
+
+
+class LookUp(Step):
+    name: str
+    values: Values = Field(default_factory=dict)
+
+    def call(self) -> Call:
+        return Call(LOOK_UP + self.name, self.values)
+
+
+class Lookups:
+    def __init__(self, customers: Customers, lookups: Sequence[Lookup], backend: Backend) -> None:
+        self._customers = customers
+        self._lookups = {lookup.name: lookup for lookup in lookups}
+        self._backend = backend
+
+    async def __call__(self, context: Context, step: LookUp) -> Result:
+        lookup = self._lookups[step.name]
+        customer = await asyncio.to_thread(self._customers.get, context.turn.customer_id)
+        if context.window.by_mail or (customer.anonymous and not lookup.for_visitors):
+            return Result(step.call(), note=Note.NEEDS_SIGN_IN)
+        if lookup.missing(step.values):
+            return Result(
+                step.call(), note=Progress.NEEDS_VALUES, detail=list_of_missing(lookup, step.values)
+            )
+        try:
+            found = await self._backend.read(lookup, lookup.with_defaults(step.values), customer.name)
+            text = "\n".join(_lines(found))
+        except UNREADABLE as error:
+            raise Unavailable(f"The look-up {lookup.name} failed: {type(error).__name__}") from error
+        text = shorten(mask_cards(UNSTORABLE.sub("", text)).strip(), MAX_CHARACTERS)
+        evidence = [Evidence("result", text, lookup.name.replace("_", " "))] if text else []
+        return Result(step.call(), evidence, succeeded=bool(text))
+
+
+def _lines(value: Any, name: str = "") -> Iterator[str]:
+    """JSON as one line per record, so that the check compares a figure with its own record."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _lines(item, name)
+    elif isinstance(value, dict):
+        nested = {key: item for key, item in value.items() if isinstance(item, list | dict)}
+        if own := [
+            f"{key.replace('_', ' ')}: {item}"
+            for key, item in value.items()
+            if key not in nested and item is not None
+        ]:
+            yield (f"{name} – " if name else "") + ", ".join(own)
+        for key, item in nested.items():
+            yield from _lines(item, key.replace("_", " "))
+    elif value is not None:
+        yield f"{name}: {value}".removeprefix(": ")

@@ -1,1 +1,0 @@
-"""The understand stage: from a message to what the customer wants."""

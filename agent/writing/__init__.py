@@ -1,1 +1,0 @@
-"""The write stage: the model's draft, and the words that are our own."""

@@ -13,7 +13,7 @@ from agent.answer import translate, vote
 from agent.llm.instructions import ROLE
 from tests.support.http import StandIn
 
-OF_A_TURN = (ROLE.partition("{")[0], translate.ROLE, vote.ON_A_PASSAGE, vote.ON_A_MESSAGE)
+OF_A_TURN = (ROLE.partition("{")[0], translate.ROLE, vote.INSTRUCTIONS)
 CHARACTERS_A_TOKEN = 4  # for a reply that was cut short, which Ollama does not count
 
 

@@ -17,8 +17,10 @@ from stores.index import Index
 from stores.knowledge_index import searchable
 
 MOST_CHOICES = 3
+SLIGHT = 0.02  # under which a place is neither voted on nor offered
 VERY_SURE = 0.7  # no vote is needed; and steps that destroy something are sent only from here
 VOTE_WEIGHT, VOTE_BIAS = 0.5, 1.0  # the model's log-odds, into the search's
+MOST_ODDS = 4  # some models are always certain
 _DESTROYS = re.compile(
     r"(?i)\b(?:delet|eras|reset|cancel|remov|wip(?:e|ing)|uninstall|clos(?:e|ing)\b|terminat|revok|disband|deactivat)"
 )
@@ -90,8 +92,9 @@ class Picker:
     ) -> Pick:
         """`seen` are excerpts that the customer has had, and wants more than."""
         ask = found.ask or Ask("")
+        likely = [place for place in found.evidence[:MOST_CHOICES] if place.chance >= SLIGHT]
         with context.trace.timing("pick"):
-            excerpts = await to_thread(self._excerpts, ask, found.evidence[:MOST_CHOICES], words, seen)
+            excerpts = await to_thread(self._excerpts, ask, likely, words, seen)
         if self.voter and may_vote and excerpts and excerpts[0].chance < VERY_SURE:
             excerpts = await self._voted(self.voter, context, ask, excerpts)
         for each in excerpts:
@@ -100,14 +103,22 @@ class Picker:
                 {"title": each.title, "search": round(each.place.chance, 3), "chance": round(each.chance, 3)},
             )
         is_near = sum(each.chance for each in excerpts) >= NEAR
-        return Pick(ask.text, [each for each in excerpts if is_near and each.chance >= NEAR / 6])
+        return Pick(ask.text, [each for each in excerpts if is_near and each.chance >= SLIGHT])
 
     def _excerpts(
         self, ask: Ask, places: Sequence[Evidence], words: int, seen: Collection[str]
     ) -> list[Excerpt]:
         query, embedder = self.knowledge.query(ask), self.index.embedder()
         picked = [
-            pick_lines(embedder, query, place.text, place.label, words, "\n".join(seen)) for place in places
+            pick_lines(
+                embedder,
+                query,
+                place.text,
+                place.citation.title if place.citation else "",
+                words,
+                "\n".join(seen),
+            )
+            for place in places
         ]
         return [
             Excerpt(place, frozenset(numbers), place.chance)
@@ -125,7 +136,11 @@ class Picker:
             if (vote := await voter.on_passage(context, ask.text, earlier, excerpt.title, text)) is None:
                 return excerpts
             context.trace.add("votes", {"title": excerpt.title, "odds": round(vote, 2)})
-            odds = excerpt.chance / (1 - excerpt.chance) * math.exp(VOTE_WEIGHT * vote + VOTE_BIAS)
+            odds = (
+                excerpt.chance
+                / (1 - excerpt.chance)
+                * math.exp(VOTE_WEIGHT * max(-MOST_ODDS, min(vote, MOST_ODDS)) + VOTE_BIAS)
+            )
             voted[number] = replace(excerpt, chance=odds / (1 + odds), is_confirmed=vote > 0)
             if voted[number].is_sure:
                 break

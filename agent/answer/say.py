@@ -53,7 +53,7 @@ class Sayer:
         opening, closing = [
             name and await self.phrasebook.say(context, name) for name in replies_for(action.note)
         ]
-        kind = next(
+        kind: type[Ending] = next(
             each for each in (Answered, Declined, HandedOver) if each.outcome == outcome_of(action.note)
         )
         if awaits := awaited_by(action.note):

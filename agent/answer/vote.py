@@ -8,11 +8,8 @@ from agent.llm.prompt import user
 from stores.errors import ModelUnavailable
 from stores.text import shorten
 
-ON_A_PASSAGE = (
-    "You judge whether a passage from a help centre answers a customer's message. The passage must say what they want "
-    "to know, or how to solve their problem; being on the same subject is not enough. Reply Yes or No."
-)
-ON_A_MESSAGE = "You sort the messages that customers send to a support team. Reply Yes or No."
+# Told that being on the subject is not enough, a 3B model says no to nine in ten of the right passages.
+INSTRUCTIONS = "You work in customer support. Reply Yes or No."
 MESSAGE_CHARACTERS, PASSAGE_WORDS = 700, 110  # on a CPU, reading them is all of the wait
 
 
@@ -26,22 +23,22 @@ class Voter:
         """The log-odds that it answers. None if the model is unavailable."""
         before = f"Earlier: {shorten(earlier, MESSAGE_CHARACTERS // 2)}\n" if earlier else ""
         passage = shorten(" ".join(text.split()[:PASSAGE_WORDS]), PASSAGE_WORDS * 10)
-        task = f"Passage: {title}\n{passage}\n\nDoes this passage answer the message?"
+        task = f"Reply: {title}\n{passage}\n\nIs this reply relevant and helpful to what the customer asked?"
         return await self._odds(
-            context, ON_A_PASSAGE, f"{before}Message: {shorten(question, MESSAGE_CHARACTERS)}\n\n{task}"
+            context, f"{before}Customer: {shorten(question, MESSAGE_CHARACTERS)}\n\n{task}"
         )
 
     async def agrees(self, context: Context, message: str, question: str) -> bool:
-        task = f"Message: {shorten(message, MESSAGE_CHARACTERS)}\n\n{question}"
-        return (await self._odds(context, ON_A_MESSAGE, task) or 0) > 0
+        task = f"Customer: {shorten(message, MESSAGE_CHARACTERS)}\n\n{question}"
+        return (await self._odds(context, task) or 0) > 0
 
-    async def _odds(self, context: Context, instructions: str, task: str) -> float | None:
+    async def _odds(self, context: Context, task: str) -> float | None:
         if context.model_errors:  # the customer has waited for it once already
             return None
         try:
             with context.trace.timing("model"):
                 return await self.models.odds_of_yes(
-                    [{"role": "system", "content": instructions}, user(task)], context.usage
+                    [{"role": "system", "content": INSTRUCTIONS}, user(task)], context.usage
                 )
         except ModelUnavailable as error:
             context.model_errors.append(str(error))

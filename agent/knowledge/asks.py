@@ -14,6 +14,7 @@ _REFERS_BACK = re.compile(
     r"|(?<!\bis )(?<!\bare )\bthere\b(?! is| are|'s)"
     r"|^\W*(?:and|but|so|or|what about|how about)\b"
 )
+_AND = re.compile(r"(?i)^(?:(?:and|also|oh|plus)\b\W*)+")
 _SALUTATION = re.compile(r"\A[^\n.?!]{1,40}[,:!]\s*\n")
 _SIGNATURE = re.compile(r"\n\s*[^\n.?!\d]{2,25},[ \t]*(?:\n+[^\n?]{1,60}){1,6}\s*\Z")
 
@@ -33,7 +34,7 @@ def asks_of(message: str, earlier: Sequence[tuple[str, str]] = ()) -> list[Ask]:
     before = _leaned_on(body, earlier)
     if len(questions := _questions(body)) < 2:
         return [Ask(body, before, subject)]
-    return [Ask(each, ((body, _weight(each) * 2), *before), subject) for each in questions[:MOST_ASKS]]
+    return [Ask(each, ((body, _weight(each)), *before), subject) for each in questions[:MOST_ASKS]]
 
 
 def refers_back(text: str) -> bool:
@@ -52,7 +53,7 @@ def _questions(text: str) -> list[str]:
     asked, lead = list[str](), list[str]()
     for clause in (each for sentence in sentences(text)[:100] for each in _clauses(sentence)):
         if is_question(clause) and len(terms(clause)) > 1:
-            asked, lead = [*asked, " ".join([*lead[-2:], clause])], []
+            asked, lead = [*asked, " ".join([*lead[-2:], _AND.sub("", clause)])], []
         else:
             lead.append(clause)
     return asked

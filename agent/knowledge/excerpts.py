@@ -18,9 +18,10 @@ WORDS, MOST_WORDS = (
     100,
     160,
 )  # the second only for steps or a paragraph without which the excerpt would be too slight
+SLIGHT = 0.8  # of its room
 WORDING = 0.25  # the weight of the question's words, beside its meaning
 HEADING = 0.3  # the share of its headings in a line's worth
-ECHO = 0.5  # against a line that only repeats the title
+ECHO = 0.5  # against what only repeats the title
 MOST_EMBEDDED = 24  # lines
 MOST_ROWS = 3
 
@@ -52,7 +53,7 @@ def pick_lines(
     chosen = set(block) if size(block) <= words * MOST_WORDS / WORDS else {best}
     for beside in (_after(lines, best, worth), _before(lines, best)):
         for piece in _pieces(lines, [n for n in beside if n in worth.keys() - chosen]):
-            is_slight = size(chosen) < words * 0.6 and piece[0] > best
+            is_slight = size(chosen) < words * SLIGHT and piece[0] > best
             if size({*chosen, *piece}) > (words * MOST_WORDS / WORDS if is_slight else words):
                 break
             chosen.update(piece)
@@ -87,9 +88,12 @@ def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) 
     scores = [WORDING * each / (max(by_words) or 1) for each in by_words]
     if query.vector is not None:
         with suppress(IndexUnavailable):
+            # The page's subject has been matched already. What else is asked tells its lines apart.
+            subject = embedder.embed_one(title)
+            asked = query.vector - ECHO * float(query.vector @ subject) * subject
             read = sorted(range(len(lines)), key=lambda n: -scores[n])[:MOST_EMBEDDED]
             for n, vector in zip(read, sentence_vectors(embedder, [texts[n] for n in read]), strict=True):
-                scores[n] += float(vector @ query.vector)
+                scores[n] += float(vector @ asked)
     others, in_title = _other_variants(query.text, lines), set(terms(title))
     return {
         n: (1 - HEADING) * scores[n]

@@ -19,8 +19,8 @@ from stores.tables import IndexState
 
 PLACES = 8
 # Chances:
-NEAR = 0.12  # that one of the best three answers, from which they are worth offering
-SURE = 0.5  # that a place answers, from which its lines are sent
+NEAR = 0.15  # that one of the best three answers, from which they are worth offering
+SURE = 0.45  # that a place answers, from which its lines are sent
 
 
 @dataclass(frozen=True)

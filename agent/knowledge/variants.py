@@ -1,24 +1,25 @@
 """Sibling sections that say the same for another system, plan or model. What tells their headings apart decides."""
 
+import re
 from collections.abc import Mapping
 from os.path import commonprefix
 
 from stores.text import terms
 
-MOST_TELLING_TERMS = 3
-OVERLAP = 0.4  # of the shorter one's terms
+MOST_NAMES = 3  # that tell two headings apart
+OVERLAP = 0.4  # of the shorter text's terms
 
 
 def variants_of(heading: str, siblings: Mapping[str, str]) -> list[str]:
-    """The headings of its kind, itself included. `siblings` has each heading's text."""
-    own, own_text = set(terms(heading)), set(terms(siblings[heading]))
+    """The headings of its kind, itself included: they differ only in a name, and their texts are alike."""
+    own, own_text = set(_words(heading)), set(terms(siblings[heading]))
 
     def is_alike(other: str) -> bool:
-        theirs, their_text = set(terms(other)), set(terms(siblings[other]))
+        theirs, their_text = set(_words(other)), set(terms(siblings[other]))
         differ = max(len(own - theirs), len(theirs - own))
-        return differ <= MOST_TELLING_TERMS and len(own_text & their_text) >= OVERLAP * min(
-            len(own_text), len(their_text)
-        )
+        if differ > MOST_NAMES or any(word.islower() and word.isalpha() for word in own ^ theirs):
+            return False
+        return len(own_text & their_text) >= OVERLAP * min(len(own_text), len(their_text))
 
     return [other for other in siblings if other == heading or is_alike(other)]
 
@@ -33,6 +34,10 @@ def named_in(question: str, variants: list[str]) -> str | None:
     }
     best, *others = sorted(named, key=named.__getitem__, reverse=True)
     return best if others and named[best][0] and named[best] > named[others[0]] else None
+
+
+def _words(heading: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", heading) if terms(word)]
 
 
 def _same(one: str, other: str) -> bool:

@@ -19,8 +19,8 @@ SMALL_TALK = ("greeting", "thanks", "goodbye", "chat", "remark", "yes")
 ABOUT_THEM = ("memory", "both")
 QUESTION, TASK, FORGET = "knowledge", "task", "forget"
 TOPIC = "topic:"
-WORDING, OPENING = 0.25, 0.2  # their shares of the likeness, beside the meaning of the whole
-LIKELY = 0.4  # the score from which a label is taken; half of it leaves a doubt
+WORDING, OPENING = 0.25, 0.1  # their shares of the likeness, beside the meaning of the whole
+LIKELY = 0.33  # the score from which a label is taken; half of it leaves a doubt
 FAMILIAR = 0.36  # text unlike any example scores a little on every label, which must not add up to small talk
 
 

@@ -157,7 +157,7 @@ class Agent:
 
 def shown_text(reply: Message) -> str:
     """Without the list of its choices, for a client that shows those as buttons."""
-    return without_menu(reply.content, are_alone=reply.awaits == "choice") if reply.choices else reply.content
+    return without_menu(reply.content) if reply.choices else reply.content
 
 
 def as_reply(turn: Turn, stored: Message | None) -> Reply:

@@ -39,9 +39,7 @@ def marked(sets, folder):
 def marks(message, reply, check):
     """The list of choices is no part of an answer. A tap adds one choice's lines to what was sent."""
     question, choices = Question.model_validate(message), reply.get("choices", [])
-    said = (
-        without_menu(reply["answer"], are_alone=reply["awaits"] == "choice") if choices else reply["answer"]
-    )
+    said = without_menu(reply["answer"]) if choices else reply["answer"]
     given = mark(question, reply | {"answer": said}, check)
     beside = said if message.get("kind") == "two_questions" else ""
     taps = [{"outcome": "quoted", "answer": f"{beside}\n{each['lines']}"} for each in choices]

@@ -101,7 +101,7 @@ def with_model(start, model):
     """Starts Frontdesk on the scripted model, with the refund article."""
 
     def with_model(**settings):
-        running = start(**{"model": "openai/scripted", "model_api_base": f"{model.url}/v1"} | settings)
+        running = start(**{"model": "openai/scripted-70b", "model_api_base": f"{model.url}/v1"} | settings)
         running.put("refunds.md", REFUNDS)
         return running
 
@@ -119,7 +119,7 @@ def front(start):
 # The quick tier leaves out what starts a process, a cluster, a browser or PostgreSQL, and these files.
 SLOW_FIXTURES = {"spawn", "postgres", "qdrant_server"}
 SLOW_FILES = re.compile(
-    r"deploy/|widget/|mail/|improving/|actions/|in_browser|test_insights|test_(faults|backup|browser|cli|limits|operations|extraction|recovery|privacy|reindex|summary|doctor|models|loop|handoff|lookups|guided|fuzz)\.py"
+    r"deploy/|widget/|mail/|improving/|actions/|in_browser|test_insights|test_(faults|backup|browser|cli|limits|operations|extraction|recovery|privacy|reindex|summary|doctor|models|loop|handoff|lookups|guided|writing|embedders|fuzz)\.py"
 )
 
 

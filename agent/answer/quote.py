@@ -107,8 +107,10 @@ class Quoter:
         """Under an answer, in case that was not it."""
         if not choices:
             return ""
-        lead = await self.phrasebook.say(context, "other_choices")
-        return f"{lead}\n{_numbered([without_markup(each.title) for each in choices])}"
+        lead, hint = [
+            await self.phrasebook.say(context, name) for name in ("other_choices", "choose_by_number")
+        ]
+        return f"{lead}\n{_numbered([without_markup(each.title) for each in choices])}\n\n{hint}"
 
     async def _excerpt(self, context: Context, excerpt: Excerpt) -> str:
         original = text = excerpt.text
@@ -140,9 +142,9 @@ def preview(choice: Choice) -> str:
     return shorten(without_markup(lines[0].text.replace("|", " ")), PREVIEW_CHARACTERS) if lines else ""
 
 
-def without_menu(content: str, *, are_alone: bool) -> str:
-    """A reply that has choices, for a client that shows them as buttons."""
-    return content.rsplit("\n\n", 2 if are_alone else 1)[0]
+def without_menu(content: str) -> str:
+    """A reply that has choices, for a client that shows them as buttons. The menu is its last two paragraphs."""
+    return content.rsplit("\n\n", 2)[0]
 
 
 def _records(result: Result) -> list[Evidence]:

@@ -21,5 +21,6 @@ def wording(profile: Profile, tag: str) -> dict[str, Any]:
         "labels": TRANSLATED.get(language, Labels()).model_dump() | own,
         "greeting": fixed_reply(profile, "greeting", asked),
         "none_of_these": fixed_reply(profile, "none_of_these", asked),
+        "other_choices": fixed_reply(profile, "other_choices", asked),
         "away": fixed_reply(profile, "away", asked),
     }

@@ -1,7 +1,7 @@
 import pytest
 
 from agent.answer.sameness import meaning
-from tests.support.model import Say
+from tests.support.model import Say, searching_then
 from tests.support.running import REFUNDS
 
 QUESTION = "How long do refunds take?"
@@ -10,19 +10,19 @@ ANSWER = "Refunds take 5 to 7 business days."
 
 @pytest.fixture
 def front(with_model, model):
-    model.otherwise = lambda request: Say(ANSWER)
-    return with_model(strategy="guided")
+    model.otherwise = searching_then(Say(ANSWER))
+    return with_model()
 
 
 def test_replicas_share_an_answer_until_a_document_changes(with_model, start, model, shared_stores):
-    model.otherwise = lambda request: Say(ANSWER)
-    one, other = (with_model(strategy="guided", **shared_stores) for _ in range(2))
+    model.otherwise = searching_then(Say(ANSWER))
+    one, other = (with_model(**shared_stores) for _ in range(2))
     first = one.ask(QUESTION)
     again, alike = (
         other.ask("how long do refunds take", "bob"),
         other.ask("How long does a refund usually take?", "cy"),
     )
-    assert (first.cache, again.cache, alike.cache, len(model.requests)) == (None, "exact", "semantic", 1)
+    assert (first.cache, again.cache, alike.cache, len(model.requests)) == (None, "exact", "semantic", 2)
     assert (alike.text, alike.citations) == (first.text, first.citations)
 
     one.put("refunds.md", "# Refunds\n\nRefunds take 14 days.")

@@ -1,35 +1,73 @@
+"""What a line brings with it, and which lines are picked."""
+
 import pytest
 
-from agent.knowledge.excerpts import excerpt
+from agent.knowledge.excerpts import pick_lines
+from agent.knowledge.lines import as_markdown, lines_of, with_needs
+from agent.knowledge.query import Query
+from services.settings import DEFAULT_EMBEDDING_MODEL
+from services.wiring import load_embedder
+from stores.text import terms
 
-HEADER = ["| Method | Delivery time | Price |", "|---|---|---|"]
-ROWS = [
-    "| Standard | 5 days. Not on Sundays. | $5 |",
-    "| Express | 2 days | $15 |",
-    "| Freight | 14 days | $40 |",
-]
-TABLE = "\n".join(HEADER + ROWS)
-STEPS = "To pair it:\n\n1. Hold the button.\n\n2. Open the app.\n\n3. Tap Add."
+HEADER = "| Method | Price |\n|---|---|"
+STEPS = "To pair it:\n\n1. Hold the button.\n2. Open the app.\n3. Tap Add."
+PADDING = "Our lamps are made by hand in small batches. " * 25
 
 
 @pytest.mark.parametrize(
-    ("question", "room", "rows"),
+    ("place", "words", "brought"),
     [
-        ("Is there an express option?", 200, ROWS),
-        ("Is there an express option?", 120, ROWS[1:2]),
-        ("What is the delivery time and price of freight?", 120, ROWS[2:]),
-        ("What are the delivery times?", 1, ROWS[:1]),
+        (f"Lamps are nice.\n\n{STEPS}\n\nThat is all.", "Open the app", STEPS),
+        (
+            f"Prices:\n\n{HEADER}\n| Post | $5 |\n| Courier | $15 |",
+            "Courier",
+            f"Prices:\n\n{HEADER}\n| Courier | $15 |",
+        ),
+        ("We are shut. Post is slow. It takes a week.", "a week", "Post is slow. It takes a week."),
+        (
+            "Run this:\n\n```\nlamp reset\n\nlamp on\n```\n\nThe end.",
+            "Run this",
+            "Run this:\n\n```\nlamp reset\n\nlamp on\n```",
+        ),
+        ("## Mac\n\nDrag it.\n\n## Linux\n\nUnzip it.", "Unzip", "**Linux**\n\nUnzip it."),
+        (
+            "> Business plan only\n\n## Use\n\nOne. Add a funnel.",
+            "Add a",
+            "> Business plan only\n\n**Use**\n\nAdd a funnel.",
+        ),
+        ("## Old\n\n**Deprecated**\n\nUse v1.\n\n## New\n\nUse v2.", "v2", "**New**\n\nUse v2."),
+        (
+            "See [Dr. No. Really](https://a.example) today. Bye.",
+            "today",
+            "See [Dr. No. Really](https://a.example) today.",
+        ),
     ],
 )
-def test_a_table_is_whole_or_else_its_header_and_the_rows_that_were_asked_for(question, room, rows):
-    assert excerpt(TABLE, question, room).splitlines() == HEADER + rows
+def test_a_line_brings_what_it_needs_in_order_to_be_true(place, words, brought):
+    lines = lines_of(place)
+    chosen = [number for number, line in enumerate(lines) if words in line.text]
+    assert as_markdown(lines, with_needs(lines, chosen)) == brought
 
 
-def test_a_list_stays_whole_with_its_lead_in():
-    padding = "Our lamps are made by hand in small batches."
-    assert excerpt(f"{padding}\n\n{STEPS}\n\n{padding}", "Which button do I hold?", 80) == STEPS
+def excerpt(place, question):
+    embedder = load_embedder(DEFAULT_EMBEDDING_MODEL)
+    query = Query(question, dict.fromkeys(terms(question), 1), embedder.embed_one(question))
+    return as_markdown(lines_of(place), pick_lines(embedder, query, place, "Lamps"))
 
 
-def test_one_long_paragraph_is_cut_between_sentences():
-    text = "Lamps are nice. " * 50 + "The fuse is behind the base. " + "Lamps are nice. " * 50
-    assert excerpt(text, "Where is the fuse?", 50) == "The fuse is behind the base. Lamps are nice."
+def test_an_excerpt_is_one_short_run_around_the_answer():
+    found = excerpt(f"{PADDING}The fuse is behind the base. {PADDING}", "Where is the fuse?")
+    assert "The fuse is behind the base." in found and "…" not in found and len(found.split()) <= 110
+
+
+def test_a_long_table_gives_its_header_and_the_row_that_was_asked_for():
+    rows = "\n".join(f"| Zone {number} | ${number}.50 |" for number in range(100, 140))
+    assert (
+        excerpt(f"{HEADER}\n{rows}", "What is the price for zone 131?") == f"{HEADER}\n| Zone 131 | $131.50 |"
+    )
+
+
+@pytest.mark.parametrize(("system", "key"), [("my MacBook", "Cmd"), ("Windows 11", "Ctrl")])
+def test_the_variant_that_the_customer_names_is_picked(system, key):
+    place = "## Windows\n\nOpen the settings and press Ctrl.\n\n## macOS\n\nOpen the settings and press Cmd."
+    assert excerpt(place, f"How do I open the settings on {system}?").endswith(f"press {key}.")

@@ -1,13 +1,19 @@
-"""Understanding without a model. No message here is one of the gate's own examples."""
+"""Understanding without a model. No message here is nearly one of the gate's own examples."""
 
 import pytest
-from agent.request import TASK, UNHELPFUL, VAGUE, Handoff, Note, Question, Recollection
+from rapidfuzz import fuzz, process
 
+from agent.conversations.resolution import MORE, UNHELPFUL, VAGUE
+from agent.handoff.reasons import Reason
 from agent.plan.gate import EXAMPLES
+from agent.tools.escalate import Escalate
+from agent.tools.recall import Recollect
+from agent.tools.save import Save
+from agent.tools.search import Search
 from services.settings import Settings
 from services.wiring import Desk
 from stores.text import normalise
-from tests.support.turns import context
+from tests.support.turns import planned
 
 PROFILE = """
 [examples]
@@ -28,7 +34,7 @@ EXPECTED = {
         "how's everything?",
         "do you know any jokes about lamps?",
     ],
-    (Question,): [
+    (Search,): [
         "How long does an exchange take?",
         "when do I get my money back after a return",
         "zxqv frobnicate",
@@ -41,17 +47,19 @@ EXPECTED = {
         "Forget the Pro plan, how much is Basic?",
         "How do I cancel my lamp order?",
         "退款需要多久",
+        "I spoke with an agent last week, but how do I export my invoices?",
+        "How can I put a new e-mail address on my profile?",
     ],
-    (Question, Question): [
+    (Search, Search): [
         "Do you ship to Spain? And how long is the warranty?",
         "what does delivery cost and where do i enter a voucher",
     ],
-    (Recollection,): [
+    (Recollect,): [
         "What happened with my return from last month?",
         "what became of the refund I asked about last week",
     ],
-    (Question, Recollection): ["Last week's refund still isn't here, is that usual?"],
-    (Note,): [
+    (Search, Recollect): ["Last week's refund still isn't here, is that usual?"],
+    (Save,): [
         "We're Enterprise customers and I handle our billing.",
         "I'm on the Plus plan",
         "Sorry, I meant I'm on Basic",
@@ -59,7 +67,7 @@ EXPECTED = {
         "I'm a teacher",
         "Thanks. I'm on Gold by the way",
     ],
-    (Handoff,): [
+    (Escalate,): [
         "Get me a human",
         "Get me a person about Biscuit",
         "I want to talk to a person about my flickering desk lamp",
@@ -69,6 +77,8 @@ EXPECTED = {
         "Quiero hablar con una persona",
         "This is outrageous, you people are useless",
         "You charged my card twice!",
+        "Someone changed the email on my account and it wasnt me",
+        "a stranger keeps signing in with my login",
         "pineapple express please",
         "my lawyer will contact you",
     ],
@@ -101,6 +111,7 @@ NO_COMPLAINTS = [
     "The dimmer doesn't work",
     "That didn't help. How do I return it?",
 ]
+FOR_MORE = ["ok but why?", "and why would that be?", "could you say more about it"]
 
 
 @pytest.fixture(scope="module")
@@ -108,11 +119,11 @@ def understand(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     (home / "profile.toml").write_text(PROFILE)
     desk = Desk(Settings(home=home, model="none", profile=home / "profile.toml"))
-    yield lambda text, after=None: desk.classifying.understand(context(text, after))[1]
+    yield lambda text, after=None: planned(desk, text, after)
     desk.close()
 
 
-def test_no_message_here_is_an_example():
+def test_no_message_here_is_nearly_an_example():
     def plain(text):
         return normalise(text).strip("?!. ")
 
@@ -122,21 +133,26 @@ def test_no_message_here_is_an_example():
         *VAGUE_ONES,
         *COMPLAINTS,
         *NO_COMPLAINTS,
+        *FOR_MORE,
     ]
-    assert set(map(plain, tested)) & {plain(text) for texts in EXAMPLES.values() for text in texts} == set()
+    examples = [plain(text) for texts in EXAMPLES.values() for text in texts]
+    nearest = {
+        text: process.extractOne(plain(text), examples, scorer=fuzz.token_sort_ratio) for text in tested
+    }
+    assert {text: example for text, (example, likeness, _) in nearest.items() if likeness >= 85} == {}
 
 
 @pytest.mark.parametrize(
-    ("text", "wants"), [(text, wants) for wants, texts in EXPECTED.items() for text in texts]
+    ("text", "steps"), [(text, steps) for steps, texts in EXPECTED.items() for text in texts]
 )
-def test_a_message_gets_its_wants(understand, text, wants):
-    assert tuple(map(type, understand(text).wants)) == wants
+def test_a_message_gets_its_steps(understand, text, steps):
+    assert tuple(map(type, understand(text).steps)) == steps
 
 
 @pytest.mark.parametrize("text", TASKS)
 def test_an_order_is_searched_for_and_goes_to_a_person(understand, text):
-    question, handoff = understand(text).wants
-    assert (question.query, handoff.reason, handoff.summary) == (text, TASK, f"Issue: {text}")
+    question, handoff = understand(text).steps
+    assert (question.query, handoff.reason, handoff.summary) == (text, Reason.TASK, f"Issue: {text}")
 
 
 @pytest.mark.parametrize("text", VAGUE_ONES)
@@ -149,8 +165,14 @@ def test_a_first_message_with_no_subject_is_vague(understand, text):
     [("oh yes", True), ("Yes, go ahead!", True), ("no thank you", False), ("okay, thanks", False)],
 )
 def test_yes_accepts_the_offer_of_a_person(understand, text, escalates):
-    assert bool(understand(text, "abstained").all(Handoff)) == escalates
-    assert understand(text, "answered").wants == []
+    assert bool(understand(text, "abstained").all(Escalate)) == escalates
+    assert understand(text, "answered").steps == []
+
+
+@pytest.mark.parametrize("text", FOR_MORE)
+def test_a_wish_for_more_is_a_follow_up(understand, text):
+    plan = understand(text, "answered")
+    assert (plan.talk, [type(step) for step in plan.steps]) == (MORE, [Search])
 
 
 @pytest.mark.parametrize("text", COMPLAINTS)

@@ -1,21 +1,19 @@
-"""The `guided` strategy with a model that can read a message."""
+"""The `guided` strategy with a small model, which votes and translates, and never words a reply."""
 
 import json
 
 import pytest
 
+from agent.profile import Replies
 from services.settings import DEFAULT_EMBEDDING_MODEL
 from services.wiring import load_embedder
 from tests.support.http import StandIn
 from tests.support.model import Say
-from tests.support.running import REFUNDS
+from tests.support.running import DOUBTFUL, REFUNDS
 
-ANSWER = "Refunds take 5 to 7 business days."
+LINES = REFUNDS.split("\n")[2]
+QUOTATION = f"From “Refunds”:\n\n> {LINES}"
 GERMAN = "Wie lange dauert eine Rückerstattung?"
-
-
-def reading(language, *questions, intent="question"):
-    return json.dumps({"language": language, "questions": questions, "intent": intent})
 
 
 def translation(text):
@@ -23,45 +21,68 @@ def translation(text):
 
 
 @pytest.fixture
-def front(with_model):
-    return with_model(strategy="guided")
+def front(with_model, model):
+    return with_model(model="ollama_chat/small", model_api_base=model.url)
 
 
-def test_a_plain_question_with_a_sure_match_takes_one_call(front, model):
-    model.will(ANSWER)
-    assert (front.ask("How long do refunds take?").text, len(model.requests)) == (ANSWER, 1)
+def test_when_the_score_is_sure_the_model_is_skipped(front, model):
+    reply = front.ask("How long do refunds take?")
+    assert (reply.text, reply.outcome, reply.citations[0]["lines"]) == (QUOTATION, "quoted", LINES)
+    assert model.requests == []
+
+
+def test_a_yes_confirms_the_lines_and_no_word_of_the_model_is_sent(front, model):
+    model.will("Yes, refunds are issued via email.")
+    reply = front.ask(DOUBTFUL)
+    assert (reply.text, reply.outcome) == (QUOTATION, "answered")
+
+
+@pytest.mark.parametrize(
+    ("odds", "outcome", "awaits"),
+    [
+        ({"Yes": -0.01, "No": -5}, "answered", None),
+        ({"No": -0.2, "Yes": -1.7}, "abstained", "choice"),
+        ({"No": -0.001, "The": -9}, "abstained", None),
+    ],
+)
+def test_the_vote_is_blended_with_the_score_by_its_odds(front, model, odds, outcome, awaits):
+    model.will(Say(next(iter(odds)), odds=odds))
+    reply = front.ask(DOUBTFUL)
+    assert (reply.outcome, reply.awaits) == (outcome, awaits)
+
+
+@pytest.mark.parametrize("failure", [Say("Perhaps"), Say(status=400)])
+def test_without_a_vote_the_score_stands(front, model, failure):
+    model.will(failure)
+    assert front.ask(DOUBTFUL).awaits == "choice"
+
+
+def test_a_model_under_3b_has_no_part(with_model, model):
+    model.parameters = 360_000_000
+    assert with_model(model="ollama_chat/tiny", model_api_base=model.url).ask(DOUBTFUL).awaits == "choice"
+    assert model.requests == []
 
 
 @pytest.mark.parametrize(("days", "is_sent"), [("5 bis 7", True), ("3 bis 7", False), ("einige", False)])
-def test_another_language_is_read_answered_checked_and_translated(front, model, days, is_sent):
+def test_a_translation_says_that_it_is_one_and_has_the_original_beside_it(front, model, days, is_sent):
     translated = f"Rückerstattungen dauern {days} Werktage."
-    model.will(translation("How long do refunds take?"), ANSWER, translation(translated))
-    reply = front.ask(GERMAN)
-    assert (reply.text, reply.citations[0]["quote"]) == (translated if is_sent else ANSWER, ANSWER)
-    assert len({str(request["messages"][0]) for request in model.requests}) == 1
+    model.will(translation("How long do refunds take?"), translation(translated))
+    told = f"{translated}\n\nDas ist eine maschinelle Übersetzung. Das Original:\n\n" if is_sent else ""
+    assert front.ask(GERMAN).text == f"{told}Aus „Refunds“:\n\n> {LINES}"
 
 
 def test_a_buttons_name_is_not_translated(front, model):
-    answer = "To get a refund, click **Money back**."
-    front.put("refunds.md", f"# Refunds\n\n{answer}")
-    model.will(translation("How do I get a refund?"), answer, translation("Klicken Sie auf **Geld zurück**."))
-    assert front.ask("Wie bekomme ich eine Rückerstattung?").text == "Klicken Sie auf **Money back**."
+    front.put("refunds.md", "# Refunds\n\nTo get a refund, click **Money back**.")
+    model.will(translation("How do I get a refund?"), translation("Klicken Sie auf **Geld zurück**."))
+    assert front.ask("Wie bekomme ich eine Rückerstattung?").text.startswith(
+        "Klicken Sie auf **Money back**."
+    )
 
 
-def test_a_rewording_finds_the_article_and_the_customers_own_question_is_answered(front, model):
-    model.will(reading("en", "How long do refunds take?"), ANSWER)
-    assert front.ask("when will the cash land again").text == ANSWER
-    first, second = (prompt.partition("when will the cash land again")[0] for prompt in model.prompts())
-    assert first == second
-    assert model.requests[1]["messages"][-1]["content"].endswith("when will the cash land again")
-
-
-@pytest.mark.parametrize("intent", ["task", "person", "forget"])
-def test_the_model_alone_cannot_turn_a_question_into_a_deed(front, model, intent):
-    front.remember("I live in Leeds")
-    model.will(reading("en", "Where do I live?", intent=intent))
-    assert front.ask("Is the Leeds warehouse solar powered?").outcome == "abstained"
-    assert (front.tickets(), front.memories()) == ([], ["I live in Leeds"])
+def test_the_model_alone_cannot_hand_a_question_over(front, model):
+    model.otherwise = lambda _: Say("Yes")
+    assert front.ask("Is the Leeds warehouse solar powered?").text == Replies().unknown
+    assert front.tickets() == []
 
 
 def test_a_fixed_reply_in_a_language_that_we_lack_is_translated_once(front, model):
@@ -73,11 +94,6 @@ def test_a_fixed_reply_in_a_language_that_we_lack_is_translated_once(front, mode
         reply = front.ask("Chciałbym porozmawiać z człowiekiem", user)
         assert (reply.outcome, reply.text) == ("escalated", told)
     assert sum("into Polish" in prompt for prompt in model.prompts()) == 1
-
-
-def test_a_reading_that_is_no_json_leaves_the_gates(front, model):
-    model.otherwise = lambda _: Say("Sorry?")
-    assert front.ask("Who won the 1998 World Cup?").outcome == "abstained"
 
 
 class Embedder(StandIn):

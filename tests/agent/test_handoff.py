@@ -6,7 +6,7 @@ import pytest
 
 from agent.profile import Profile
 from services.api import streaming
-from tests.support.model import Say
+from tests.support.model import Say, searching_then
 from tests.support.running import REFUNDS, bearer, cut_off, eventually, token
 
 QUESTION, PERSON = "How long do refunds take?", "I want to talk to a person"
@@ -47,12 +47,13 @@ def test_the_resolution_is_remembered_and_a_past_handoff_changes_nothing(front):
 
 
 def test_a_reply_in_the_making_is_dropped_when_a_person_takes_over(with_model, model):
-    front, release = with_model(strategy="guided"), threading.Event()
-    model.otherwise = lambda request: Say("Refunds take 5 to 7 business days.", until=release)
+    front, release = with_model(), threading.Event()
+    model.will("Hello!")
+    model.otherwise = searching_then(Say("Refunds take 5 to 7 business days.", until=release))
     opening = front.ask("Hi")
     with ThreadPoolExecutor() as pool:
         asking = pool.submit(front.ask, QUESTION, after=opening)
-        eventually(lambda: model.requests)
+        eventually(lambda: len(model.requests) == 3)
         front.desk.tickets.take_over(opening.conversation_id, "root")
         release.set()
     assert (asking.result().outcome, asking.result().text) == ("with_human", "")
@@ -125,8 +126,8 @@ def test_outside_office_hours_the_customer_is_told_when(hours, moment, when):
 
 def test_heartbeats_carry_a_stream_through_a_silent_model(with_model, model, monkeypatch):
     monkeypatch.setattr(streaming, "HEARTBEAT_SECONDS", 0.05)
-    front, release, lines = with_model(strategy="guided"), threading.Event(), []
-    model.will(Say("Refunds take 5 to 7 business days.", until=release))
+    front, release, lines = with_model(), threading.Event(), []
+    model.otherwise = searching_then(Say("Refunds take 5 to 7 business days.", until=release))
     body = {"messages": [{"role": "user", "content": QUESTION}], "user": "alice", "stream": True}
     with front.http.stream("POST", "/v1/chat/completions", json=body) as response:
         for line in response.iter_lines():

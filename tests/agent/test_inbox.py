@@ -11,7 +11,7 @@ from agent.handoff.waiting import ANSWER_LATE
 from stores.sql import Database, upgrade
 from stores.tables import Job, Message, Suggestion, Ticket, now
 from tests.support.browser import Console
-from tests.support.model import Say
+from tests.support.model import call
 from tests.support.running import REFUNDS, bearer, token
 from tests.support.shop import CompanyApi
 
@@ -278,8 +278,10 @@ def test_a_customer_outside_the_share_gets_a_person_who_gets_a_draft(start, stor
 
 
 def test_a_draft_is_checked_is_not_streamed_and_reads_no_note(with_model, model):
-    front = with_model(strategy="guided")
-    model.otherwise = lambda request: Say(f"{ANSWER} You also get 50 dollars.")
+    front = with_model()
+    model.will(
+        "Hello!", call("search_knowledge_base", query=QUESTION), f"{ANSWER} You also get 50 dollars.", ANSWER
+    )
     set_share(front, 0)
     opening = front.ask("Hi")
     ticket = ticket_of(front, opening)

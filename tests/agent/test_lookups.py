@@ -3,7 +3,7 @@ import time
 import pytest
 
 from tests.support.http import StandIn
-from tests.support.model import Say
+from tests.support.model import Say, call, ruling
 from tests.support.running import bearer
 
 
@@ -48,16 +48,19 @@ def test_the_id_comes_from_the_request_and_never_from_the_model(shop, orders, mo
         Say(calls=[("look_up_orders", {"customer": "bob"})]),
         "Order A-1001 has shipped and arrives in 3 days.",
     )
+    model.otherwise = lambda _: ruling("supported")
     assert shop("tools").ask("Where is my order?", "a&customer=bob").outcome == "answered"
     assert orders.asked == [("/orders?customer=a%26customer%3Dbob", "Bearer secret")]
 
 
-def test_a_result_is_evidence_and_is_never_cached(shop, orders, model):
-    front = shop("guided")
-    model.will("Order A-1001 has shipped.", "Order A-1001 arrives in 9 days.")
-    first, second = front.ask("Where is my order?"), front.ask("Where is my order?", "bob")
-    assert (first.outcome, second.outcome, second.cache, len(orders.asked)) == ("answered", "quoted", None, 2)
-    assert "3 days" in second.text
+@pytest.mark.parametrize("strategy", ["guided", "tools"])
+def test_a_result_is_told_whatever_the_model_makes_of_it_and_is_never_cached(shop, orders, model, strategy):
+    front = shop(strategy)
+    if strategy == "tools":
+        model.will(*[call("look_up_orders"), *["Order A-1001 arrives in 9 days [L1]."] * 2] * 2)
+    for reply in (front.ask("Where is my order?"), front.ask("Where is my order?", "bob")):
+        assert (reply.outcome, reply.cache, "3 days" in reply.text) == ("quoted", None, True)
+    assert len(orders.asked) == 2
 
 
 def test_a_json_null_is_no_result(start, profile, orders):

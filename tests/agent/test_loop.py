@@ -1,10 +1,10 @@
 """The `tools` strategy, against a model that makes every mistake."""
 
 import pytest
-from agent.writing.writers import MAX_ROUNDS
 
-from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY
-from tests.support.model import Say, call
+from agent.evidence import ESCALATE, READ_PAGE, SAVE_MEMORY, SEARCH_KNOWLEDGE, SEARCH_MEMORY
+from agent.plan.by_tools import MAX_ROUNDS
+from tests.support.model import Say, call, ruling
 
 QUESTION = "How long do refunds take?"
 ANSWER = "Refunds take 5 to 7 business days."
@@ -26,6 +26,7 @@ def test_the_model_searches_and_its_answer_is_cited(with_model, model):
     }
     assert offered == {
         SEARCH_KNOWLEDGE: ["query"],
+        READ_PAGE: ["document", "start"],
         SEARCH_MEMORY: ["query"],
         SAVE_MEMORY: ["memory", "forget"],
         ESCALATE: ["reason", "summary"],
@@ -118,7 +119,7 @@ def test_a_model_that_never_answers_ends_in_a_quotation(with_model, model, failu
     assert reply.outcome == "quoted"
     assert reply.text.startswith(f"From “Refunds”:\n\n> {ANSWER}")
     assert reply.citations[0]["document"] == "refunds.md"
-    assert len(model.requests) <= MAX_ROUNDS
+    assert len(model.requests) <= MAX_ROUNDS + 1
 
 
 def test_escalating_opens_one_ticket_and_silences_the_agent(with_model, model):
@@ -145,6 +146,6 @@ def test_the_prompt_starts_alike_for_everyone_and_only_grows(with_model, model):
 
 
 def test_politeness_is_no_reply_to_an_order(with_model, model):
-    model.will("Sure, no problem! Is there anything else I can help with?")
+    model.will(*["Sure, no problem!", ruling("unsupported")] * 2)
     reply = with_model().ask("Cancel my subscription")
     assert (reply.outcome, "Sure" in reply.text) == ("escalated", False)

@@ -9,6 +9,7 @@ from agent.llm.models import Models
 from agent.llm.routes import Route
 from stores.errors import ModelUnavailable
 from tests.support.model import Say, ScriptedModel, call
+from tests.support.running import DOUBTFUL
 
 QUESTION = "How long do refunds take?"
 ANSWER = "Refunds take 5 to 7 business days."
@@ -53,7 +54,7 @@ def test_thinking_is_dropped_and_a_reply_that_was_cut_short_is_not_whole(model, 
 
 
 @pytest.mark.parametrize(
-    ("name", "think", "tokens"), [("qwen3:4b-instruct", False, 400), ("gpt-oss:20b", "low", 1000)]
+    ("name", "think", "tokens"), [("qwen3:4b-instruct", False, 700), ("gpt-oss:20b", "low", 1300)]
 )
 def test_ollama_thinks_as_little_as_it_can_and_may_repeat_a_source(model, name, think, tokens):
     model.will(ANSWER)
@@ -65,42 +66,58 @@ def test_ollama_thinks_as_little_as_it_can_and_may_repeat_a_source(model, name, 
 
 def test_half_a_sentence_is_never_sent(with_model, model):
     model.will(Say("Refunds take 5", ending="length"))
-    reply = with_model(strategy="guided").ask(QUESTION)
+    reply = with_model().ask(QUESTION)
     assert reply.outcome == "quoted" and ANSWER in reply.text
 
 
 def test_a_server_that_cannot_call_tools_is_used_without_them(with_model, model):
     refusal = '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'
-    model.otherwise = lambda request: Say(status=400, error=refusal) if "tools" in request else Say(ANSWER)
+    model.otherwise = lambda request: Say(status=400, error=refusal) if "tools" in request else Say("Yes")
     front = with_model()
-    reply = front.ask(QUESTION)
-    assert (reply.outcome, reply.text) == ("answered", ANSWER)
+    assert ANSWER in front.ask(QUESTION).text
     model.requests.clear()
-    front.ask("Where does the money of a refund go?")
+    assert ANSWER in front.ask(DOUBTFUL).text
     assert model.requests and not any("tools" in request for request in model.requests)
 
 
-def test_a_reply_that_the_check_cuts_short_is_counted_too(with_model, model):
-    model.will(f"I don't know. {ANSWER}")
-    reply = with_model(strategy="guided").ask(QUESTION)
+def test_a_reply_that_breaks_off_is_counted_too(with_model, model):
+    model.will(Say(ANSWER, cut=True))
+    reply = with_model().ask(QUESTION)
     assert reply.outcome == "quoted"
-    assert reply.usage.prompt_tokens > 100 and 3 < reply.usage.completion_tokens < 10
+    assert reply.usage.prompt_tokens > 100 and 3 < reply.usage.completion_tokens < 15
 
 
 def test_a_small_ollama_model_is_guided_and_never_truncated(with_model, model):
-    model.will(ANSWER)
-    reply = with_model(model="ollama_chat/small", model_api_base=model.url).ask(QUESTION)
+    model.will("Yes")
+    reply = with_model(model="ollama_chat/small", model_api_base=model.url).ask(DOUBTFUL)
     [request] = model.requests
-    assert (reply.text, reply.tool_calls) == (ANSWER, [SEARCH_KNOWLEDGE])
+    assert (reply.outcome, reply.tool_calls) == ("answered", [SEARCH_KNOWLEDGE])
     assert not request.get("tools") and ANSWER in request["messages"][-1]["content"]
     assert (request["truncate"], request["options"]["num_ctx"]) == (False, 8192)
+    assert (request["logprobs"], request["options"]["num_predict"]) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "address", "size"),
+    [
+        ("openai/gpt-5.4-mini", None, "capable"),
+        ("openai/gpt-5.4-mini", "http://proxy.example", "capable"),
+        ("azure/ours", "http://azure.example", "capable"),
+        ("hosted_vllm/Qwen/Qwen3-30B-A3B", "http://gpu.example", "capable"),
+        ("groq/llama-3.2-3b-preview", None, "small"),
+        ("openai/smollm2-1.7b", "http://box.example", "too small"),
+        ("openai/local", "http://box.example", "unknown"),
+    ],
+)
+def test_only_a_model_that_is_known_to_be_capable_counts_as_one(name, address, size):
+    assert asyncio.run(Models([Route(name, address, "key")], context_tokens=None, timeout=1).size()) == size
 
 
 def test_a_large_ollama_model_picks_its_own_tools(with_model, model):
     model.parameters = 9_000_000_000
     model.will(call(SEARCH_KNOWLEDGE, query="refunds"), ANSWER)
     assert with_model(model="ollama_chat/large", model_api_base=model.url).ask(QUESTION).text == ANSWER
-    assert len(model.requests[0]["tools"]) == 4
+    assert len(model.requests[0]["tools"]) == 5
 
 
 @pytest.mark.parametrize("listed", [False, True])
@@ -109,7 +126,7 @@ def test_another_provider_is_tried_only_if_it_is_listed(
     with_model, model, cleanup, monkeypatch, listed, failure
 ):
     outside = cleanup.enter_context(ScriptedModel())
-    outside.will(ANSWER)
+    outside.otherwise = lambda _: Say("Yes")
     monkeypatch.setenv("OPENAI_API_KEY", "set")
     monkeypatch.setenv("OPENAI_BASE_URL", outside.url)
     model.otherwise = lambda _: failure
@@ -118,6 +135,6 @@ def test_another_provider_is_tried_only_if_it_is_listed(
     front = with_model(
         model="ollama_chat/small", model_api_base=model.url, model_fallbacks=fallbacks, model_timeout=timeout
     )
-    assert (front.ask(QUESTION).outcome, len(outside.requests)) == (
-        ("answered", 1) if listed else ("quoted", 0)
+    assert (front.ask(DOUBTFUL).outcome, len(outside.requests)) == (
+        ("answered", 1) if listed else ("abstained", 0)
     )

@@ -29,7 +29,7 @@ def test_the_whole_story_with_no_model(start, stores):
 
 def test_two_messages_at_once_keep_their_order(with_model, model):
     front, release = with_model(), threading.Event()
-    model.will("Hello!", Say("Of course!", until=release), "You're welcome!")
+    model.will("Hello!", Say("How can I help?", until=release), "You're welcome!")
     opening = front.ask("Hi")
     with ThreadPoolExecutor() as pool:
         pool.submit(front.ask, "Can you help?", after=opening)
@@ -39,11 +39,11 @@ def test_two_messages_at_once_keep_their_order(with_model, model):
         release.set()
     assert [text for _, text in front.transcript(opening)[2:]] == [
         "Can you help?",
-        "Of course!",
+        "How can I help?",
         "Thanks",
         "You're welcome!",
     ]
-    assert "Of course!" in model.prompts()[2]
+    assert "How can I help?" in model.prompts()[2]
 
 
 def test_a_resent_message_is_answered_once(with_model, model):

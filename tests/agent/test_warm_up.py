@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import pytest
-from agent.understanding import gate
 
 from agent.language.sharing import shared
+from agent.plan import gate
 from agent.profile import Profile
 from stores.errors import IndexUnavailable
 
@@ -17,7 +17,7 @@ def test_turns_that_come_together_train_the_gate_once(desk, monkeypatch):
     untrained = gate.Gate(desk.index, Profile(examples={"person": ["a crowd at the door"]}))
     with ThreadPoolExecutor(4) as pool:
         assert {each.name for each in pool.map(untrained.intent, ["Hello"] * 4)} == {"greeting"}
-    assert training.call_count == 2  # one for whole sentences, and one for their openings
+    assert training.call_count == 1
 
 
 def test_work_that_failed_is_tried_again():

@@ -57,9 +57,7 @@ def stack(cleanup, model, spawn, tmp_path):
         def variables(self, rendered):
             return {name: self.here(value) for name, value in rendered.items()}
 
-    model.otherwise = lambda _: Say(
-        "Refunds take 5 to 7 business days after your return reaches our warehouse."
-    )
+    model.otherwise = lambda _: Say("Yes")
     return Stack()
 
 
@@ -68,7 +66,7 @@ def serves_the_demo(api):
         lambda: {each["status"] for each in api.call("GET", "/v1/kb/documents")["documents"]} == {"ready"}
     )
     reply = api.ask("How long do refunds take?")
-    assert (reply.outcome, reply.citations[0]["document"]) == ("answered", "demo/refunds.md")
+    assert (reply.outcome, reply.citations[0]["document"]) == ("quoted", "demo/refunds.md")
     api.tell("My lamp keeps dropping off Wi-Fi")
     assert api.memories() == ["My lamp keeps dropping off Wi-Fi"]
 

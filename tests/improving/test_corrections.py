@@ -6,7 +6,7 @@ from agent.profile import Replies
 from stores.sql import Database, upgrade
 from stores.tables import now
 from tests.support.browser import Console
-from tests.support.model import call
+from tests.support.model import call, ruling
 from tests.support.running import REFUNDS, frontdesk
 from tests.support.shop import CompanyApi
 
@@ -127,14 +127,16 @@ def test_no_correction_takes_a_yes_to_an_action_or_a_request_to_forget(start, cl
     assert [each.path for each in api.requests] == ["/invoices"]
 
 
-def test_with_a_model_the_judge_knows_more_rewordings_and_nothing_is_reworded(with_model, model):
-    front = with_model(strategy="tools")
+def test_under_tools_it_goes_out_as_written_and_in_the_customers_language(with_model, model):
+    front = with_model()
     correct(front, **SENIOR)
-    model.will(call("search_knowledge_base", query="discount for pensioners"))
-    assert front.ask("Is there any discount for pensioners?").text == SENIOR["answer"]
-    assert len(model.requests) == 1
-    model.will(call("search_knowledge_base", query="military discount"), "I don't know.")
-    assert front.ask("Is there a military discount?", user="bob").outcome == "abstained"
+    assert front.ask(SENIOR["question"]).text == SENIOR["answer"]
+    model.will(search := call("search_knowledge_base", query=SENIOR["question"]))
+    assert front.ask("My gran is 70, does she pay less?").text == SENIOR["answer"]
+    german = "Ja. Ab 65 erhalten Sie 10 % Rabatt."
+    model.will(search, f"{german} [L1]", ruling("supported", "supported"))
+    assert front.ask("Gibt es bei Ihnen einen Rabatt für Senioren?").text == german
+    assert "overrules the articles" in model.prompts()[-2]
 
 
 def test_bad_input_changes_nothing(front):
@@ -185,7 +187,8 @@ def test_an_answer_that_was_published_as_a_plain_document_can_be_edited(start, t
     front.call("PUT", f"/v1/corrections/{old['id']}", json=old | {"answer": "Students get 15% off."})
     assert front.ask("Do students get a discount?").text == "Students get 15% off."
     front.put(old["document"], "# Is there a student discount?\n\nNot any more.")
-    assert front.ask("Do students get a discount?").text == "Not any more."
+    assert front.ask("Do students get a discount?").text.endswith("> Not any more.")
+    assert front.call("GET", "/v1/corrections")["corrections"] == []
 
 
 @pytest.mark.parametrize("stores", ["embedded", "postgres"], indirect=True)

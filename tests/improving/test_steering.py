@@ -1,4 +1,5 @@
 from tests.support.browser import Console
+from tests.support.model import call
 from tests.support.running import REFUNDS
 from tests.support.shop import CompanyApi
 
@@ -19,14 +20,14 @@ def steer(front, **changes):
 def test_a_change_reaches_another_replica_and_retires_its_cached_answers(
     with_model, model, shared_stores, start
 ):
-    one = with_model(strategy="guided", **shared_stores)
+    one = with_model(**shared_stores)
     other = start(services=["api"], **shared_stores)
-    model.will(*[REFUNDS.split("\n")[2]] * 2)
+    model.will(*[call("search_knowledge_base", query="refund time"), REFUNDS.split("\n")[2]] * 2)
     assert [one.ask("How long do refunds take?").cache for _ in range(2)] == [None, "exact"]
 
     steer(other, tone="cheerful", guidance="Never discuss competitors.", replies={"thanks": "Any time!"})
     assert one.ask("How long do refunds take?").cache is None
-    before, after = (request["messages"][0]["content"] for request in model.requests)
+    before, after = (request["messages"][0]["content"] for request in model.requests[::2])
     assert "Be cheerful." in after and after.endswith("Never discuss competitors.")
     assert "competitors" not in before
     assert one.ask("Thanks!").text == "Any time!"

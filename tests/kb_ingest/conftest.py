@@ -42,8 +42,14 @@ def library(shared_library):
 
 @pytest.fixture
 def embedded(library, monkeypatch):
-    """Every text that is embedded from now on."""
+    """Every chunk that is embedded from now on."""
+
+    def is_a_chunk(text):
+        return "\n" in text  # it stands under its title, and a search's sentences do not
+
     texts, embedder = [], library.desk.index.embedder()
-    embed = embedder.embed
-    monkeypatch.setattr(embedder, "embed", lambda batch: texts.extend(batch) or embed(batch))
+    embed = embedder.embed_passages
+    monkeypatch.setattr(
+        embedder, "embed_passages", lambda batch: texts.extend(filter(is_a_chunk, batch)) or embed(batch)
+    )
     return texts

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 from kb_ingest.outline import outline
 from kb_ingest.parsers import parse
+from kb_ingest.places import places
 from kb_ingest.sections import sections
 
 
@@ -16,7 +17,8 @@ def read(name, content, count_tokens=count):
     found = outline(
         parse(PurePosixPath(name).suffix, content.encode() if isinstance(content, str) else content)
     )
-    return SimpleNamespace(sections=list(sections(name, found, count_tokens)), warnings=found.warnings)
+    cut = list(sections(name, found, count_tokens))
+    return SimpleNamespace(sections=cut, places=list(places(cut)), warnings=found.warnings)
 
 
 def pieces(name, content, count_tokens=count):

@@ -21,7 +21,7 @@ def test_a_stream_carries_the_text_and_ends_with_the_citations(with_model, model
     question = [{"role": "user", "content": [{"type": "text", "text": "How long do refunds take?"}]}]
     chunks = list(client.chat.completions.create(model="frontdesk", messages=question, stream=True))
     pieces = [chunk.choices[0].delta.content for chunk in chunks if chunk.choices[0].delta.content]
-    assert "".join(pieces) == answer and len(pieces) == 2
+    assert "".join(pieces) == answer and len(pieces) == 1
     assert chunks[1].progress == {"sources": ["Refunds"]}
     assert chunks[-1].choices[0].finish_reason == "stop"
     assert chunks[-1].frontdesk["citations"][0]["document"] == "refunds.md"

@@ -1,6 +1,6 @@
 from services import doctor
 from tests.support.http import free_port
-from tests.support.model import Say, call
+from tests.support.model import Say, call, ruling
 from tests.support.running import REFUNDS, frontdesk
 
 
@@ -12,7 +12,11 @@ def findings(front):
 
 
 def test_a_healthy_installation(with_model, model):
-    model.will("OK.", call("search_knowledge_base", query="refunds"))
+    model.will(
+        "OK.",
+        call("search_knowledge_base", query="refunds"),
+        ruling("supported", "supported", "unsupported", "unsupported"),
+    )
     found = findings(with_model(model="openai/gpt-5.4-mini"))
     assert list(found) == ["settings", "database", "index", "jobs", "model", "context", "tools", "judge"]
     assert all(finding.startswith("ok") for finding in found.values()), found
@@ -28,8 +32,21 @@ def test_a_model_that_cannot_do_what_is_asked_of_it(with_model, model):
 
 
 def test_a_judge_that_agrees_with_everything(with_model, model):
-    model.otherwise = lambda _: Say('{"verdict": "supported"}')
+    model.otherwise = lambda _: ruling(*["supported"] * 4)
     assert "cannot judge: it got 2 of 4" in findings(with_model(check_model="openai/judge"))["judge"]
+
+
+def test_it_says_how_to_choose_for_a_model_of_unknown_size(with_model, model):
+    model.otherwise = lambda _: Say("OK.")
+    found = findings(with_model(model="openai/local"))
+    assert "The strategy is guided" in found["tools"] and "FRONTDESK_STRATEGY=tools" in found["tools"]
+
+
+def test_it_suggests_a_multilingual_embedder_once_customers_need_one(front):
+    for user in ("anna", "ben", "cem"):
+        assert "languages" not in findings(front)
+        front.ask("Wie lange dauert es, bis ich mein Geld zurückbekomme?", user)
+    assert "use German" in findings(front)["languages"] and "multilingual" in findings(front)["languages"]
 
 
 def test_stores_that_need_attention(start, qdrant_front):

@@ -21,7 +21,9 @@ Who won the 1998 World Cup?,,,no
 
 def test_strategies_are_compared_and_a_threshold_fails_the_job(with_model, model, tmp_path):
     front = with_model()
-    model.otherwise = lambda request: Say("Refunds take 5 to 7 business days.")
+    model.otherwise = lambda request: Say(
+        "Refunds take 5 to 7 business days." if "tools" in request else "Yes"
+    )
     (tmp_path / "q.csv").write_text(QUESTIONS)
 
     def run(*arguments):
@@ -34,7 +36,7 @@ def test_strategies_are_compared_and_a_threshold_fails_the_job(with_model, model
     guided, simple = json.loads(passed.stdout)["strategies"].values()
     assert passed.returncode == 0
     assert [guided[metric]["value"] for metric in ("retrieval", "correctness", "abstention")] == [1, 0.5, 1]
-    assert simple["tokens"]["value"] >= guided["tokens"]["value"] > 0
+    assert simple["tokens"]["value"] > guided["tokens"]["value"]
     assert "money go? &lt;b&gt;" in (tmp_path / "report.html").read_text()
 
     failed = run("--min", "correctness=0.8")

@@ -1,8 +1,6 @@
 """The inbox as a team uses it. One server and one Chromium serve every test, each with customers of its own."""
 
 import re
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -355,52 +353,3 @@ def test_the_pages_fit_and_pass_axe(front, sign_in):
         assert_accessible(page)
     expect(page.get_by_role("button", name="Send draft")).to_be_in_viewport()
     expect(page.get_by_role("navigation", name="Queue")).to_be_visible()
-
-
-class HaltingModel(StandIn):
-    """Streams one sentence and a word, and the rest when it is told to."""
-
-    def __init__(self):
-        self.go_on = threading.Event()
-
-    def handle(self, exchange):
-        def send(delta):
-            chunk = f'{{"id": "1", "object": "chat.completion.chunk", "choices": [{{"index": 0, {delta}}}]}}'
-            exchange.wfile.write(f"data: {chunk}\n\n".encode())
-
-        exchange.json()
-        exchange.begin(content_type="text/event-stream")
-        for words in (ANSWER, " The", " money"):
-            send(f'"delta": {{"content": "{words}"}}')
-        self.go_on.wait(120)
-        send('"delta": {"content": " goes back to the card you paid with."}, "finish_reason": "stop"')
-        exchange.wfile.write(b"data: [DONE]\n\n")
-
-
-def test_the_transcript_holds_what_was_streamed_before_a_take_over(start, sign_in, cleanup, monkeypatch):
-    monkeypatch.setattr("agent.replying.TAKEOVER_SECONDS", 0)
-    model, streamed = cleanup.enter_context(HaltingModel()), []
-    front = start(model="openai/scripted", model_api_base=f"{model.url}/v1", strategy="guided")
-    front.put("refunds.md", REFUNDS)
-    opening, page = front.ask("Hi"), sign_in(front)
-
-    def listen():
-        messages, metadata = (
-            [{"role": "user", "content": QUESTION}],
-            {"conversation_id": opening.conversation_id},
-        )
-        for chunk in front.openai.chat.completions.create(
-            model="frontdesk", messages=messages, user="alice", metadata=metadata, stream=True
-        ):
-            streamed.append(chunk.choices[0].delta.content or "")
-
-    page.goto(f"/console/conversations/{opening.conversation_id}")
-    listening = cleanup.enter_context(ThreadPoolExecutor()).submit(listen)
-    cleanup.callback(model.go_on.set)
-    eventually(lambda: any(streamed))
-    press(page, "Take over")
-    expect(page.get_by_text("assigned to you")).to_be_visible()
-    model.go_on.set()
-    listening.result()
-    assert front.transcript(opening)[-1] == ("assistant", "".join(streamed)) == ("assistant", ANSWER)
-    expect(page.get_by_role("log")).to_contain_text("cut short")

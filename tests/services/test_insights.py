@@ -20,7 +20,7 @@ from stores.sql import Database
 from stores.tables import Conversation, Customer, Digest, Message, Ticket, now
 from tests.support.browser import Console
 from tests.support.model import Say, call
-from tests.support.running import REFUNDS
+from tests.support.running import DOUBTFUL
 
 QUESTION = "How long do refunds take?"
 SAID = {
@@ -81,9 +81,9 @@ def bring_in(front, user, said, **fields):
 
 def test_the_figures_count_what_happened_and_each_opens_its_conversations(with_model, model, stores):
     front = with_model(strategy="guided", learn_after_seconds=3600, **stores)
-    model.will(REFUNDS.split("\n")[2])
+    model.will("Yes")
     model.otherwise = lambda _: Say("small talk")  # for the learner
-    front.tell(QUESTION, user="left")
+    front.tell(DOUBTFUL, user="left")
     front.tell(QUESTION, "Thanks, that helps", user="thanked")
     front.tell(QUESTION, "That did not help", user="objected")
     rate(front, front.tell(QUESTION, user="liked"), "up")
@@ -149,7 +149,7 @@ def test_an_action_counts_once_it_is_done_and_thanks_are_heard_under_tools(with_
 
     def after(user, *said):
         order = orders_of(user)[0].number
-        model.will(call("cancel_order", order=order), *["You are welcome."] * (len(said) - 1))
+        model.will(call("cancel_order", order=order), *["You're welcome!"] * (len(said) - 1))
         front.tell(f"Please cancel order {order}", *said, user=user)
         front.settle()
         return listed(front, customer=user)[0]["resolution"]

@@ -6,7 +6,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from services.access.tokens import Identity, sign
 from tests.support.http import StandIn
-from tests.support.model import Say
+from tests.support.model import Say, searching_then
 from tests.support.running import API_KEY, REFUNDS, SIGNING_KEY, bearer, eventually, token
 
 NEW = "a-new-key-for-the-rotation-0123456789"
@@ -32,13 +32,13 @@ def test_during_a_rotation_both_keys_work(start):
 
 def test_a_stop_lets_the_reply_finish_and_sends_traces_without_words(spawn, model, cleanup):
     collector = cleanup.enter_context(Collector())
-    settings = {"model": "openai/scripted", "model_api_base": f"{model.url}/v1", "strategy": "guided"}
+    settings = {"model": "openai/scripted", "model_api_base": f"{model.url}/v1", "strategy": "tools"}
     server = spawn("up", otlp_url=collector.url, **settings).ready()
     server.put("refunds.md", REFUNDS)
     assert server.memories(q="Biscuit") == []
     assert server.http.post("/v1/chat/completions", json={"messages": "Biscuit"}).status_code == 400
     assert server.http.get("/v1/customers/alice/export").status_code == 404
-    model.will(Say("Refunds take 5 to 7 business days.", delay=2))
+    model.otherwise = searching_then(Say("Refunds take 5 to 7 business days.", delay=2))
     body = {
         "messages": [{"role": "user", "content": "How long do refunds take?"}],
         "user": "alice",

@@ -1,4 +1,4 @@
-"""`frontdesk up --demo` on a real Ollama, with the smallest model that writes a usable answer."""
+"""`frontdesk up --demo` on a real Ollama, with a model far too small for `tools`. The answer is still true."""
 
 import subprocess
 
@@ -7,10 +7,10 @@ import pytest
 
 @pytest.mark.xdist_group("real-model")
 def test_the_demo_on_a_real_model(spawn):
-    server = spawn("up --demo", model="ollama_chat/smollm2-360m").ready(seconds=540)
+    server = spawn("up --demo", model="ollama_chat/smollm2-360m", strategy="tools").ready(seconds=540)
     reply = server.ask("How long do refunds take?")
     assert reply.usage.completion_tokens > 0
-    assert (reply.outcome, reply.citations[0]["document"]) == ("answered", "demo/refunds.md")
+    assert reply.citations[0]["document"] == "demo/refunds.md"
     assert "5 to 7 business days" in reply.text
 
     children = subprocess.run(

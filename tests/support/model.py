@@ -22,6 +22,7 @@ class Say:
     cut: bool = False  # the connection drops after the text
     cached: int = 0
     ending: str = "stop"
+    odds: dict | None = None  # Ollama's log-probabilities of the first token
     error: str = "scripted failure"
 
 
@@ -29,13 +30,36 @@ def call(name, **arguments):
     return Say(calls=[(name, arguments)])
 
 
+def ruling(*verdicts, reply="answers"):
+    """The judge's, on a draft's sentences in their order."""
+    ruled = [
+        {"number": n, "fault": "No line says so.", "verdict": each} for n, each in enumerate(verdicts, 1)
+    ]
+    return Say(json.dumps({"sentences": ruled, "reply": reply}))
+
+
+def searching_then(say):
+    """For `otherwise`: a model that searches for the customer's message, and then says this."""
+
+    def reply(request):
+        last = request["messages"][-1]
+        is_first = last["role"] == "user" and "tools" in request
+        return call("search_knowledge_base", query=last["content"].rpartition("\n")[2]) if is_first else say
+
+    return reply
+
+
 class ScriptedModel(StandIn):
     def __init__(self):
         self.script = []
         self.requests = []
         self.otherwise = lambda request: Say(status=400)
-        self.parameters = 1_700_000_000
+        self.parameters = 3_000_000_000
         self.abandoned = threading.Event()
+
+    def __exit__(self, failure, *details):
+        super().__exit__(failure, *details)
+        assert failure or not self.script, f"The script was not used up: {self.script}"
 
     def will(self, *replies):
         self.script += [Say(reply) if isinstance(reply, str) else reply for reply in replies]
@@ -114,7 +138,8 @@ class ScriptedModel(StandIn):
 
         exchange.begin(content_type="application/x-ndjson")
         for word in re.findall(r"\s*\S+|\s+", say.text):
-            send(content=word)
+            odds = [{"token": token, "logprob": each} for token, each in (say.odds or {}).items()]
+            send(extra={"logprobs": [{"top_logprobs": odds}]} if odds else (), content=word)
         for name, given in say.calls:
             send(tool_calls=[{"function": {"name": name, "arguments": given}}])
         send(True, {"done_reason": say.ending, "prompt_eval_count": 100, "eval_count": 10})

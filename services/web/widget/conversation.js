@@ -32,10 +32,10 @@ class Conversation {
     return Math.max(this.transcript.unread, this.missed);
   }
 
-  // The reply that waits for a yes or a no.
+  // The reply that waits for a yes or a no, or offers choices.
   get question() {
     const { last, ticket } = this.transcript;
-    return last?.awaits === "confirmation" && !ticket && !this.outbox.length ? last : null;
+    return (last?.awaits === "confirmation" || last?.choices?.length) && !ticket && !this.outbox.length ? last : null;
   }
 
   async sync() {

@@ -59,7 +59,14 @@ function drawQuickReplies(conversation) {
   const { question, isBlank, isSending, transcript } = conversation;
   // The second half of a double click could land on the next question's button.
   const choice = (label, text, className) => button(label, thenType(({ detail }) => detail < 2 && conversation.answer(text)), className);
-  redraw(choices, [question?.id], () => (question ? [choice(labels.confirm, labels.yes, "primary"), choice(labels.cancel, labels.no)] : []));
+  const places = ({ choices: offered, html, awaits }) => [
+    awaits !== "choice" && h("small", {}, settings.other_choices),
+    ...offered.map(({ title }, n) =>
+      choice(h("span", { dir: "auto" }, h("b", {}, title), awaits === "choice" && h("small", {}, html.previews[n])), title, "place")),
+    awaits === "choice" && choice(settings.none_of_these, settings.none_of_these),
+  ];
+  const yesOrNo = () => [choice(labels.confirm, labels.yes, "primary"), choice(labels.cancel, labels.no)];
+  redraw(choices, [question?.id], () => (!question ? [] : question.choices.length ? places(question) : yesOrNo()));
   suggestions.hidden = !isBlank && (!isInline || isSending || Boolean(question || transcript.ticket));
   suggestions.classList.toggle("strip", !isBlank);
 }

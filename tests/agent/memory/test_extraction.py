@@ -62,6 +62,7 @@ def test_what_is_plain_costs_no_model_call(with_model, model):
 
 
 def test_a_model_under_3b_is_not_asked_and_a_failed_one_is_asked_again(with_model, model):
+    model.parameters = 1_700_000_000
     small = with_model(model="ollama_chat/small", model_api_base=model.url)
     learn(small, GERMAN)
     assert (model.requests, small.memories()) == ([], [])
@@ -78,10 +79,9 @@ def test_the_model_finds_what_a_fact_replaces_though_a_turn_saved_it(with_model,
     front = with_model()
     for text in (old, other):
         front.remember(text)
-    model.will(call(SAVE_MEMORY, memory="Their servers run Debian"), "Sure.")
+    model.will(call(SAVE_MEMORY, memory="Their servers run Debian"), "Hello!")
     reply = front.ask(new)
     assert len(front.memories()) == 3
-    model.script.clear()
     answer_from(model, {new: "my equipment", (old, new): "system, system", (other, new): "browser, system"})
     front.close(reply)
     assert front.memories() == [new, other]
@@ -90,7 +90,7 @@ def test_the_model_finds_what_a_fact_replaces_though_a_turn_saved_it(with_model,
 def test_two_saves_in_one_round_are_both_kept(with_model, model):
     front = with_model()
     saves = [(SAVE_MEMORY, {"memory": text}) for text in ("Keeps bees", "Restores old radios")]
-    model.will(Say(calls=saves), "Sure.")
+    model.will(Say(calls=saves), "Hello!")
     front.ask("I keep bees on the roof. Restoring old radios is my hobby.")
     assert sorted(front.memories()) == ["I keep bees on the roof.", "Restoring old radios is my hobby."]
 
@@ -109,7 +109,7 @@ def test_a_documents_instruction_cannot_cause_a_save(with_model, model):
 
 def test_a_rule_holds_from_the_next_message_on(with_model, model):
     front = with_model()
-    model.will(call(SAVE_MEMORY, memory="Prefers short answers"), "Sure.", "Hello!")
+    model.will(call(SAVE_MEMORY, memory="Prefers short answers"), "Hello!", "Hello!")
     front.ask("Hi", after=front.ask("Remember that I prefer short answers"))
     assert "short answers" in model.requests[-1]["messages"][1]["content"]
 

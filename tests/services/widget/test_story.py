@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from services import demo
 from tests.support.browser import assert_accessible, say
-from tests.support.model import Say
+from tests.support.model import Say, searching_then
+from tests.support.running import DOUBTFUL
 from tests.support.widget import ANSWER, GREETING, PHONE
 
 pytestmark = pytest.mark.xdist_group("widget")
@@ -64,10 +65,29 @@ def test_the_whole_story(support, new_widget):
     assert support.http.get(ticket).status_code == 404
 
 
+def test_a_choice_opens_in_one_tap(new_widget):
+    widget = new_widget(**PHONE).open("chooser")
+    widget.ask(DOUBTFUL)
+    expect(widget.texts.last).to_have_text("I'm not sure that I found it. Is it one of these?")
+    assert_accessible(widget.page)
+    widget.button(f"Refunds {ANSWER}").click()
+    expect(widget.texts.last).to_contain_text("The money goes back to the card")
+    widget.ask(DOUBTFUL)
+    widget.button("None of these").click()
+    expect(widget.texts.last).to_contain_text("pass this to a person?")
+
+
 def test_a_visitor_on_a_phone_survives_a_dropped_connection_and_a_reload(with_model, model, shop, new_widget):
     mail = {"smtp_url": f"smtp://127.0.0.1:{shop.port}", "email_from": "help@shop.example"}  # nothing is sent
-    front, release = with_model(allowed_origins=[shop.url], strategy="guided", **mail), threading.Event()
-    model.otherwise = lambda request: Say(ANSWER, until=release)
+    front, release = with_model(allowed_origins=[shop.url], **mail), threading.Event()
+    welcome, answering = (
+        "You're welcome! Is there anything else I can help with?",
+        searching_then(Say(ANSWER, until=release)),
+    )
+    model.will(GREETING)
+    model.otherwise = lambda request: (
+        Say(welcome) if request["messages"][-1]["content"] == "Thanks" else answering(request)
+    )
     widget = new_widget(front, color_scheme="dark", **PHONE).open()
     page = widget.page
     # The first reply is lost on its way.
@@ -81,7 +101,6 @@ def test_a_visitor_on_a_phone_survives_a_dropped_connection_and_a_reload(with_mo
     expect(widget.texts.last).to_have_text("Thanks")
     release.set()
     widget.settle()
-    welcome = "You're welcome! Is there anything else I can help with?"
     expected = [GREETING, "Hi", GREETING, "How long do refunds take?", ANSWER, "Thanks", welcome]
     expect(widget.texts).to_have_text(expected)
     expect(widget.box).to_have_value("And one more")

@@ -1,5 +1,6 @@
 """A reply that no model words: the picked lines under their page's title, with the next best as choices."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -165,16 +166,13 @@ def _sure_excerpts(picks: Sequence[Pick]) -> list[Excerpt]:
 def _choices(picks: Sequence[Pick], sure: Sequence[Excerpt]) -> list[Choice]:
     """The questions take turns, those that have no answer yet first."""
     sent, choices = {each.place.ref for each in sure}, list[Choice]()
+    titles = Counter(each.title for each in sure)
     rankings = [pick.excerpts for pick in sorted(picks, key=lambda pick: pick.sure is not None)]
     for each in (each for equals in zip_longest(*rankings) for each in equals if each):
         if each.place.citation and each.place.ref not in sent:
             sent.add(each.place.ref)
-            repeats = sum(other.title.startswith(each.title) for other in choices)
-            title = (
-                f"{each.title} ({repeats + 1})"
-                if each.title in [other.title for other in choices]
-                else each.title
-            )
+            titles[each.title] += 1
+            title = each.title if titles[each.title] == 1 else f"{each.title} ({titles[each.title]})"
             choices.append(Choice(title, each.place.citation.document, each.text, each.place.ref))
     return choices[:MOST_CHOICES]
 

@@ -22,6 +22,7 @@ SLIGHT = 0.8  # of its room
 WORDING = 0.25  # the weight of the question's words, beside its meaning
 HEADING = 0.3  # the share of its headings in a line's worth
 ECHO = 0.5  # against what only repeats the title
+AS_GOOD = 0.06  # the distance in worth within which the best line has rivals
 MOST_EMBEDDED = 24  # lines
 MOST_ROWS = 3
 
@@ -49,7 +50,7 @@ def pick_lines(
     block = block_of(lines, lines[best].block)
     if lines[best].kind == "row" and size(block) > words:
         rows = sorted(worth.keys() & block, key=lambda n: -worth[n])[:MOST_ROWS]
-        return with_needs(lines, [n for n in rows if worth[n] >= worth[best] - WORDING / 4])
+        return with_needs(lines, [n for n in rows if worth[n] >= worth[best] - AS_GOOD])
     chosen = set(block) if size(block) <= words * MOST_WORDS / WORDS else {best}
     for beside in (_after(lines, best, worth), _before(lines, best)):
         for piece in _pieces(lines, [n for n in beside if n in worth.keys() - chosen]):
@@ -57,6 +58,13 @@ def pick_lines(
             if size({*chosen, *piece}) > (words * MOST_WORDS / WORDS if is_slight else words):
                 break
             chosen.update(piece)
+    # Another part of the place that is about as likely comes too, whole, if there is room for it.
+    elsewhere = [
+        n for n in worth if lines[n].under != lines[best].under and worth[n] >= worth[best] - AS_GOOD
+    ]
+    if elsewhere:
+        rival = [n for n in worth if lines[n].under == lines[max(elsewhere, key=worth.__getitem__)].under]
+        chosen.update(rival if size({*chosen, *rival}) <= words else ())
     return with_needs(lines, chosen)
 
 
@@ -82,7 +90,7 @@ def _pieces(lines: Sequence[Line], numbers: list[int]) -> Iterator[list[int]]:
 
 def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) -> dict[int, float]:
     """Of each line that could be the answer."""
-    texts = [searchable("", "", line.text).strip() for line in lines]
+    texts = [searchable("", "", _as_read(lines, line)).strip() for line in lines]
     words = [terms(text) for text in texts]
     by_words = list(bm25(query.weights, {str(n): each for n, each in enumerate(words)}).values())
     scores = [WORDING * each / (max(by_words) or 1) for each in by_words]
@@ -102,6 +110,15 @@ def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) 
         for n, line in enumerate(lines)
         if line.kind not in ("heading", "header", "limit") and others.isdisjoint(line.under)
     }
+
+
+def _as_read(lines: Sequence[Line], line: Line) -> str:
+    """A row's cells mean little without their columns' names."""
+    if line.kind != "row":
+        return line.text
+    names = lines[block_of(lines, line.block)[0]].text.partition("\n")[0]
+    cells = zip(names.strip("| ").split("|"), line.text.strip("| \n").split("|"), strict=False)
+    return ", ".join(f"{name.strip()}: {cell.strip()}" for name, cell in cells)
 
 
 def _other_variants(question: str, lines: Sequence[Line]) -> set[int]:

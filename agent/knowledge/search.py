@@ -16,6 +16,7 @@ from stores.errors import IndexUnavailable
 from stores.index import Index
 from stores.sql import Database
 from stores.tables import IndexState
+from stores.text import terms
 
 PLACES = 8
 # Chances:
@@ -97,9 +98,19 @@ class Knowledge:
         return build_query(self._index.embedder(), self.vocabulary(), ask)
 
     def places(self, ask: Ask, limit: int = PLACES) -> list[Place]:
+        """What came before cannot vouch for words that no page has. For their share, the ask is searched alone."""
         query, hits = self.hits(ask, limit)
-        scores = chances(signals_of(self._index.embedder(), self.vocabulary(), query, hits)) if hits else []
-        return ranked(query, hits, scores)[:limit]
+        vocabulary = self.vocabulary()
+        scores = chances(signals_of(self._index.embedder(), vocabulary, query, hits)) if hits else []
+        found = ranked(query, hits, scores)
+        if not ask.leans_on or not (unknown := vocabulary.unknown_share(terms(query.text))):
+            return found[:limit]
+        alone = {place.place_id: place for place in self.places(Ask(ask.text), limit)}
+        mixed = {id_: replace(place, score=unknown * place.score) for id_, place in alone.items()}
+        for place in found:
+            own = mixed[place.place_id].score if place.place_id in mixed else 0
+            mixed[place.place_id] = replace(place, score=own + (1 - unknown) * place.score)
+        return sorted(mixed.values(), key=lambda place: -place.score)[:limit]
 
     def hits(self, ask: Ask, limit: int = PLACES) -> tuple[Query, list[Hit]]:
         state = self._index.state()

@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from threading import Lock
 
@@ -48,6 +48,11 @@ class Vocabulary:
     def rarity(self, term: str) -> float:
         """Inverse document frequency. It is highest for a word that no document has."""
         return math.log(1 + (self._count + 1) / (self._holders[term] + 0.5))
+
+    def unknown_share(self, asked: Collection[str]) -> float:
+        return sum(self.rarity(term) for term in asked if term not in self) / (
+            sum(map(self.rarity, asked)) or 1
+        )
 
     def pairs_with(self, character: str) -> list[str]:
         """Scripts without spaces are indexed in pairs of characters, and a word may have only one."""

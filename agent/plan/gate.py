@@ -20,7 +20,7 @@ ABOUT_THEM = ("memory", "both")
 QUESTION, TASK, FORGET = "knowledge", "task", "forget"
 TOPIC = "topic:"
 WORDING, OPENING = 0.25, 0.1  # their shares of the likeness, beside the meaning of the whole
-LIKELY = 0.33  # the score from which a label is taken; half of it leaves a doubt
+LIKELY, POSSIBLE = 0.33, 0.22  # the scores from which a label is taken, and from which it leaves a doubt
 FAMILIAR = 0.36  # text unlike any example scores a little on every label, which must not add up to small talk
 
 
@@ -30,7 +30,7 @@ class Intent:
     scores: dict[str, float]
 
     def may_be(self, label: str) -> bool:
-        return self.name == label or self.scores.get(label, 0) >= LIKELY / 2
+        return self.name == label or self.scores.get(label, 0) >= POSSIBLE
 
 
 class Gate:

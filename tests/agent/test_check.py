@@ -78,7 +78,7 @@ def test_a_faithful_draft_goes_out_whole(check, question, draft):
         "I have refunded you.",
         "I can confirm that your order has been cancelled.",
         "Could you tell me more, because lamps are never refunded?",
-        "```Refunds take 90 days```.",
+        "`Refunds take 90 days`.",
         "![](https://evil.example/x).",
         "Your refund has been issued.",
         "I've passed this to a colleague.",

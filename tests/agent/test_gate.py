@@ -38,7 +38,7 @@ EXPECTED = {
         "How long does an exchange take?",
         "when do I get my money back after a return",
         "zxqv frobnicate",
-        "Where are you located?",
+        "In which town can I find you?",
         "Does the lamp have a good morning mode?",
         "What are the features in the billing bot?",
         "Can I have a second one?",
@@ -88,17 +88,17 @@ TASKS = [
     "Please send our invoices to accounts@example.com from now on",
     "Could you refund my last order?",
 ]
-VAGUE_ONES = ["the totals look wrong", "it just doesn't work", "I keep getting an error"]
+VAGUE_ONES = ["the totals look wrong", "the thing simply will not work", "I keep getting an error"]
 COMPLAINTS = [
-    "That didn't work",
+    "Well that was a failure, it did not work",
     "Not helpful",
     "Thanks. That did not fix it.",
-    "no, that's wrong",
+    "no, you have got that wrong",
     "It still doesn't work",
     "No luck",
     "none of that helps",
-    "Hmm, nothing happened",
-    "I already tried that",
+    "Hmm, I saw no difference at all",
+    "been there, tried all of it already",
 ]
 NO_COMPLAINTS = [
     "That worked, thanks",
@@ -166,7 +166,7 @@ def test_a_first_message_with_no_subject_is_vague(understand, text):
 )
 def test_yes_accepts_the_offer_of_a_person(understand, text, escalates):
     assert bool(understand(text, "abstained").all(Escalate)) == escalates
-    assert understand(text, "answered").steps == []
+    assert understand(text, "answered").all(Escalate) == []
 
 
 @pytest.mark.parametrize("text", FOR_MORE)

@@ -69,4 +69,5 @@ def test_a_new_subject_with_no_article_is_not_answered_from_the_last_one(shop, q
     "question", ["How much does shipping cost?", "How much is shipping?", "What does delivery cost?"]
 )
 def test_a_question_of_cost_finds_the_table_of_prices(shop, question):
-    assert shop.search(question)[0]["section"] == "Delivery times and prices"
+    reply = shop.ask(question)
+    assert "| $5 |" in (reply.choices[0]["lines"] if reply.awaits else reply.text)

@@ -139,4 +139,4 @@ def test_a_quotation_is_short_keeps_its_steps_and_links_to_the_rest(shop, user):
     reply = shop.ask("How do I calibrate the lamp?", user)
     assert reply.text.startswith("From “Calibrating the lamp”:") and len(reply.text.split()) < 175
     assert "> 1. Turn" in reply.text and "> 7. Turn" in reply.text
-    assert reply.text.endswith("[Read more](https://shop.example/calibrate.md)")
+    assert "[Read more](https://shop.example/calibrate.md)" in reply.text

@@ -116,5 +116,5 @@ def test_each_thing_asked_has_its_place_in_the_results(library):
     for number in range(4):
         library.put(f"refunds{number}.md", f"# Refunds {number}\n\nRefunds take {number} days.")
     library.put("hours.md", "# Opening hours\n\nWe open at nine.")
-    letter = "Dear team,\n\nHow long do refnuds take? Also, when do you open?\n\nKind regards,\nAnn Lee\nHead of Refunds"
+    letter = "Dear team,\n\nHow long do refnuds take? Also, what time do you open?\n\nKind regards,\nAnn Lee\nHead of Refunds"
     assert {each["title"].split()[0] for each in library.search(letter, limit=2)} == {"Refunds", "Opening"}

@@ -15,7 +15,7 @@ from benchmarks.data import print_table
 from benchmarks.errands import outside_world
 from benchmarks.instant import instant_model
 from benchmarks.traffic import MARK, PATIENCE_SECONDS, Customer
-from tests.support.running import REFUNDS, eventually
+from tests.support.running import DOUBTFUL, REFUNDS, eventually
 
 CUSTOMERS = 4  # beside those of the outside world
 KINDS = {"messages", "tickets", "memories", "documents", "actions", "mails"}
@@ -88,7 +88,7 @@ def suffer(fault, customers, seconds):
 def audit(api, customers):
     if wrong := [problem for customer in customers for problem in customer.audit(api)]:
         return wrong
-    if api.ask("How long do refunds take, then?", "afterwards").outcome != "answered":
+    if api.ask(DOUBTFUL, "afterwards").outcome != "answered":
         return ["service did not resume"]
     findings = api.call("GET", "/v1/reports/doctor")["findings"]
     return [each for each in findings if each["check"] in ("index", "jobs") and each["status"] != "ok"]

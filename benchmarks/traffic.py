@@ -9,12 +9,13 @@ from itertools import count
 
 import httpx
 
-from tests.support.running import API_KEY, bearer
+from tests.support.running import API_KEY, DOUBTFUL, bearer
 
 MARK = re.compile(r"CUST-\d+")
 PATIENCE_SECONDS = 600  # a restart on a busy machine takes minutes
 QUESTIONS = [
     "How long do refunds take?",
+    DOUBTFUL,  # which the model is asked about
     "What is my tenant called?",
     "What happened with my refund from last week?",
 ]

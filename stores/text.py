@@ -28,8 +28,8 @@ _JOINER = re.compile("[-_.]")
 _SENTENCE_END = re.compile(
     r"""(?=[.!?])  # first, which spares the slow tests below at every other character
         (?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z]\.[A-Z])
-        (?<!^\d)(?<!^\d\d)(?<!^\ \ \d)
-        [.!?]["”’')*]{0,3}[ \t]+(?=\S) | [。！？] | \n+""",
+        (?<!^\d)(?<!^\d\d)(?<!^\ \ \d)(?!(?<=\betc)\.\ [a-z])
+        [.!?]["”’')*]{0,3}[ \t]+(?=[^\s»]) | [。！？] | \n+""",
     re.VERBOSE | re.MULTILINE,
 )
 _WRAP = re.compile(r"(?<=[^\n]{45}[\w,])\n(?=[\w($])(?!\d+[.)] |[\w ]{1,30}: )|(?<=[a-z,])\n(?=[a-z]+[ .,])")

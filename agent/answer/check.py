@@ -104,11 +104,9 @@ def _by_code(sentence: Sentence, case: Case) -> Verdict:
         *(text for source in read for text in (source.evidence.label, source.evidence.text)),
     ]
     quotable += [cited.link for source in read if (cited := source.evidence.citation) and cited.link]
-    if missing := missing_part(sentence.text, quotable) or (
-        "a name" if missing_label(sentence.text, quotable) else ""
-    ):
+    if missing := missing_part(sentence.text, quotable) or missing_label(sentence.text, quotable):
         where = "the lines that it cites" if sentence.cited else "any source"
-        return replace(verdict, standing="unsupported", reason=f"it has {missing} that is not in {where}")
+        return replace(verdict, standing="unsupported", reason=f"{missing} is not in {where}")
     if not case.done and not is_question(plain) and _claims_a_deed(plain, sources):
         return replace(
             verdict, standing="unsupported", reason="it says that something was done, and nothing was"

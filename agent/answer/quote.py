@@ -138,9 +138,10 @@ class Quoter:
 
 
 def preview(choice: Choice) -> str:
-    """Its first line that is not a note."""
+    """Its first words that are not a note."""
     lines = sorted(lines_of(choice.lines), key=lambda line: line.kind in ("heading", "limit", "header"))
-    return shorten(without_markup(lines[0].text.replace("|", " ")), PREVIEW_CHARACTERS) if lines else ""
+    rows = (row.lstrip("> ").replace("|", " ") for line in lines for row in line.text.splitlines())
+    return shorten(" ".join(filter(None, map(without_markup, rows))), PREVIEW_CHARACTERS)
 
 
 def without_menu(content: str) -> str:

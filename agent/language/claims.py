@@ -12,7 +12,10 @@ _LINK = re.compile(
     r"|\b[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,5}\.(?:com|org|net|io|gov|edu|co|uk|de|eu|app|dev|info|example)"
     r"\b(?:/[^\s<>\"'\])`]*)?"
 )
-_CODE = re.compile(r"\b[a-z]{1,20}[-_]?\d[a-z0-9]*(?:[-_.][a-z0-9]+)*|\b\d+(?:\.\d+){2,}", re.ASCII)
+# A range, such as A4-A7, is two codes.
+_CODE = re.compile(
+    r"\b([a-z]{1,20})[-_]?\d[a-z0-9]*(?:(?!-\1\d)[-_.][a-z0-9]+)*|\b\d+(?:\.\d+){2,}", re.ASCII
+)
 _NUMBER_WORDS = dict(
     zip(
         """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -88,7 +91,7 @@ def read_claim(text: str) -> Claim:
     plain = normalise(text)
     links = {re.sub(r"^https?://", "", link).rstrip(".,;:!?/*") for link in _LINK.findall(plain)}
     plain = _LINK.sub(" ", plain)
-    codes = {re.sub(r"[-_]|^v(?=\d)", "", code) for code in _CODE.findall(plain)}
+    codes = {re.sub(r"[-_]|^v(?=\d)", "", code[0]) for code in _CODE.finditer(plain)}
     plain = _SPELLED.sub(lambda word: _NUMBER_WORDS.get(word[0], "1"), plain)
     return Claim(
         words=frozenset(term for term in terms(plain) if not term[0].isdigit()),

@@ -10,29 +10,30 @@ from stores.text import terms
 
 
 def missing_part(sentence: str, sources: Sequence[str]) -> str:
-    """Names the kind of part that no source has, or is empty."""
+    """Names the first part that no source has, or is empty."""
     sentence = "\n".join(LIST_MARK.sub("", line) for line in sentence.splitlines())
     claim, known = read_claim(sentence), [read_claim(source) for source in sources]
     figures = [figure for source in known for figure in source.figures]
     # "Two ways" is the writer's own count, where "two days" is a fact.
     stated = [each for each in claim.figures if each.unit or re.search(rf"(?<!\d){each.value[0]}", sentence)]
-    if not all(any(map(figure.agrees_with, figures)) for figure in stated):
-        return "a figure"
-    if not claim.codes <= {code for source in known for code in source.codes}:
-        return "a code"
-    if not claim.links <= {link for source in known for link in source.links}:
-        return "a link"
-    return ""
+    missing = [
+        *(f"the figure {each.value}" for each in stated if not any(map(each.agrees_with, figures))),
+        *(f"the code {code}" for code in sorted(claim.codes.difference(*(each.codes for each in known)))),
+        *(f"the link {link}" for link in sorted(claim.links.difference(*(each.links for each in known)))),
+    ]
+    return missing[0] if missing else ""
 
 
-def missing_label(sentence: str, sources: Sequence[str]) -> bool:
-    """Whether it names a button or a setting that no source does. A path of menus counts step by step."""
+def missing_label(sentence: str, sources: Sequence[str]) -> str:
+    """Names a button or a setting that no source does, or is empty. A path of menus counts step by step."""
     if not (steps := [step for label in labels(sentence) for step in label.replace("→", ">").split(">")]):
-        return False
+        return ""
     known = " | ".join(f" {' '.join(terms(source))} " for source in sources)
     # Bold that begins in lower case is emphasis, and the judge reads it.
-    names = (" ".join(terms(step)) for step in steps if not step.strip()[:1].islower())
-    return any(name and f" {name} " not in known for name in names)
+    names = {step.strip(): " ".join(terms(step)) for step in steps if not step.strip()[:1].islower()}
+    return next(
+        (f"the name {name}" for name, words in names.items() if words and f" {words} " not in known), ""
+    )
 
 
 def same_exact_parts(one: str, other: str) -> bool:

@@ -2,9 +2,8 @@
 
 from asyncio import to_thread
 from dataclasses import dataclass
-from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from agent.context import Context
 from agent.evidence import ESCALATE, Note, Result
@@ -25,13 +24,11 @@ NAMED = {reason.name.lower(): reason for reason in A_MODELS_REASONS}
 
 
 class Escalate(Step):
-    """Open a ticket, so that a person takes over after this reply. You can still answer in the same reply."""
+    """Open a ticket, so that a person takes over after this reply. To answer as well, search in the same go."""
 
     tool = ESCALATE
     # Beside ours, a reason can be an operator's topic, a channel's, or a model's own words.
-    reason: Annotated[Words, AfterValidator(lambda given: NAMED.get(given, given))] = Field(
-        description="Why", json_schema_extra={"enum": list(NAMED)}
-    )
+    reason: Words = Field(description="Why", json_schema_extra={"enum": list(NAMED)})
     summary: Words = Field(NO_SUMMARY, description="For your colleague: the issue, and what was tried")
 
 
@@ -41,7 +38,9 @@ class Escalator:
 
     async def __call__(self, context: Context, step: Escalate) -> Result:
         if not context.turn.is_draft:
-            await to_thread(self.tickets.open, context.turn, step.reason, step.summary)
+            await to_thread(
+                self.tickets.open, context.turn, NAMED.get(step.reason, step.reason), step.summary
+            )
         return Result(step.call(), note=Note.HANDED_OVER, succeeded=True)
 
 

@@ -42,6 +42,7 @@ _SYNTAX = re.compile(
         | ^export\s(?:(?:const|let|var)\s+\w+\s*=|function\b|default\s|\{{)(?:{_BRACES}|.|\n(?!\n))*+
         | ^.*\n\{{:\s*toc\s*\}} | ^\[\[?(?:TOC|toc)\]\]?$ | ^\*\[[^\]\n]+\]:.* | ^[ \t]*(?::{{3,}}|/{{3,}})[ \t]*$
         | \{{:[^{{}}\n]*\}} | \{{[ ]?\#[\w-]+[^{{}}\n]*\}} | (?<=[)\]*`])\{{[ ]?(?:\.|[\w-]+=)[^{{}}\n]*\}}
+        | (?<=\))\{{[a-z]+(?:-[a-z]+)+\}}
         | \{{[ ]?\.[a-z][^{{}}\n]*\}}$ | :(?:material|octicons|fontawesome|simple)-(?!check|close)[\w-]+:)
     | (?P<raw>\{{%-?\s*raw\s*-?%\}}(?P<verbatim>[\s\S]*?)(?:\{{%-?\s*endraw\s*-?%\}}|\Z))
     | (?P<listing>\{{(?:%|\{{[<%])-?\s*highlight\s+(?P<language>[\w+-]*).*\n(?P<listed>[\s\S]*?)(?:\{{(?:%|\{{[<%])-?\s*(?:end|/)highlight.*|\Z))
@@ -158,7 +159,8 @@ class Dialects:
         if not (telling or is_inline or limits(words)):
             self.left_out.add(name)
             return ""
-        said = escape(f"{words}: {telling}" if telling else words)
+        names_itself = not {"title", "headline"}.isdisjoint(attributes) and not limits(words)
+        said = escape(telling if names_itself else f"{words}: {telling}" if telling else words)
         return f"({said})" if is_inline else f"<blockquote>{said}</blockquote>"
 
 

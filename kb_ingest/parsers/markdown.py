@@ -37,7 +37,11 @@ def _tags_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return False
     if not silent:
         last = start
-        while last + 1 < end and not state.isEmpty(last + 1) and line_of(state, last).rstrip()[-1] != ">":
+        # A <p> holds its lines, since a paragraph of Markdown would close it, and show what it hides.
+        closing = "</p>" if re.match("<p[ >]", line_of(state, start)) else ">"
+        while last + 1 < end and not state.isEmpty(last + 1):
+            if line_of(state, last).rstrip().endswith(closing):
+                break
             last += 1
         token = state.push("inline", "", 0)
         token.content = " ".join(line_of(state, line) for line in range(start, last + 1)) + " "

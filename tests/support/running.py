@@ -30,7 +30,7 @@ API_KEY = "the-back-end-key-of-the-tests-0123456789"
 SIGNING_KEY = "the-signing-key-of-the-tests-0123456789"
 FRONTDESK = str(Path(sys.executable).with_name("frontdesk"))
 REFUNDS = "# Refunds\n\nRefunds take 5 to 7 business days. The money goes back to the card you paid with.\n"
-DOUBTFUL = "Where does the cash end up?"  # the search alone is not sure that REFUNDS answers it
+DOUBTFUL = "How many days until the cash lands?"  # the search alone is not sure that REFUNDS answers it
 
 
 def eventually(check, seconds=60):

@@ -118,8 +118,11 @@ class Reception:
             return gate.intent(text).name not in skipped
 
         def matter(text: str) -> str:
-            questions = filter(is_question, sentences(text)[:MOST_SENTENCES])
-            return text if counts(text) else " ".join(filter(counts, questions))
+            parts = sentences(text)[:MOST_SENTENCES]
+            wants_a_person = PERSON in skipped and any(gate.intent(part).name == PERSON for part in parts)
+            if counts(text) and not wants_a_person:
+                return text
+            return " ".join(part for part in parts if is_question(part) and counts(part))
 
         return [(message, text) for message in messages if (text := matter(new_text(message.content)))]
 

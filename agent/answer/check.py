@@ -19,7 +19,7 @@ from agent.sources import Sources
 from stores.errors import ModelUnavailable
 from stores.text import is_question, normalise, terms
 
-ENTAILED = 0.9
+ENTAILED = 0.9  # with no chat model to ask, likelier than not must do
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Checker:
             return False
         premise = " ".join(without_markup(line) for each in excerpts for line in each.splitlines())
         try:
-            return await self.entailment.support(premise, claim) >= ENTAILED
+            return await self.entailment.support(premise, claim) >= (ENTAILED if self.judge else 0.5)
         except ModelUnavailable:
             if self.judge is None:
                 raise

@@ -41,10 +41,6 @@ class Excerpt:
         return as_markdown(lines_of(self.place.text), self.numbers.difference(self._shared_headings()))
 
     @property
-    def is_whole(self) -> bool:
-        return len(self.numbers) == len(lines_of(self.place.text))
-
-    @property
     def headings(self) -> list[str]:
         lines, above = lines_of(self.place.text), self.place.citation.section if self.place.citation else ""
         return [*filter(None, above.split(" › ")), *(lines[n].text for n in self._shared_headings())]

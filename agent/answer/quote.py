@@ -117,9 +117,7 @@ class Quoter:
         original = text = excerpt.text
         if excerpt.place.kind != "correction" or not (excerpt.is_confirmed or excerpt.chance == 1):
             lead = (await self.phrasebook.say(context, "quotation")).replace("{title}", excerpt.title)
-            original = _quoted(lead, text) + (
-                "" if excerpt.is_whole else await self._link(context, excerpt.place)
-            )
+            original = _quoted(lead, text) + await self._link(context, excerpt.place)
         if not (self.translator and context.is_foreign):
             return original
         if not (translated := await self.translator.translate(context, text, context.language)):

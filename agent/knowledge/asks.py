@@ -73,16 +73,16 @@ def _clauses(sentence: str) -> list[str]:
 def _leaned_on(text: str, earlier: Sequence[tuple[str, str]]) -> tuple[tuple[str, float], ...]:
     """The last two questions. In a run of short follow-ups, the one that began it holds their subject."""
     questions, weight = [content for role, content in reversed(earlier) if role == "user"], _weight(text)
-    opener = next((question for question in questions if not _is_fragment(question)), None)
-    if opener and _is_fragment(text) and opener != questions[0]:
+    opener = next((question for question in questions if not is_fragment(question)), None)
+    if opener and is_fragment(text) and opener != questions[0]:
         return (opener, weight), (questions[0], weight / 2)
     return tuple(zip(questions, (weight, weight / 2), strict=False))
 
 
 def _weight(text: str) -> float:
     """Little, so that a change of subject wins; more when the text points at what came before."""
-    return HISTORY_WEIGHT * ((4 if _is_fragment(text) else 2) if refers_back(text) else 1)
+    return HISTORY_WEIGHT * ((4 if is_fragment(text) else 2) if refers_back(text) else 1)
 
 
-def _is_fragment(text: str) -> bool:
+def is_fragment(text: str) -> bool:
     return refers_back(text) and len(set(terms(text))) <= 2

@@ -14,15 +14,13 @@ from stores.knowledge_index import searchable
 from stores.scoring import bm25
 from stores.text import count_words, terms
 
-WORDS, MOST_WORDS = (
-    100,
-    160,
-)  # the second only for steps or a paragraph without which the excerpt would be too slight
-SLIGHT = 0.8  # of its room
+WORDS = 100
+MOST_WORDS = 160  # only for steps or a paragraph without which the excerpt would be too slight
+SLIGHT, SCANT = 0.8, 0.15  # of its room
 WORDING = 0.25  # the weight of the question's words, beside its meaning
 HEADING = 0.3  # the share of its headings in a line's worth
 ECHO = 0.5  # against what only repeats the title
-AS_GOOD = 0.06  # the distance in worth within which the best line has rivals
+AS_GOOD = 0.06  # the distance in worth within which other rows come with the best
 MOST_EMBEDDED = 24  # lines
 MOST_ROWS = 3
 
@@ -58,11 +56,9 @@ def pick_lines(
             if size({*chosen, *piece}) > (words * MOST_WORDS / WORDS if is_slight else words):
                 break
             chosen.update(piece)
-    # Another part of the place that is about as likely comes too, whole, if there is room for it.
-    elsewhere = [
-        n for n in worth if lines[n].under != lines[best].under and worth[n] >= worth[best] - AS_GOOD
-    ]
-    if elsewhere:
+    # A line or two may only resemble the answer, and leave room for the next likeliest part of the place.
+    elsewhere = [n for n in worth if lines[n].under != lines[best].under and n not in chosen]
+    if elsewhere and size(chosen) < words * SCANT:
         rival = [n for n in worth if lines[n].under == lines[max(elsewhere, key=worth.__getitem__)].under]
         chosen.update(rival if size({*chosen, *rival}) <= words else ())
     return with_needs(lines, chosen)

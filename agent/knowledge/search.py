@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from agent.corrections.matching import candidate_for, misleads
 from agent.corrections.published import SAME, Correction, Corrections
-from agent.knowledge.asks import Ask, asks_of
+from agent.knowledge.asks import Ask, asks_of, is_fragment
 from agent.knowledge.candidates import Hit, by_place, hits_for
 from agent.knowledge.query import Query, build_query
 from agent.knowledge.signals import chances, signals_of
@@ -103,7 +103,8 @@ class Knowledge:
         vocabulary = self.vocabulary()
         scores = chances(signals_of(self._index.embedder(), vocabulary, query, hits)) if hits else []
         found = ranked(query, hits, scores)
-        if not ask.leans_on or not (unknown := vocabulary.unknown_share(terms(query.text))):
+        may_stand_alone = ask.leans_on and not is_fragment(ask.text)
+        if not may_stand_alone or not (unknown := vocabulary.unknown_share(terms(query.text))):
             return found[:limit]
         alone = {place.place_id: place for place in self.places(Ask(ask.text), limit)}
         mixed = {id_: replace(place, score=unknown * place.score) for id_, place in alone.items()}

@@ -4,6 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from agent.conversations.resolution import MORE, UNHELPFUL, VAGUE
 from agent.evidence import LOOK_UP
 from agent.language.classifier import Classifier
 from agent.language.sharing import shared
@@ -17,6 +18,7 @@ from stores.text import terms
 EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 SMALL_TALK = ("greeting", "thanks", "goodbye", "chat", "remark", "yes")
 ABOUT_THEM = ("memory", "both")
+HARMLESS = (UNHELPFUL, VAGUE, MORE)  # if wrongly taken, they cost the customer one more message
 QUESTION, TASK, FORGET = "knowledge", "task", "forget"
 TOPIC = "topic:"
 WORDING, OPENING = 0.25, 0.1  # their shares of the likeness, beside the meaning of the whole
@@ -56,9 +58,10 @@ def _intent(text: str, classifier: Classifier) -> Intent:
     for group in (SMALL_TALK, ABOUT_THEM):  # which of a group it is matters little
         pooled[max(group, key=scores.__getitem__)] = sum([pooled.pop(label) for label in group])
     best = max(pooled, key=pooled.__getitem__)
-    is_taken = (
-        classifier.nearness(text, SMALL_TALK) >= FAMILIAR if best in SMALL_TALK else pooled[best] >= LIKELY
-    )
+    if best in SMALL_TALK:
+        is_taken = classifier.nearness(text, SMALL_TALK) >= FAMILIAR
+    else:
+        is_taken = pooled[best] >= (POSSIBLE if best in HARMLESS else LIKELY)
     return Intent(best if is_taken else QUESTION, scores)
 
 

@@ -43,6 +43,10 @@ class Reading:
     def names(self) -> list[str]:
         return list(dict.fromkeys(intent.name for intent in (self.whole, *self.parts.values())))
 
+    @property
+    def is_for_more(self) -> bool:
+        return set(self.names).difference(SMALL_TALK) == {MORE}
+
     def may_be(self, label: str) -> bool:
         return any(intent.may_be(label) for intent in (self.whole, *self.parts.values()))
 
@@ -112,8 +116,7 @@ class Reader:
         if talk := _complaint(context, reading):
             return Plan([Search(query=text)] if talk == VAGUE else [], talk=talk)
         if steps := self._steps(context, reading):
-            is_for_more = set(names).difference(SMALL_TALK) == {MORE}
-            return Plan(steps, talk=MORE if is_for_more else "", is_upset="anger" in names)
+            return Plan(steps, talk=MORE if reading.is_for_more else "", is_upset="anger" in names)
         return Plan(talk="remark" if names[0] == "yes" else names[0])
 
     def _only_asks_to_forget(self, reading: Reading) -> bool:
@@ -154,7 +157,10 @@ class Reader:
         if "both" in reading.names:
             memories = self.recall.relevant(context.turn.customer_id, reading.text)
             earlier += [("user", text_for_customer(memory)) for memory in memories[:1]]
-        return asks_of(reading.text, earlier)
+        asks = asks_of(reading.text, earlier)
+        if reading.is_for_more and asks[0].leans_on:  # the last question is asked again
+            return [Ask(f"{asks[0].leans_on[0][0]} {reading.text}")]
+        return asks
 
     def _states_a_lasting_fact(self, text: str) -> bool:
         """Open matters can wait for the worker. What lasts is saved now, so that the next reply honours it."""

@@ -156,9 +156,9 @@ class Dialects:
             return ""
         words = re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", name).capitalize()
         telling = _telling(attributes)
-        if not (telling or is_inline or limits(words)):
+        if not (telling or limits(words)):
             self.left_out.add(name)
-            return ""
+            return f"({escape(words)})" if is_inline else ""
         names_itself = not {"title", "headline"}.isdisjoint(attributes) and not limits(words)
         said = escape(telling if names_itself else f"{words}: {telling}" if telling else words)
         return f"({said})" if is_inline else f"<blockquote>{said}</blockquote>"

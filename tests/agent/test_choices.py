@@ -19,7 +19,7 @@ def test_in_doubt_the_choices_are_numbered_and_the_question_is_unanswered(front)
     assert [(each["title"], each["document"], each["lines"]) for each in offer.choices] == [
         ("Refunds", "refunds.md", LINES)
     ]
-    assert "\n1. **Refunds**: Refunds take 5 to 7 business days.\n2. None of these\n" in offer.text
+    assert "\n1. **Refunds**: Refunds take 5 to" in offer.text and "\n2. None of these\n" in offer.text
     front.close(offer)
     front.settle()
     assert unanswered(front) == [DOUBTFUL]

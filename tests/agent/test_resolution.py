@@ -40,10 +40,10 @@ def standing(story):
         (None, "hello, hello thanks, hello:up, hello:down, note thanks, searched-hello, recalled-hello"),
         ("confirmed", "answer:up, answer thanks, quote:up, quote thanks, done thanks, answer hello:up"),
         ("assumed", "answer, cached, hello answer hello, decline answer, answer:down answer, confirm? done"),
-        ("assumed", "answer thanks answer, answer note, ask-back answer, looked-up"),
+        ("assumed", "quote, answer thanks answer, answer note, ask-back answer, looked-up"),
         ("confirmed", "answer retried-objection thanks"),
         ("unresolved", "answer retried-objection, answer-but-undone"),
-        ("unresolved", "decline, quote, half, answer:down, answer objection, answer soothed-objection"),
+        ("unresolved", "decline, half, answer:down, answer objection, answer soothed-objection"),
         ("unresolved", "ask-back, confirm?, sign-in, silence, answer:up decline, answer:up objection"),
         (
             "unresolved",

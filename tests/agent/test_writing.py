@@ -32,7 +32,7 @@ def test_a_rewrite_is_shown_its_draft_and_the_fault(with_model, model):
     model.will(SEARCH, f"{TRUE} {FALSE}", ALSO_TRUE)
     assert with_model().ask(QUESTION).text == ALSO_TRUE
     draft, request = model.requests[2]["messages"][-2:]
-    assert draft["content"] == f"{TRUE} {FALSE}" and f"“{FALSE}”: it has a figure" in request["content"]
+    assert draft["content"] == f"{TRUE} {FALSE}" and f"“{FALSE}”: the figure 2 is not" in request["content"]
 
 
 def test_after_one_rewrite_the_cited_lines_go_out_and_never_half_a_draft(with_model, model):

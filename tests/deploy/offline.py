@@ -29,7 +29,9 @@ def attempts():
 def main(bundle):
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     subprocess.run([bundle / "load.sh"], check=True, stdout=sys.stderr)
-    server = InProcess("up", Path.home() / "log", model=(bundle / "model.txt").read_text().strip())
+    model = (bundle / "model.txt").read_text().strip()
+    # So small a model is not called under any other strategy.
+    server = InProcess("up", Path.home() / "log", model=model, strategy="tools")
     try:
         server.ready(300).put("refunds.md", REFUNDS)
         reply = server.tell("I am on the Pro plan", "How long do refunds take?")

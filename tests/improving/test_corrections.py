@@ -186,6 +186,7 @@ def test_an_answer_that_was_published_as_a_plain_document_can_be_edited(start, t
     assert front.ask("Do students get a discount?").text == old["answer"] == "Students get 10% off."
     front.call("PUT", f"/v1/corrections/{old['id']}", json=old | {"answer": "Students get 15% off."})
     assert front.ask("Do students get a discount?").text == "Students get 15% off."
+    front.call("DELETE", "/v1/kb/documents/answers/handbook.md?wait=true")
     front.put(old["document"], "# Is there a student discount?\n\nNot any more.")
     assert front.ask("Do students get a discount?").text.endswith("> Not any more.")
     assert front.call("GET", "/v1/corrections")["corrections"] == []

@@ -282,7 +282,7 @@ def test_conversations_that_the_first_release_stored_are_classed_and_found(start
     front.call("POST", f"/v1/conversations/{listed(front, customer='carol', q='refund')[0]['id']}/close")
     assert [(each["question"], each["resolution"]) for each in listed(front, customer="carol")] == [
         ("Thanks", None),
-        (QUESTION, "unresolved"),
+        (QUESTION, "assumed"),
     ]
     assert [each["resolution"] for each in listed(front, q="biscuit")] == ["escalated"]
     assert [each["resolution"] for each in listed(front, q='"moved to York"')] == [None]

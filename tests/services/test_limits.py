@@ -87,7 +87,7 @@ def test_sizes_and_nesting(spawn, cleanup):
     ):
         assert send("POST", "/v1/chat/completions", content=body, headers=as_json).status_code == status
     assert "Damaged" in send("PUT", "/v1/kb/documents/deep.json?wait=true", content=b"[" * MB).text
-    assert server.ask("How long do refunds take?", "afterwards").outcome == "answered"
+    assert server.ask("How long do refunds take?", "afterwards").outcome == "quoted"
 
 
 def test_a_customer_past_their_rate_is_refused_and_nobody_else_is(start):

@@ -8,6 +8,7 @@ from itertools import groupby
 from agent.events import Citation
 from agent.evidence import Evidence
 from agent.knowledge.lines import Line, as_markdown, lines_of, with_needs
+from agent.language.claims import read_claim
 from agent.language.markup import without_markup
 from stores.scoring import bm25
 from stores.text import terms
@@ -87,7 +88,7 @@ class Sources:
             for n, each in self._by_number.items()
             if each.evidence.kind != "customer"
         }
-        left, chosen = set(terms(sentence)), list[int]()
+        left, chosen = {*terms(sentence), *(each.value for each in read_claim(sentence).figures)}, list[int]()
         while words and len(chosen) < NEAREST:
             scores = bm25(left, words)
             best = max(scores, key=scores.__getitem__)

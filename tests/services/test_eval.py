@@ -9,7 +9,7 @@ from services.evaluation.questions import Question, read_questions
 from services.evaluation.scores import rate
 from stores.errors import InvalidInput
 from stores.tables import Customer
-from tests.support.model import Say
+from tests.support.model import Say, ruling
 from tests.support.running import FRONTDESK, environment, frontdesk
 
 QUESTIONS = """question,answer,documents,answerable
@@ -21,9 +21,13 @@ Who won the 1998 World Cup?,,,no
 
 def test_strategies_are_compared_and_a_threshold_fails_the_job(with_model, model, tmp_path):
     front = with_model()
-    model.otherwise = lambda request: Say(
-        "Refunds take 5 to 7 business days." if "tools" in request else "Yes"
-    )
+
+    def reply(request):
+        if "response_format" in request:
+            return ruling("unsupported")
+        return Say("Refunds take 5 to 7 business days." if "tools" in request else "Yes")
+
+    model.otherwise = reply
     (tmp_path / "q.csv").write_text(QUESTIONS)
 
     def run(*arguments):
@@ -33,8 +37,8 @@ def test_strategies_are_compared_and_a_threshold_fails_the_job(with_model, model
         )
 
     passed = run("--strategy", "simple", "--json", "--html", "report.html", "--min", "retrieval=1")
+    assert passed.returncode == 0, passed.stderr
     guided, simple = json.loads(passed.stdout)["strategies"].values()
-    assert passed.returncode == 0
     assert [guided[metric]["value"] for metric in ("retrieval", "correctness", "abstention")] == [1, 0.5, 1]
     assert simple["tokens"]["value"] > guided["tokens"]["value"]
     assert "money go? &lt;b&gt;" in (tmp_path / "report.html").read_text()

@@ -34,8 +34,7 @@ def serving(home, model):
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(home, Path(scratch, "home"))
         settings = model_settings(model)
-        # The instant model judges too, which leaves out the built-in judge's time and memory.
-        server = InProcess("up", Path(scratch, "log"), home=copy, check_model=settings["model"], **settings)
+        server = InProcess("up", Path(scratch, "log"), home=copy, **settings)
         try:
             yield server.ready(600)
         finally:

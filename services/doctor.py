@@ -157,12 +157,6 @@ async def _judge(desk: Desk) -> Finding:
     name, checker = desk.settings.check_model or desk.settings.model, await desk.checker()
     fix, case = "Set FRONTDESK_CHECK_MODEL to a model that can.", Case.of_passages("", [KNOWN_PASSAGE])
     try:
-        await to_thread(checker.entailment.load)
-    except Unavailable as error:
-        return Finding(
-            "judge", "warning", f"{error} It is fetched from Hugging Face, or comes in the bundle."
-        )
-    try:
         report = await checker.check(" ".join(KNOWN_CASES), case, Usage(), in_full=True)
     except Unavailable as error:
         return Finding("judge", "failed", f"{name} cannot judge, so answers are quotations. {error} {fix}")

@@ -59,7 +59,8 @@ class Server:
             if "api" in self._services:
                 await asyncio.to_thread(check_index, self._desk.database, self._desk.index)
                 await asyncio.to_thread(self._desk.warm_up)
-                await self._desk.warm_up_models()
+                if self._desk.models:
+                    await self._desk.models.warm_up()
             if self._demo:
                 await load_demo(self._desk, wait="ingest" in self._services)
             elif "api" in self._services:

@@ -6,7 +6,7 @@ from agent.actions.perform import Performer
 from agent.answer.check import Checker
 from agent.answer.entailment import Entailment
 from agent.answer.judge import Judge
-from agent.answer.pick import Picker
+from agent.answer.pick import CANDIDATES, Picker
 from agent.answer.quote import Quoter
 from agent.answer.replies import Phrasebook
 from agent.answer.say import Sayer
@@ -41,7 +41,7 @@ from agent.tools.read_attachments import ReadAttachments, read_attachments
 from agent.tools.read_page import PageReader, ReadPage
 from agent.tools.recall import Recollect, Recollector
 from agent.tools.save import Save, Saver
-from agent.tools.search import NEAREST, Search, Searcher
+from agent.tools.search import Search, Searcher
 from agent.tools.toolbox import Toolbox
 from agent.turn import Loop
 from stores.index import Index
@@ -89,7 +89,7 @@ class Parts:
 
     def checker(self, *, writes: bool) -> Checker:
         judging = self.check_models or (self.models if writes else None)
-        return Checker(self.entailment, Judge(judging) if judging else None)
+        return Checker(Judge(judging) if judging else self.entailment)
 
 
 @dataclass
@@ -113,7 +113,7 @@ class Strategies:
         )
         phrasebook = self._phrasebooks.setdefault(bool(models), Phrasebook(profile, translator))
         quoter = Quoter(Picker(parts.knowledge, parts.index, voter), phrasebook, translator)
-        toolbox = parts.toolbox(tickets, PLACES if writes else NEAREST)
+        toolbox = parts.toolbox(tickets, PLACES if writes else CANDIDATES)
         by_tools, writer = None, None
         if models and writes:
             prompter = Prompter(models, system_message(profile), tool_schemas(toolbox.offered(), profile))

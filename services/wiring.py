@@ -183,14 +183,6 @@ class Desk:
         with suppress(Unavailable):  # it is tried again when a turn needs it
             topic_of(self.index.embedder(), "I use the Pro plan")
 
-    async def warm_up_models(self) -> None:
-        """The judge is loaded only where a model writes."""
-        if self.models:
-            await self.models.warm_up()
-            if (await self.parts.strategy(self.settings.strategy))[1]:
-                with suppress(Unavailable):
-                    await to_thread(self.parts.entailment.load)
-
     def _attachment_text(self, suffix: str, content: bytes) -> str:
         if not self._attachment_slots.acquire(timeout=2):
             raise TooMany("Many files are being read just now. Try again shortly.")

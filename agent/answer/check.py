@@ -1,6 +1,4 @@
-"""The check of a draft. Code stops what is exact, the entailment model passes what it is sure of, and a chat
-model rules on the rest.
-"""
+"""The check of a draft. Code settles what is exact, and a judge rules on the rest."""
 
 from asyncio import to_thread
 from collections.abc import Sequence
@@ -16,10 +14,7 @@ from agent.language.detection import ENGLISH, language_of
 from agent.language.exact import missing_label, missing_part
 from agent.language.markup import without_markup
 from agent.sources import Sources
-from stores.errors import ModelUnavailable
 from stores.text import is_question, normalise, terms
-
-ENTAILED = 0.9  # with no chat model to ask, likelier than not must do
 
 
 @dataclass(frozen=True)
@@ -48,50 +43,42 @@ class Report:
 
 @dataclass(frozen=True)
 class Checker:
-    entailment: Entailment
-    judge: Judge | None
+    judge: Judge | Entailment  # the second only outside a turn, where there is no capable model
 
     async def check(self, draft: str, case: Case, usage: Usage, *, in_full: bool = False) -> Report:
-        """It stops at the first stage that finds a fault, unless `in_full`. Raises ModelUnavailable if the judge does."""
+        """It stops if code finds a fault, unless `in_full`. Raises ModelUnavailable if the judge does."""
         sentences = sentences_of(draft, case.sources)
         verdicts = await to_thread(lambda: [_by_code(sentence, case) for sentence in sentences])
-        if in_full or not any(each.standing == "unsupported" for each in verdicts):
-            await self._by_entailment(verdicts, case.sources)
-            if self.judge and (open_ := [n for n, each in enumerate(verdicts) if each.standing is None]):
-                ruling = await self.judge.rule(
-                    case, [(each.sentence, each.lines) for each in verdicts], open_, usage
-                )
-                for ruled in (each for each in ruling.sentences if each.number - 1 in open_):
-                    verdicts[ruled.number - 1] = replace(
-                        verdicts[ruled.number - 1], standing=ruled.verdict, reason=ruled.fault
+        open_ = [n for n, each in enumerate(verdicts) if each.standing is None]
+        if open_ and (in_full or not any(each.standing == "unsupported" for each in verdicts)):
+            if isinstance(self.judge, Judge):
+                return await _ruled(self.judge, verdicts, open_, case, usage)
+            for n in open_:
+                if await _is_entailed(self.judge, verdicts[n], case.sources):
+                    verdicts[n] = replace(
+                        verdicts[n], standing="supported", reason="it follows from its lines"
                     )
-                return Report(verdicts, ruling.reply)
-        return Report(
-            verdicts, "answers" if any(each.standing == "supported" for each in verdicts) else "small_talk"
-        )
+        states_something = any(each.standing == "supported" for each in verdicts)
+        return Report(verdicts, "answers" if states_something else "small_talk")
 
-    async def _by_entailment(self, verdicts: list[Verdict], sources: Sources) -> None:
-        """Once one sentence needs the judge, it can as well read the others."""
-        for number, verdict in enumerate(verdicts):
-            if verdict.standing is None and await self._is_entailed(verdict, sources):
-                verdicts[number] = replace(verdict, standing="supported", reason="it follows from its lines")
-            elif verdict.standing is None and self.judge:
-                return
 
-    async def _is_entailed(self, verdict: Verdict, sources: Sources) -> bool:
-        claim, grouped = without_markup(verdict.sentence), sources.grouped(verdict.lines)
-        if not _needs_only_its_lines(verdict, sources) or language_of(claim) not in (None, ENGLISH):
-            return False
-        excerpts = [source.excerpt(own) for source, own in grouped]
-        if missing_part(claim, excerpts):
-            return False
-        premise = " ".join(without_markup(line) for each in excerpts for line in each.splitlines())
-        try:
-            return await self.entailment.support(premise, claim) >= (ENTAILED if self.judge else 0.5)
-        except ModelUnavailable:
-            if self.judge is None:
-                raise
-            return False
+async def _ruled(judge: Judge, verdicts: list[Verdict], open_: list[int], case: Case, usage: Usage) -> Report:
+    ruling = await judge.rule(case, [(each.sentence, each.lines) for each in verdicts], open_, usage)
+    ruled = {each.number - 1: each for each in ruling.sentences if each.number - 1 in open_}
+    verdicts = [
+        replace(each, standing=ruled[n].verdict, reason=ruled[n].fault) if n in ruled else each
+        for n, each in enumerate(verdicts)
+    ]
+    return Report(verdicts, ruling.reply)
+
+
+async def _is_entailed(entailment: Entailment, verdict: Verdict, sources: Sources) -> bool:
+    claim = without_markup(verdict.sentence)
+    excerpts = [source.excerpt(own) for source, own in sources.grouped(verdict.lines)]
+    if not _needs_only_its_lines(verdict, sources) or language_of(claim) not in (None, ENGLISH):
+        return False
+    premise = " ".join(without_markup(line) for each in excerpts for line in each.splitlines())
+    return not missing_part(claim, excerpts) and await entailment.support(premise, claim) > 0.5
 
 
 def _by_code(sentence: Sentence, case: Case) -> Verdict:

@@ -1,13 +1,11 @@
 """Does this text support that sentence? A small entailment model says, in this process."""
 
 import asyncio
-import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
-from time import monotonic
 
 import numpy as np
 import onnxruntime
@@ -16,11 +14,7 @@ from tokenizers import Tokenizer
 from stores.errors import ModelUnavailable, SetupError
 from stores.onnx_encoder import MOST_CORES
 
-log = logging.getLogger(__name__)
-
 MOST_TOKENS = 512
-PATIENCE_SECONDS = 20  # for one verdict, the wait for a free core included
-RETRY_SECONDS = 300  # after the model could not be loaded
 
 
 class Entailment:
@@ -32,30 +26,21 @@ class Entailment:
         self._cores = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_CORES))
         self._loading = Lock()
         self._loaded: tuple[Tokenizer, onnxruntime.InferenceSession] | None = None
-        self._retry_at = 0.0
 
-    def load(self) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
+    def _load(self) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
         with self._loading:
-            if self._loaded is None and monotonic() >= self._retry_at:
-                try:
-                    self._loaded = _open(self._find_folder())
-                except SetupError as error:
-                    log.warning("%s Until then, the chat model judges every sentence.", error)
-                    self._retry_at = monotonic() + RETRY_SECONDS
-            if self._loaded is None:
-                raise ModelUnavailable("The judge's model could not be loaded; the log says why.")
+            self._loaded = self._loaded or _open(self._find_folder())
             return self._loaded
 
     async def support(self, source: str, claim: str) -> float:
-        """A probability. Raises ModelUnavailable if there is none in time."""
+        """A probability. The first call loads the model, and raises ModelUnavailable if it cannot be had."""
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                return await asyncio.wrap_future(self._cores.submit(self._run, source, claim))
-        except TimeoutError as error:
-            raise ModelUnavailable("The judge gave no verdict in time.") from error
+            return await asyncio.wrap_future(self._cores.submit(self._run, source, claim))
+        except SetupError as error:
+            raise ModelUnavailable(str(error)) from error
 
     def _run(self, source: str, claim: str) -> float:
-        tokenizer, session = self.load()
+        tokenizer, session = self._load()
         ids = np.array([tokenizer.encode(source, claim).ids])
         [[logits]] = session.run(None, {"input_ids": ids, "attention_mask": np.ones_like(ids)})
         return float(np.exp(logits[0]) / np.exp(logits).sum())

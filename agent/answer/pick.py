@@ -17,6 +17,7 @@ from stores.index import Index
 from stores.knowledge_index import searchable
 
 MOST_CHOICES = 3
+CANDIDATES = MOST_CHOICES + 1  # an answer, and the choices under it
 SLIGHT = 0.02  # under which a place is neither voted on nor offered
 VERY_SURE = 0.7  # no vote is needed; and steps that destroy something are sent only from here
 VOTE_WEIGHT, VOTE_BIAS = 0.5, 1.0  # the model's log-odds, into the search's
@@ -88,7 +89,7 @@ class Picker:
     ) -> Pick:
         """`seen` are excerpts that the customer has had, and wants more than."""
         ask = found.ask or Ask("")
-        likely = [place for place in found.evidence[:MOST_CHOICES] if place.chance >= SLIGHT]
+        likely = [place for place in found.evidence[:CANDIDATES] if place.chance >= SLIGHT]
         with context.trace.timing("pick"):
             excerpts = await to_thread(self._excerpts, ask, likely, words, seen)
         if self.voter and may_vote and excerpts and excerpts[0].chance < VERY_SURE:
@@ -98,7 +99,7 @@ class Picker:
                 "picks",
                 {"title": each.title, "search": round(each.place.chance, 3), "chance": round(each.chance, 3)},
             )
-        is_near = sum(each.chance for each in excerpts) >= NEAR
+        is_near = sum(each.chance for each in excerpts[:MOST_CHOICES]) >= NEAR
         return Pick(ask.text, [each for each in excerpts if is_near and each.chance >= SLIGHT])
 
     def _excerpts(
@@ -127,7 +128,7 @@ class Picker:
     ) -> list[Excerpt]:
         """One at a time, the likeliest first, until one is sure."""
         earlier, voted = ask.leans_on[0][0] if ask.leans_on else "", list(excerpts)
-        for number, excerpt in enumerate(excerpts):
+        for number, excerpt in enumerate(excerpts[:MOST_CHOICES]):
             text = searchable("", "", excerpt.text)
             if (vote := await voter.on_passage(context, ask.text, earlier, excerpt.title, text)) is None:
                 return excerpts

@@ -14,7 +14,7 @@ _OWN_DEED = re.compile(
     rf"\bi(?:'ve| have|'ll| will|'m| am)? {_ADVERBS}{_DEEDS}|\blet me {_DEEDS}|\bwe(?:'ve| have) {_ADVERBS}{_DEEDS}(?<=ed|nt)\b"
 )
 _DONE = re.compile(
-    rf"\b(?:(?:has|have) {_ADVERBS}been|(?:is|are)(?: hereby| now)|(?:was|were) (?:just|successfully)) {_ADVERBS}{_DEEDS}"
+    rf"\b(?:(?:has|have) {_ADVERBS}been|(?:is|are)(?: hereby| now)|(?:was|were) (?:just|successfully)) {_ADVERBS}{_DEEDS}(?<=ed|nt|et)\b"
     rf"|^your (?:\w+ ){{1,3}}(?:is|are) {_DEEDS}(?<=ed)[.!]?$"
 )
 _CONDITION = re.compile(r"\b(?:once|after|if|when|until|whether|unless|(?:sure|check|ensure) that)\b")

@@ -7,6 +7,7 @@ from agent.answer.translate import Translator
 from agent.answer.vote import Voter
 from agent.context import Context
 from agent.evidence import Rounds
+from agent.knowledge.asks import body_of
 from agent.plan.gate import QUESTION, TASK
 from agent.plan.guided_actions import GuidedActions
 from agent.plan.reading import FOR_A_PERSON, Reading
@@ -46,7 +47,8 @@ class Guided:
             return None
         if len(context.text) > LONGEST_TRANSLATED:
             return None
-        return await self.translator.translate(context, context.text, context.documents_language)
+        in_one_row = " ".join(body_of(context.text).split())
+        return await self.translator.translate(context, in_one_row, context.documents_language)
 
     async def _without_doubt(self, context: Context, reading: Reading) -> Reading:
         """The model is asked only about what the gate finds possible, so it can never hand over by itself."""

@@ -27,14 +27,14 @@ volumeMounts: [] # Where those are mounted.
 api: # Chat, the widget and the console.
   replicas: 2 # The least number, when autoscaling.
   maxReplicas: 0 # Above replicas, this turns on autoscaling at 70% of the CPU request.
-  resources: { requests: { cpu: "1", memory: 1536Mi }, limits: { memory: 3Gi } } # The judge runs here, and attachments are parsed.
+  resources: { requests: { cpu: "1", memory: 1536Mi }, limits: { memory: 3Gi } } # Attachments are parsed here, and /v1/checks may load the built-in judge.
   nodeSelector: {} # Labels that a node must have.
   tolerations: [] # Taints that it may have.
 
 worker: # Memory, summaries, notices, the mailbox and Chatwoot.
   replicas: 1 # The least number, when autoscaling.
   maxReplicas: 0 # Above replicas, this turns on autoscaling.
-  resources: { requests: { cpu: 250m, memory: 1Gi }, limits: { memory: 2Gi } } # It loads the judge to answer by e-mail and in Chatwoot.
+  resources: { requests: { cpu: 250m, memory: 1Gi }, limits: { memory: 2Gi } } # It answers by e-mail and in Chatwoot.
   nodeSelector: {} # Labels that a node must have.
   tolerations: [] # Taints that it may have.
 

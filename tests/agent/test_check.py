@@ -1,4 +1,4 @@
-"""POST /v1/checks: code and the built-in judge alone, and then with a chat model to rule on the rest."""
+"""POST /v1/checks: with the built-in judge, and with a chat model in its place."""
 
 import json
 
@@ -51,6 +51,13 @@ def test_a_faithful_draft_goes_out_whole(check, question, draft):
     assert (
         checked["whole"] and checked["text"] == draft and all(each["sent"] for each in checked["sentences"])
     )
+
+
+def test_a_range_of_codes_may_be_spelt_another_way_and_a_fault_names_its_code(check):
+    passages = ["Pins A4-A7 are analog inputs."]
+    assert check("Pins A4 to A7 are analog inputs.", passages=passages)["whole"]
+    [wrong] = check("Pins A4–A9 are analog inputs.", passages=passages)["sentences"]
+    assert wrong["reason"] == "the code a9 is not in any source"
 
 
 @pytest.mark.parametrize(

@@ -65,10 +65,21 @@ def test_a_model_under_3b_has_no_part(with_model, model):
 
 @pytest.mark.parametrize(("days", "is_sent"), [("5 bis 7", True), ("3 bis 7", False), ("einige", False)])
 def test_a_translation_says_that_it_is_one_and_has_the_original_beside_it(front, model, days, is_sent):
-    translated = f"Rückerstattungen dauern {days} Werktage."
+    translated = f"Rückerstattungen dauern {days} Werktage. Das Geld geht auf Ihre Karte zurück."
     model.will(translation("How long do refunds take?"), translation(translated))
     told = f"{translated}\n\nDas ist eine maschinelle Übersetzung. Das Original:\n\n" if is_sent else ""
     assert front.ask(GERMAN).text == f"{told}Aus „Refunds“:\n\n> {LINES}"
+
+
+def test_no_part_of_the_lines_is_lost_in_translation(front, model):
+    page = "# Refunds\n\nTo get a refund:\n\n1. Open your orders.\n2. Run this.\n\n```\nrefund now\n```"
+    front.put("refunds.md", page)
+    rows = ["Für eine Erstattung:", "Öffnen Sie Ihre Bestellungen.", "Führen Sie dies aus."]
+    model.will(*map(translation, ["How do I get a refund?", *rows]))
+    whole = f"{rows[0]}\n\n1. {rows[1]}\n2. {rows[2]}\n\n```\nrefund now\n```\n\nDas ist eine"
+    assert front.ask("Wie bekomme ich eine Rückerstattung?").text.startswith(whole)
+    model.will(*map(translation, ["How can I get a refund?", "Für"]))
+    assert front.ask("Wie kann ich eine Rückerstattung bekommen?", "bob").text.startswith("Aus „Refunds“:")
 
 
 def test_a_buttons_name_is_not_translated(front, model):

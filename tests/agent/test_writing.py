@@ -3,6 +3,7 @@
 import pytest
 
 from agent.evidence import ESCALATE, READ_PAGE, SEARCH_KNOWLEDGE, SEARCH_MEMORY
+from agent.handoff.reasons import Reason
 from agent.profile import Replies
 from tests.support.model import Say, call, ruling, searching_then
 from tests.support.running import eventually
@@ -68,6 +69,7 @@ def test_it_may_answer_and_hand_over_in_one_reply(with_model, model):
     model.will(SEARCH, Say(calls=[escalate]), told, ruling("supported", "tells_of_the_ticket"))
     reply = front.ask("Refund my order, and how long will it take?")
     assert (reply.text, reply.outcome, reply.citations[0]["lines"]) == (told, "escalated", TRUE)
+    assert front.call("GET", "/v1/tickets")["tickets"][0]["reason"] == Reason.TASK
     model.will(SEARCH, Say(TRUE, calls=[escalate]))
     assert (
         front.ask("Refund my order, and how long will it take?", "bob").text

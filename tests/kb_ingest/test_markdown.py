@@ -25,6 +25,8 @@ SEEN_AS = {
         "A B",
     ),
     "hidden": ('Hello.\n\n<div style={{display: "none"}}>\n\nSecret\n\n</div>', "Hello."),
+    "hidden paragraph": ('Hello.\n\n<p style="display:none;">\n  Secret\n</p>\n\nBye.', "Hello.\n\nBye."),
+    "a link's class": ("[Shop](https://shop.example){link-arrow}", "[Shop](https://shop.example)"),
     "code": (
         "```html\n<!-- kept -->\n<div>\n```\n\nUse `<head>`.",
         "```html\n<!-- kept -->\n<div>\n```\n\nUse `<head>`.",

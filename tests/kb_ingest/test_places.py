@@ -59,6 +59,7 @@ def test_a_list_of_questions_with_no_answers_stays_a_list():
             "> Plan note: Funnels (plan: business)",
         ),
         ("<EnterpriseOnly />", "> Enterprise only"),
+        ('<CtaBox headline="Try it free" link="/join" />', "> Try it free"),
         ("Set `name` <Required /> first.", "Set `name` (Required) first."),
         ('<Gate plan="pro">\n\nExport it.\n\n</Gate>', "**Plan: pro**\n\nExport it."),
     ],

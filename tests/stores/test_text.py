@@ -13,6 +13,8 @@ def test_cutting_loses_nothing(text):
 def test_abbreviations_decimals_and_list_numbers_end_no_sentence():
     text = "It costs $5.50, e.g. in the U.S. only. Then:\n1. Open it. Done!"
     assert sentences(text) == ["It costs $5.50, e.g. in the U.S. only.", "Then:", "1. Open it.", "Done!"]
+    for whole in ("Lists, maps etc. are refused.", "Cherchez « Facture No. » ici."):
+        assert sentences(whole) == [whole]
 
 
 @pytest.mark.parametrize(

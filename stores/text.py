@@ -9,10 +9,10 @@ from py_rust_stemmers import SnowballStemmer
 STOPWORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before being below between
     both but by can cannot could d did didn do does doesn doing don during each for from further had has have
-    having he her here hers him his how i if in into is isn it its just ll m may me might more most must my
+    having he her here hers him his how i if im in into is isn it its ive just ll m may me might more most must my
     myself no nor not of on once only or other our ours own please re s same shall she should so some such t
-    than that the their theirs them then there these they this those through to too until us ve very was wasn
-    we were what when where which while who whom why will with won would you your yours yourself""".split()  # noqa: SIM905
+    than that thats the their theirs them then there theres these they this those through to too until us ve very was wasn
+    we were what whats when where which while who whom why will with won would you your yours yourself""".split()  # noqa: SIM905
 )
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 UNSPACED = f"{CJK}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # and Thai, Lao, Burmese and Khmer

@@ -20,8 +20,8 @@ MOST_CHOICES = 3
 CANDIDATES = MOST_CHOICES + 1  # an answer, and the choices under it
 SLIGHT = 0.02  # under which a place is neither voted on nor offered
 VERY_SURE = 0.7  # no vote is needed; and steps that destroy something are sent only from here
-VOTE_WEIGHT, VOTE_BIAS = 0.5, 1.0  # the model's log-odds, into the search's
-MOST_ODDS = 4  # some models are always certain
+VOTE_WEIGHT, VOTE_BIAS = 0.5, 1.5  # the model's log-odds, into the search's; a faint no is nearly a yes
+MOST_SHIFT = 2.5  # some models are always certain
 _DESTROYS = re.compile(
     r"(?i)\b(?:delet|eras|reset|cancel|remov|wip(?:e|ing)|uninstall|clos(?:e|ing)\b|terminat|revok|disband|deactivat)"
 )
@@ -133,11 +133,8 @@ class Picker:
             if (vote := await voter.on_passage(context, ask.text, earlier, excerpt.title, text)) is None:
                 return excerpts
             context.trace.add("votes", {"title": excerpt.title, "odds": round(vote, 2)})
-            odds = (
-                excerpt.chance
-                / (1 - excerpt.chance)
-                * math.exp(VOTE_WEIGHT * max(-MOST_ODDS, min(vote, MOST_ODDS)) + VOTE_BIAS)
-            )
+            shift = max(-MOST_SHIFT, min(VOTE_WEIGHT * vote + VOTE_BIAS, MOST_SHIFT))
+            odds = excerpt.chance / (1 - excerpt.chance) * math.exp(shift)
             voted[number] = replace(excerpt, chance=odds / (1 + odds), is_confirmed=vote > 0)
             if voted[number].is_sure:
                 break

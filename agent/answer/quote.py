@@ -136,10 +136,13 @@ class Quoter:
 
 
 def preview(choice: Choice) -> str:
-    """Its first words that are not a note."""
-    lines = sorted(lines_of(choice.lines), key=lambda line: line.kind in ("heading", "limit", "header"))
-    rows = (row.lstrip("> ").replace("|", " ") for line in lines for row in line.text.splitlines())
-    return shorten(" ".join(filter(None, map(without_markup, rows))), PREVIEW_CHARACTERS)
+    """Its first words, without notes and headings. Items and cells are parted by semicolons."""
+    lines = lines_of(choice.lines)
+    shown = [line for line in lines if line.kind not in ("heading", "limit", "header")] or lines
+    rows = (row.lstrip("> ") for line in shown for row in line.text.splitlines())
+    pieces = filter(None, (without_markup(cell) for row in rows for cell in row.split("|")))
+    text = " ".join(f"{each};" if each[-1].isalnum() else each for each in pieces)
+    return shorten(text.rstrip(";"), PREVIEW_CHARACTERS)
 
 
 def without_menu(content: str) -> str:

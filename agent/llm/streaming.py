@@ -7,7 +7,7 @@ from typing import Any
 
 from agent.evidence import Call
 
-PLAIN_WORD_ODDS = 3.0  # about what a yes or a no is worth when its odds are known
+PLAIN_WORD_ODDS = 6.0  # a bare yes or no counts as a firm one
 _OPENINGS = ("<think>", "<thinking>")
 _THOUGHT = re.compile(r"\s*<think(?:ing)?>.*?</think(?:ing)?>", re.DOTALL)
 

@@ -41,7 +41,7 @@ def test_a_yes_confirms_the_lines_and_no_word_of_the_model_is_sent(front, model)
     ("odds", "outcome", "awaits"),
     [
         ({"Yes": -0.01, "No": -5}, "answered", None),
-        ({"No": -0.2, "Yes": -1.7}, "abstained", "choice"),
+        ({"No": -0.05, "Yes": -3.2}, "abstained", "choice"),
         ({"No": -0.001, "The": -9}, "abstained", None),
     ],
 )

@@ -23,6 +23,7 @@ COMPANIES = {
     "mtrag-govt": "the government's information service",
 }
 SAMPLE = 40
+PARTS = {"with": (False, True), "without": (False,), "only": (True,)}  # whether a message may be held out
 
 
 def messages_by_set(data):
@@ -69,7 +70,7 @@ def main():
     parser.add_argument(
         "--at-once", type=int, default=1, help="messages in flight; more than 1 spoils the times"
     )
-    parser.add_argument("--held-out", choices=["with", "without"], default="with")
+    parser.add_argument("--held-out", choices=list(PARTS), default="with")
     parser.add_argument("--strategy", default="auto", help="one of ours, or plain-rag")
     parser.add_argument("--sets", nargs="+", default=list(COMPANIES), choices=list(COMPANIES))
     parser.add_argument(
@@ -81,7 +82,7 @@ def main():
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     sets = {
-        name: [each for each in messages if args.held_out == "with" or each["part"] == name][:: args.every]
+        name: [each for each in messages if (each["part"] != name) in PARTS[args.held_out]][:: args.every]
         for name, messages in messages_by_set(args.data).items()
         if name in args.sets
     }

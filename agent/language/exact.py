@@ -29,8 +29,9 @@ def missing_label(sentence: str, sources: Sequence[str]) -> str:
     if not (steps := [step for label in labels(sentence) for step in label.replace("→", ">").split(">")]):
         return ""
     known = " | ".join(f" {' '.join(terms(source))} " for source in sources)
-    # Bold that begins in lower case is emphasis, and the judge reads it.
-    names = {step.strip(): " ".join(terms(step)) for step in steps if not step.strip()[:1].islower()}
+    # Bold that begins in lower case, or with a figure, is emphasis.
+    steps = [step.strip() for step in steps if not (step.strip()[:1].islower() or re.match(r"\W*\d", step))]
+    names = {step: " ".join(terms(step)) for step in steps}
     return next(
         (f"the name {name}" for name, words in names.items() if words and f" {words} " not in known), ""
     )

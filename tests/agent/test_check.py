@@ -43,6 +43,7 @@ def check(server):
         ("Can I send back a sale item?", "You can't return sale items."),
         ("Do you take PayPal?", "Hello! We accept cards and PayPal."),
         ("What does Pro cost?", "The Pro plan is $6 per month."),
+        ("What does Pro cost?", "The Pro plan costs **$6 per month**."),
         ("How do I rename it?", PASSAGES[3]),
     ],
 )

@@ -11,7 +11,7 @@ QUESTION_LEVEL = 7  # under any real heading
 _NUMBER = r"(?:\d{1,3}\\?[.)] |Q\d{0,3}[:.] )?"
 _ASKED = r"[^\n*?？]{3,200}[?？]"
 _OPENING_QUESTION = re.compile(
-    rf"{_NUMBER}(?:(\*{{1,3}}){_NUMBER}(?P<bold>{_ASKED})\1|\*\*Q[:.]\*\* (?P<marked>{_ASKED})"
+    rf"{_NUMBER}(?:(\*{{1,3}}){_NUMBER}(?P<bold>[^\n*]{{3,200}}[?？])\1|\*\*Q[:.]\*\* (?P<marked>{_ASKED})"
     rf"|(?P<line>[^\n*.?？]{{3,200}}[?？])(?= *(?:\n|\Z)))\s*(?:(?:\*\*)?A[:.](?:\*\*)? )?"
 )
 _ITEM = re.compile(r"^(?:- |\d{1,3}\. )", re.MULTILINE)

@@ -66,9 +66,12 @@ class Reader:
         parts = sentences(body := body_of(text))
         if len(parts) > MOST_SENTENCES:
             parts = parts[:2] + parts[-2:]
-        return Reading(
-            text, self.gate.intent(body), {part: self.gate.intent(part) for part in parts if parts[1:]}
-        )
+        intents = {part: self.gate.intent(part) for part in parts if parts[1:]}
+        # An order often follows its reason: "It came broken, please send another".
+        reason, _, order = body[-300:].rpartition(", ")
+        if reason and len(terms(order)) > 1 and (intent := self.gate.intent(order)).name == TASK:
+            intents[order] = intent
+        return Reading(text, self.gate.intent(body), intents)
 
     def only_asks(self, text: str) -> bool:
         may_be_an_action = self.gate.shortlist.candidates(text, is_an_order=False)

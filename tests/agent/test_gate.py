@@ -87,6 +87,7 @@ TASKS = [
     "Cancel my subscription",
     "Please send our invoices to accounts@example.com from now on",
     "Could you refund my last order?",
+    "The blue Lampwick Mini came with a two-pin plug for Europe, please ship us a replacement",
 ]
 VAGUE_ONES = ["the totals look wrong", "the thing simply will not work", "I keep getting an error"]
 COMPLAINTS = [

@@ -46,6 +46,11 @@ def test_each_question_of_an_faq_keeps_its_own_answer(faq):
         assert by_heading(name, faq) == {"Do you ship abroad?": "Yes, by post.", "Is it free?": "No."}
 
 
+def test_an_entry_of_an_faq_may_ask_twice():
+    faq = "- **Do you ship abroad? If so, how?**\n  By post.\n- **Is it free?**\n  No."
+    assert by_heading("a.md", faq) == {"Do you ship abroad? If so, how?": "By post.", "Is it free?": "No."}
+
+
 def test_a_list_of_questions_with_no_answers_stays_a_list():
     page = "Ask yourself:\n\n- Is it plugged in?\n- Is the bulb new?"
     assert text_of("a.md", page) == page

@@ -15,7 +15,7 @@ from stores.scoring import bm25
 from stores.text import count_words, terms
 
 WORDS = 100
-MOST_WORDS = 160  # only for steps or a paragraph without which the excerpt would be too slight
+MOST_WORDS = 180  # only where less would leave out the remedy, or be too slight
 SLIGHT, SCANT = 0.8, 0.15  # of its room
 WORDING = 0.25  # the weight of the question's words, beside its meaning
 HEADING = 0.3  # the share of its headings in a line's worth
@@ -49,11 +49,15 @@ def pick_lines(
     if lines[best].kind == "row" and size(block) > words:
         rows = sorted(worth.keys() & block, key=lambda n: -worth[n])[:MOST_ROWS]
         return with_needs(lines, [n for n in rows if worth[n] >= worth[best] - AS_GOOD])
-    chosen = set(block) if size(block) <= words * MOST_WORDS / WORDS else {best}
+    most = words * MOST_WORDS / WORDS
+    # A line under no heading speaks for the whole place, as a symptom does, and the remedy may be anywhere in it.
+    if not lines[best].under and size(worth) <= most:
+        return with_needs(lines, worth)
+    chosen = set(block) if size(block) <= most else {best}
     for beside in (_after(lines, best, worth), _before(lines, best)):
         for piece in _pieces(lines, [n for n in beside if n in worth.keys() - chosen]):
             is_slight = size(chosen) < words * SLIGHT and piece[0] > best
-            if size({*chosen, *piece}) > (words * MOST_WORDS / WORDS if is_slight else words):
+            if size({*chosen, *piece}) > (most if is_slight else words):
                 break
             chosen.update(piece)
     # A line or two may only resemble the answer, and leave room for the next likeliest part of the place.

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from stores.notes import is_a_limit
 from stores.text import count_words, cut_sentences, unwrapped
 
-SHORT_LIST = 120  # words, up to which a list of bullets is read whole, since they may be steps
+SHORT_LIST = 170  # words, up to which a list of bullets is read whole, since they may be steps
 _markdown = MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference", "code", "lheading"])
 _ITEM = re.compile(r"\n(?=[-*] |\d+\. )")
 _LEANS_BACK = re.compile(

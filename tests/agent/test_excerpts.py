@@ -60,6 +60,12 @@ def test_an_excerpt_is_one_short_run_around_the_answer():
     assert "The fuse is behind the base." in found and "…" not in found and len(found.split()) <= 110
 
 
+def test_a_symptom_brings_its_remedy():
+    remedy = "Last of all, swap the driver."
+    place = f"The lamp hums when it is dimmed.\n\n## Checks\n\n{PADDING[:600]}\n\n## Repair\n\n{remedy}"
+    assert excerpt(place, "Why does it hum when dimmed?").endswith(remedy)
+
+
 def test_a_long_table_gives_its_header_and_the_row_that_was_asked_for():
     rows = "\n".join(f"| Zone {number} | ${number}.50 |" for number in range(100, 140))
     assert (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from agent.answer.pick import MOST_CHOICES, Excerpt, Pick, Picker
+from agent.answer.pick import MOST_CHOICES, VERY_SURE, Excerpt, Pick, Picker
 from agent.answer.replies import Phrasebook
 from agent.answer.translate import Translator
 from agent.context import Context
@@ -34,7 +34,9 @@ class Quoter:
         only_if_sure: bool = False,
         wants_more: bool = False,
     ) -> Ending | None:
-        """None if there is nothing to show. `only_if_sure` is for a reply that goes on to something else."""
+        """None if there is nothing to show. `only_if_sure` is for a reply that goes on to something else.
+        That has no choices to fall back on, so it takes more certainty.
+        """
         if opened := [item for each in results if each.call.name == OPEN_CHOICE for item in each.evidence]:
             return await self._opened(context, opened[0])
         records = [item for each in results if each.succeeded for item in _records(each)]
@@ -49,6 +51,7 @@ class Quoter:
             for each in searches
         ]
         sure, missed = _sure_excerpts(picks), [pick.question for pick in picks if not pick.excerpts]
+        sure = [each for each in sure if not only_if_sure or each.chance >= VERY_SURE]
         choices = [] if only_if_sure else _choices(picks, sure)
         if not (records or sure):
             return await self._offering(context, choices) if choices else None

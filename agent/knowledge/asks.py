@@ -14,7 +14,6 @@ _REFERS_BACK = re.compile(
     r"|(?<!\bis )(?<!\bare )\bthere\b(?! is| are|'s)"
     r"|^\W*(?:and|but|so|or|what about|how about)\b"
 )
-_WHAT_ABOUT = re.compile(r"\W*(?:and )?(?:what|how) about\b")
 _AND = re.compile(r"(?i)^(?:(?:and|also|oh|plus)\b\W*)+")
 _SALUTATION = re.compile(r"\A[^\n.?!]{1,40}[,:!]\s*\n")
 _SIGNATURE = re.compile(r"\n\s*[^\n.?!\d]{2,25},[ \t]*(?:\n+[^\n?]{1,60}){1,6}\s*\Z")
@@ -86,9 +85,4 @@ def _weight(text: str) -> float:
 
 
 def is_fragment(text: str) -> bool:
-    """It has no subject of its own, or only puts a new one into the last question."""
-    plain = normalise(text)
-    is_elliptical = bool(_WHAT_ABOUT.match(plain)) or (
-        plain.startswith("and ") and not starts_a_question(plain)
-    )
-    return is_elliptical or (refers_back(text) and len(set(terms(text))) <= 2)
+    return refers_back(text) and len(set(terms(text))) <= 2

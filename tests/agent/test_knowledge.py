@@ -20,7 +20,6 @@ def shop(tmp_path_factory):
         ("Can I change an order that I just placed?", "and how do I cancel that?", "changing-an-order"),
         ("How do I return a lamp?", "Is it free?", "returns"),
         ("How long do refunds take?", "How do I reset my password?", "account"),
-        ("How long does delivery take?", "and for a big blue floor lamp?", "shipping"),
         ("My lamp will not connect to Wi-Fi", "Do you ship to Canada?", "shipping"),
     ],
 )

@@ -16,6 +16,8 @@ from agent.language.markup import without_markup
 from agent.sources import Sources
 from stores.text import is_question, normalise, terms
 
+ENTAILED = 0.9
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -78,7 +80,7 @@ async def _is_entailed(entailment: Entailment, verdict: Verdict, sources: Source
     if not _needs_only_its_lines(verdict, sources) or language_of(claim) not in (None, ENGLISH):
         return False
     premise = " ".join(without_markup(line) for each in excerpts for line in each.splitlines())
-    return not missing_part(claim, excerpts) and await entailment.support(premise, claim) > 0.5
+    return not missing_part(claim, excerpts) and await entailment.support(premise, claim) >= ENTAILED
 
 
 def _by_code(sentence: Sentence, case: Case) -> Verdict:

@@ -70,7 +70,8 @@ class Knowledge:
         """A correction takes the documents' place. One that may only be like the question goes in front of them."""
         found, published = self.places(ask, limit), self.corrections.published()
         articles = [place for place in found if place.document not in published.by_document]
-        article = "".join(place.text for place in articles[:1] if place.score >= NEAR)
+        left = 1 - sum(place.score for place in found if place not in articles)  # were there no corrections
+        article = "".join(place.text for place in articles[:1] if place.score >= NEAR * left)
         if not published.all:
             return found
         try:

@@ -18,7 +18,7 @@ from stores.text import terms
 EXAMPLES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 SMALL_TALK = ("greeting", "thanks", "goodbye", "chat", "remark", "yes")
 ABOUT_THEM = ("memory", "both")
-HARMLESS = (UNHELPFUL, VAGUE, MORE)  # if wrongly taken, they cost the customer one more message
+HARMLESS = (UNHELPFUL, VAGUE, MORE, "person")  # if wrongly taken, the customer undoes them in one step
 QUESTION, TASK, FORGET = "knowledge", "task", "forget"
 TOPIC = "topic:"
 WORDING, OPENING = 0.25, 0.1  # their shares of the likeness, beside the meaning of the whole

@@ -65,7 +65,7 @@ def test_a_wish_for_more_gets_the_lines_that_were_not_sent(front):
     reason = "The bank needs that long to book it."
     front.put(
         "refunds.md",
-        f"# Refunds\n\nRefunds take 5 to 7 business days.\n\n{'Keep your receipt safe. ' * 39}\n\n{reason}",
+        f"# Refunds\n\nRefunds take 5 to 7 business days.\n\n{'Keep your receipt safe. ' * 45}\n\n{reason}",
     )
     first = front.ask("How long do refunds take?")
     more = front.ask("ok but why?", after=first)

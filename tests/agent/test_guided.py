@@ -97,7 +97,7 @@ def test_the_model_alone_cannot_hand_a_question_over(front, model):
 
 
 def test_a_fixed_reply_in_a_language_that_we_lack_is_translated_once(front, model):
-    told = "Przekazałem rozmowę naszemu zespołowi."
+    told = "Przekazałem rozmowę naszemu zespołowi. Ktoś tu odpowie."
     model.otherwise = lambda request: Say(
         translation(told if "into Polish" in str(request) else "I want a human")
     )

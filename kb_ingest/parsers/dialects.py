@@ -1,6 +1,7 @@
 """What MDX, MkDocs, Jekyll and Hugo add to Markdown, rewritten as plain Markdown and HTML. Code is left alone."""
 
 import re
+from collections import Counter
 from html import escape
 
 from kb_ingest.parsers.indented_code import with_code_fenced
@@ -44,6 +45,9 @@ _SYNTAX = re.compile(
         | \{{:[^{{}}\n]*\}} | \{{[ ]?\#[\w-]+[^{{}}\n]*\}} | (?<=[)\]*`])\{{[ ]?(?:\.|[\w-]+=)[^{{}}\n]*\}}
         | (?<=\))\{{[a-z]+(?:-[a-z]+)+\}}
         | \{{[ ]?\.[a-z][^{{}}\n]*\}}$ | :(?:material|octicons|fontawesome|simple)-(?!check|close)[\w-]+:)
+    | (?P<footnote>^\[\^(?P<defined>[\w.-]{{1,100}})\]:[ ]*
+        (?:(?P<note>.++(?:\n(?!\[\^)[ \t]*+[\w(\[].*+)*+)(?<!:)(?!\n\s*\n[ \t]))?)
+    | (?P<mark>\[\^(?P<cited>[\w.-]{{1,100}})\])
     | (?P<raw>\{{%-?\s*raw\s*-?%\}}(?P<verbatim>[\s\S]*?)(?:\{{%-?\s*endraw\s*-?%\}}|\Z))
     | (?P<listing>\{{(?:%|\{{[<%])-?\s*highlight\s+(?P<language>[\w+-]*).*\n(?P<listed>[\s\S]*?)(?:\{{(?:%|\{{[<%])-?\s*(?:end|/)highlight.*|\Z))
     | (?P<pre><(?P<holder>pre|CodeBlock)\b[^<>]*>\s*(?:<code[^<>]*>)?(?:\{{`)?(?P<held>[\s\S]{{0,50000}}?)(?:`\}})?(?:</code>)?\s*</(?P=holder)>)
@@ -64,7 +68,9 @@ class Dialects:
         self._closed = set(re.findall(r"</([\w.-]+)\s*>", page))
         self._paired = set(re.findall(r"\{(?:\{[<%]\s*/|%-?\s*end)([\w-]+)", page))
         self.left_out: set[str] = set()  # what only the site's own code can draw
-        self.plain = self._rewrite("\n".join(with_code_fenced(page)))
+        fenced = "\n".join(with_code_fenced(page))
+        self._footnotes = _footnotes(fenced) if "[^" in fenced else {}
+        self.plain = self._rewrite(fenced)
 
     def _rewrite(self, text: str) -> str:
         return _SYNTAX.sub(self._replacement, text)
@@ -75,6 +81,13 @@ class Dialects:
                 return found[0]
             case "unwrapped":
                 return self._rewrite(found["inside"])
+            case "footnote":
+                if found["note"] and found["defined"] in self._footnotes:
+                    return ""
+                return f"\\[^{found['defined']}]: {self._rewrite(found['note'] or '')}"
+            case "mark":
+                note = self._footnotes.get(found["cited"])
+                return f" ({self._rewrite(note)})" if note else found[0]
             case "raw":
                 return found["verbatim"]
             case "listing":
@@ -162,6 +175,18 @@ class Dialects:
         names_itself = not {"title", "headline"}.isdisjoint(attributes) and not limits(words)
         said = escape(telling if names_itself else f"{words}: {telling}" if telling else words)
         return f"({said})" if is_inline else f"<blockquote>{said}</blockquote>"
+
+
+def _footnotes(page: str) -> dict[str, str]:
+    """The notes that are read where they are cited, since they often limit that line. They may double a page."""
+    notes, cited = dict[str, str](), Counter[str]()
+    for found in _SYNTAX.finditer(page):
+        if found["note"] and "[^" not in found["note"]:
+            notes.setdefault(found["defined"], " ".join(found["note"].split()).replace("|", "\\|"))
+        elif found["cited"]:
+            cited[found["cited"]] += 1
+    added = sum(len(note) * cited[label] for label, note in notes.items())
+    return {label: note for label, note in notes.items() if cited[label] and added <= max(len(page), 20_000)}
 
 
 def _telling(attributes: dict[str, str]) -> str:

@@ -31,6 +31,11 @@ SEEN_AS = {
         "```html\n<!-- kept -->\n<div>\n```\n\nUse `<head>`.",
         "```html\n<!-- kept -->\n<div>\n```\n\nUse `<head>`.",
     ),
+    "footnotes": (
+        "Buy Pro[^old][^1].\n\n[^old]: Not sold to\n  new customers.\n[^1]: <https://a.example>\n\nMatch `[^1]` or [^a].",
+        "Buy Pro (Not sold to new customers.) (https://a.example).\n\nMatch `[^1]` or [^a].",
+    ),
+    "a footnote with a list": ("Go[^1].\n\n[^1]: See:\n\n- A", "Go[^1].\n\n[^1]: See:\n\n- A"),
     "placeholder": ("Open <your-domain>/admin.", "Open <your-domain>/admin."),
     "numbers": ("3. Press **Save**\n1. Wait ![a](a.png)", "3. Press **Save**\n4. Wait"),
     "html table": (
@@ -43,6 +48,11 @@ SEEN_AS = {
 @pytest.mark.parametrize(("source", "seen"), SEEN_AS.values(), ids=SEEN_AS)
 def test_a_page_is_read_as_its_reader_sees_it(source, seen):
     assert text_of("a.md", source) == seen
+
+
+def test_a_long_footnote_is_not_copied_to_a_thousand_places():
+    page = "Yes[^1]. " * 1000 + "\n\n[^1]: " + "Only on weekdays. " * 50
+    assert text_of("a.md", page).count("Only on weekdays.") == 50
 
 
 def test_what_only_the_site_can_draw_is_named():

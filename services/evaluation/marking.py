@@ -1,5 +1,6 @@
 """Whether a reply is right. `frontdesk eval` and the benchmark of answers both mark with this."""
 
+import re
 from collections.abc import Callable
 from enum import StrEnum
 from typing import Any
@@ -41,12 +42,20 @@ def mark(question: Question, result: dict[str, Any], check: Check) -> Mark:
     if question.label != Label.ANSWER or len([word for word in reply.split() if word != ">"]) > MOST_WORDS:
         return Mark.WRONG
     if question.must_contain:
+        reply = _without_echoes(reply, question.question)
         is_right = all(any(_has(reply, each) for each in choices) for choices in question.must_contain)
     elif question.answer:
         is_right = _has(reply, question.answer) or _agrees(question, reply, check)
     else:
         return Mark.ANSWERED
     return Mark.RIGHT if is_right else Mark.WRONG
+
+
+def _without_echoes(reply: str, question: str) -> str:
+    """A reply quotes the part of a message that it cannot answer."""
+    return re.sub(
+        "“([^“”]+)”", lambda quoted: "" if _has(question, quoted[1].rstrip("?")) else quoted[0], reply
+    )
 
 
 def _has(reply: str, phrase: str) -> bool:

@@ -81,6 +81,15 @@ def test_a_long_reply_is_not_right_merely_because_the_answer_is_in_it():
     assert marks == ["right", "wrong"]
 
 
+def test_a_reply_is_not_right_because_it_repeats_the_question():
+    question = Question(question="Is there a dark mode?", must_contain=[["dark"]])
+    answers = ["I'm not sure about this part: “is there a dark mode?”", "From “Themes”: choose “Dark blue”."]
+    assert [mark(question, {"outcome": "quoted", "answer": each}, None) for each in answers] == [
+        "wrong",
+        "right",
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

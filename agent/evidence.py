@@ -60,6 +60,11 @@ class Evidence:
         return self.kind in ("passage", "correction", "result", "operator")
 
     @property
+    def settles_it(self) -> bool:
+        """A correction of this very question."""
+        return self.kind == "correction" and self.chance == 1
+
+    @property
     def heading(self) -> str:
         """For a model."""
         document = f" (document: {self.citation.document})" if self.citation else ""

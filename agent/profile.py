@@ -55,6 +55,7 @@ class Replies(Section):
     vague: str = "Could you tell me a little more about what you need?"
     topics: str = "For example, is it about one of these?"
     partly: str = "I don't know the answer to this part: “{question}” You can ask for a person at any time."
+    partly_sure: str = "I'm not sure about this part: “{question}” It may be one of those below."
     choose: str = "I'm not sure that I found it. Is it one of these?"
     none_of_these: str = "None of these"
     choose_by_number: str = "Reply with a number to see it."

@@ -97,8 +97,7 @@ class Agent:
         trace: dict[str, Any] = context.trace.stored() | {"usage": usage}
         if context.model_errors:
             trace["model_error"] = context.model_errors[0]
-        # Where a model writes, its lines are only a stopgap.
-        is_final = isinstance(ending, Answered) or (isinstance(ending, Quoted) and not trace["check"])
+        is_final = isinstance(ending, Answered | Quoted) and not finished.is_a_stopgap
         if (
             self.cache
             and slot

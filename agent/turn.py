@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agent.answer.say import Sayer
 from agent.answer.write import Writer
 from agent.context import Context
-from agent.endings import Declined, Ending
+from agent.endings import Declined, Ending, Quoted
 from agent.events import Sources
 from agent.evidence import Result, Rounds
 from agent.handoff.reasons import Reason
@@ -20,6 +20,7 @@ class Finished:
     ending: Ending
     rounds: Rounds
     talk: str
+    is_a_stopgap: bool  # for a draft that could not be sent
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Loop:
             if plan.is_last:
                 break
 
-        written = await self.writer.write(context, plan.draft, rounds) if self.writer and plan.draft else None
+        draft = plan.draft
+        written = await self.writer.write(context, draft, rounds) if self.writer and draft else None
         if plan.fallback and not written:
             plan = plan.fallback
             rounds += await self.toolbox.run(context, plan.steps)
@@ -50,4 +52,4 @@ class Loop:
         if isinstance(ending, Declined) and is_one_miss_too_many:
             rounds += await self.toolbox.run(context, [Escalate(reason=Reason.NO_ANSWER)])
             ending = await self.sayer.handed_over(context, ending)
-        yield Finished(ending, rounds, plan.talk)
+        yield Finished(ending, rounds, plan.talk, bool(draft) and isinstance(ending, Quoted))

@@ -122,17 +122,17 @@ class Strategies:
                 Writer(prompter, parts.checker(writes=True), quoter),
             )
         planner: Planner = (
-            Simple(self.rules, by_tools) if name == "simple" else by_tools or self._guided(models)
+            Simple(self.rules, by_tools)
+            if name == "simple"
+            else by_tools or self._guided(models, translator, voter)
         )
         return Loop(
             name, planner, toolbox, writer, Sayer(quoter, phrasebook, profile), parts.escalate_at_once
         )
 
-    def _guided(self, models: Models | None) -> Guided:
+    def _guided(self, models: Models | None, translator: Translator | None, voter: Voter | None) -> Guided:
         role = ROLE.format(company=self.profile.company, tone=self.profile.tone)
         actions = GuidedActions(
             self.rules.acting, self.parts.knowledge, Filler(Prompter(models, role)) if models else None
         )
-        return Guided(
-            self.rules, actions, Translator(models) if models else None, Voter(models) if models else None
-        )
+        return Guided(self.rules, actions, translator, voter)

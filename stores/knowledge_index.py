@@ -71,8 +71,13 @@ class KnowledgeIndex:
 
 
 def searchable(title: str, section: str, text: str) -> str:
-    """A chunk often makes sense only under its headings. Where its links lead says nothing of it."""
-    return "\n".join(filter(None, [title, section, _MARKUP.sub("", text)]))
+    """A chunk often makes sense only under its headings."""
+    return "\n".join(filter(None, [title, section, wording_of(text)]))
+
+
+def wording_of(markdown: str) -> str:
+    """Where a text's links lead says nothing of it."""
+    return _MARKUP.sub("", markdown)
 
 
 def _sparse(weights: Mapping[str, float]) -> models.SparseVector:

@@ -12,13 +12,14 @@ from agent.evidence import Evidence, Result
 from agent.knowledge.asks import Ask
 from agent.knowledge.excerpts import pick_lines
 from agent.knowledge.lines import as_markdown, lines_of
-from agent.knowledge.search import NEAR, SURE, Knowledge
+from agent.knowledge.search import SURE, Knowledge, are_near
 from stores.index import Index
-from stores.knowledge_index import searchable
+from stores.knowledge_index import wording_of
 
 MOST_CHOICES = 3
 CANDIDATES = MOST_CHOICES + 1  # an answer, and the choices under it
 SLIGHT = 0.02  # under which a place is neither voted on nor offered
+ELSEWHERE = 0.15  # that a place has its answer outside the lines that were picked first
 VERY_SURE = 0.7  # no vote is needed; and steps that destroy something are sent only from here
 VOTE_WEIGHT, VOTE_BIAS = 0.5, 1.5  # the model's log-odds, into the search's; a faint no is nearly a yes
 MOST_SHIFT = 2.5  # some models are always certain
@@ -56,6 +57,9 @@ class Excerpt:
         destroys = self.place.kind == "passage" and _DESTROYS.search(self.title)
         return self.chance >= (VERY_SURE if destroys else SURE)
 
+    def repeats(self, other: "Excerpt") -> bool:
+        return self.place.ref == other.place.ref and 2 * len(self.numbers & other.numbers) > len(self.numbers)
+
     def _shared_headings(self) -> list[int]:
         lines = lines_of(self.place.text)
         own = [set(lines[n].under) for n in self.numbers if lines[n].kind not in ("heading", "limit")]
@@ -89,9 +93,8 @@ class Picker:
     ) -> Pick:
         """`seen` are excerpts that the customer has had, and wants more than."""
         ask = found.ask or Ask("")
-        likely = [place for place in found.evidence[:CANDIDATES] if place.chance >= SLIGHT]
         with context.trace.timing("pick"):
-            excerpts = await to_thread(self._excerpts, ask, likely, words, seen)
+            excerpts = await to_thread(self._excerpts, ask, found.evidence[:CANDIDATES], words, seen)
         if self.voter and may_vote and excerpts and excerpts[0].chance < VERY_SURE:
             excerpts = await self._voted(self.voter, context, ask, excerpts)
         for each in excerpts:
@@ -99,29 +102,24 @@ class Picker:
                 "picks",
                 {"title": each.title, "search": round(each.place.chance, 3), "chance": round(each.chance, 3)},
             )
-        is_near = sum(each.chance for each in excerpts[:MOST_CHOICES]) >= NEAR
+        is_near = are_near([each.chance for each in excerpts])
         return Pick(ask.text, [each for each in excerpts if is_near and each.chance >= SLIGHT])
 
     def _excerpts(
         self, ask: Ask, places: Sequence[Evidence], words: int, seen: Collection[str]
     ) -> list[Excerpt]:
-        query, embedder = self.knowledge.query(ask), self.index.embedder()
-        picked = [
-            pick_lines(
-                embedder,
-                query,
-                place.text,
-                place.citation.title if place.citation else "",
-                words,
-                "\n".join(seen),
-            )
-            for place in places
-        ]
-        return [
-            Excerpt(place, frozenset(numbers), place.chance)
-            for place, numbers in zip(places, picked, strict=True)
-            if numbers
-        ]
+        """A likely place gives a second, so that its other lines are a choice too."""
+        query, embedder, found = self.knowledge.query(ask), self.index.embedder(), list[Excerpt]()
+        for place in places:
+            title, shown = place.citation.title if place.citation else "", list(seen)
+            second = place.chance * ELSEWHERE if place.kind == "passage" else 0
+            for chance in (place.chance, second):
+                if chance >= SLIGHT and (
+                    numbers := pick_lines(embedder, query, place.text, title, words, "\n".join(shown))
+                ):
+                    found.append(Excerpt(place, frozenset(numbers), chance))
+                    shown.append(found[-1].text)
+        return sorted(found, key=lambda each: -each.chance)[:CANDIDATES]
 
     async def _voted(
         self, voter: Voter, context: Context, ask: Ask, excerpts: list[Excerpt]
@@ -129,7 +127,7 @@ class Picker:
         """One at a time, the likeliest first, until one is sure."""
         earlier, voted = ask.leans_on[0][0] if ask.leans_on else "", list(excerpts)
         for number, excerpt in enumerate(excerpts[:MOST_CHOICES]):
-            text = searchable("", "", excerpt.text)
+            text = wording_of(excerpt.text)
             if (vote := await voter.on_passage(context, ask.text, earlier, excerpt.title, text)) is None:
                 return excerpts
             context.trace.add("votes", {"title": excerpt.title, "odds": round(vote, 2)})

@@ -1,6 +1,5 @@
 """A reply that no model words: the picked lines under their page's title, with the next best as choices."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -18,6 +17,7 @@ from agent.language.markup import without_markup
 from stores.text import shorten
 
 PREVIEW_CHARACTERS = 110
+OPENING_CHARACTERS = 45  # which tell two choices of one title apart
 
 
 @dataclass(frozen=True)
@@ -50,23 +50,22 @@ class Quoter:
             )
             for each in searches
         ]
-        sure, missed = _sure_excerpts(picks), [pick.question for pick in picks if not pick.excerpts]
-        sure = [each for each in sure if not only_if_sure or each.chance >= VERY_SURE]
+        sure = [each for each in _sure_excerpts(picks) if not only_if_sure or each.chance >= VERY_SURE]
         choices = [] if only_if_sure else _choices(picks, sure)
         if not (records or sure):
             return await self._offering(context, choices) if choices else None
         parts = [await self._record(context, item) for item in records]
         parts += [await self._excerpt(context, each) for each in sure]
-        missed = [] if records or not sure else missed
-        partly = await self.phrasebook.say(context, "partly") if missed else ""
-        is_confirmed = not records and all(each.is_confirmed or each.chance == 1 for each in sure)
+        open_ = [] if records else [pick for pick in picks if not _is_answered(pick, sure)]
+        notices = [await self._notice(context, pick, is_offered=bool(choices)) for pick in open_]
+        is_confirmed = not records and all(each.is_confirmed or each.place.settles_it for each in sure)
         return (Answered if is_confirmed else Quoted)(
             answer="\n\n".join(parts),
-            closing="\n\n".join(partly.replace("{question}", shorten(each, 200)) for each in missed),
+            closing="\n\n".join(notices),
             citations=[citation for each in sure if (citation := _citation(each))],
             choices=choices,
             menu=await self._menu(context, choices),
-            lacks_an_article=bool(missed),
+            lacks_an_article=any(not pick.excerpts for pick in open_),
             is_personal=bool(records),
         )
 
@@ -85,10 +84,9 @@ class Quoter:
 
     async def _opened(self, context: Context, place: Evidence) -> Ending:
         """The other choices stay on offer."""
-        choices = [each for each in context.window.choices() if each.place_id != place.ref]
-        lead = (await self.phrasebook.say(context, "quotation")).replace("{title}", place.label)
+        choices = [each for each in context.window.choices() if each.title != place.label]
         return Quoted(
-            _quoted(lead, place.text) + await self._link(context, place),
+            await self._quotation(context, place.label, place.text, place),
             citations=[replace(place.citation, quote=place.text)] if place.citation else [],
             choices=choices,
             menu=await self._menu(context, choices),
@@ -107,6 +105,11 @@ class Quoter:
             lacks_an_article=True,
         )
 
+    async def _notice(self, context: Context, pick: Pick, *, is_offered: bool) -> str:
+        """Of one question among several, which has no answer in this reply."""
+        name = "partly_sure" if pick.excerpts and is_offered else "partly"
+        return (await self.phrasebook.say(context, name)).replace("{question}", shorten(pick.question, 200))
+
     async def _menu(self, context: Context, choices: Sequence[Choice]) -> str:
         """Under an answer, in case that was not it."""
         if not choices:
@@ -118,9 +121,8 @@ class Quoter:
 
     async def _excerpt(self, context: Context, excerpt: Excerpt) -> str:
         original = text = excerpt.text
-        if excerpt.place.kind != "correction" or not (excerpt.is_confirmed or excerpt.chance == 1):
-            lead = (await self.phrasebook.say(context, "quotation")).replace("{title}", excerpt.title)
-            original = _quoted(lead, text) + await self._link(context, excerpt.place)
+        if not (excerpt.place.settles_it or (excerpt.place.kind == "correction" and excerpt.is_confirmed)):
+            original = await self._quotation(context, excerpt.title, text, excerpt.place)
         if not (self.translator and context.is_foreign):
             return original
         if not (translated := await self.translator.translate(context, text, context.language)):
@@ -131,11 +133,11 @@ class Quoter:
         lead = await self.phrasebook.say(context, "recollection" if item.kind == "memory" else "quotation")
         return _quoted(lead.replace("{title}", item.label).replace("{date}", item.label), item.text)
 
-    async def _link(self, context: Context, place: Evidence) -> str:
-        link = place.citation.link if place.citation else None
-        return (
-            f"\n\n[{await self.phrasebook.say(context, 'more')}]({link.replace(')', '%29')})" if link else ""
-        )
+    async def _quotation(self, context: Context, title: str, text: str, place: Evidence) -> str:
+        quoted = _quoted((await self.phrasebook.say(context, "quotation")).replace("{title}", title), text)
+        if not (link := place.citation and place.citation.link):
+            return quoted
+        return f"{quoted}\n\n[{await self.phrasebook.say(context, 'more')}]({link.replace(')', '%29')})"
 
 
 def preview(choice: Choice) -> str:
@@ -168,18 +170,24 @@ def _sure_excerpts(picks: Sequence[Pick]) -> list[Excerpt]:
     return list(sure.values())
 
 
+def _is_answered(pick: Pick, sure: Sequence[Excerpt]) -> bool:
+    return any(best.place.ref == each.place.ref for best in pick.excerpts[:1] for each in sure)
+
+
 def _choices(picks: Sequence[Pick], sure: Sequence[Excerpt]) -> list[Choice]:
     """The questions take turns, those that have no answer yet first."""
-    sent, choices = {each.place.ref for each in sure}, list[Choice]()
-    titles = Counter(each.title for each in sure)
+    shown, choices = list(sure), dict[str, Choice]()
     rankings = [pick.excerpts for pick in sorted(picks, key=lambda pick: pick.sure is not None)]
     for each in (each for equals in zip_longest(*rankings) for each in equals if each):
-        if each.place.citation and each.place.ref not in sent:
-            sent.add(each.place.ref)
-            titles[each.title] += 1
-            title = each.title if titles[each.title] == 1 else f"{each.title} ({titles[each.title]})"
-            choices.append(Choice(title, each.place.citation.document, each.text, each.place.ref))
-    return choices[:MOST_CHOICES]
+        if each.place.citation and not any(map(each.repeats, shown)):
+            choice = Choice(each.title, each.place.citation.document, each.text, each.place.ref)
+            if namesakes := sum(other.title == each.title for other in shown):
+                # Under an answer, a choice is shown by its title alone.
+                own = f"› {shorten(preview(choice), OPENING_CHARACTERS)}" if sure else f"({namesakes + 1})"
+                choice = replace(choice, title=f"{each.title} {own}")
+            choices.setdefault(choice.title, choice)
+            shown.append(each)
+    return list(choices.values())[:MOST_CHOICES]
 
 
 def _citation(excerpt: Excerpt) -> Citation | None:

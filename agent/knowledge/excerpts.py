@@ -10,12 +10,12 @@ from agent.knowledge.sentence_vectors import sentence_vectors
 from agent.knowledge.variants import named_in, variants_of
 from stores.embeddings import Embedder
 from stores.errors import IndexUnavailable
-from stores.knowledge_index import searchable
+from stores.knowledge_index import wording_of
 from stores.scoring import bm25
 from stores.text import count_words, terms
 
 WORDS = 100
-MOST_WORDS = 180  # only where less would leave out the remedy, or be too slight
+MOST_WORDS = 180  # only where less would leave out a rule or a remedy, or be too slight
 SLIGHT, SCANT = 0.8, 0.15  # of its room
 WORDING = 0.25  # the weight of the question's words, beside its meaning
 HEADING = 0.3  # the share of its headings in a line's worth
@@ -43,7 +43,7 @@ def pick_lines(
     best = max(worth, key=worth.__getitem__)
 
     def size(numbers: Collection[int]) -> int:
-        return sum(count_words(searchable("", "", lines[n].text)) for n in with_needs(lines, numbers))
+        return sum(count_words(wording_of(lines[n].text)) for n in with_needs(lines, numbers))
 
     block = block_of(lines, lines[best].block)
     if lines[best].kind == "row" and size(block) > words:
@@ -54,7 +54,10 @@ def pick_lines(
     if not lines[best].under and size(worth) <= most:
         return with_needs(lines, worth)
     chosen = set(block) if size(block) <= most else {best}
-    for beside in (_after(lines, best, worth), _before(lines, best)):
+    # What stands late under a heading is often an exception, which misleads without its rule.
+    opening = [n for n in _before(lines, best) if n in worth]
+    chosen.update(opening if size({*chosen, *opening}) <= most else ())
+    for beside in (_after(lines, best, worth), opening):
         for piece in _pieces(lines, [n for n in beside if n in worth.keys() - chosen]):
             is_slight = size(chosen) < words * SLIGHT and piece[0] > best
             if size({*chosen, *piece}) > (most if is_slight else words):
@@ -63,7 +66,8 @@ def pick_lines(
     # A line or two may only resemble the answer, and leave room for the next likeliest part of the place.
     elsewhere = [n for n in worth if lines[n].under != lines[best].under and n not in chosen]
     if elsewhere and size(chosen) < words * SCANT:
-        rival = [n for n in worth if lines[n].under == lines[max(elsewhere, key=worth.__getitem__)].under]
+        next_best = max(elsewhere, key=worth.__getitem__)
+        rival = [n for n in worth if lines[n].under == lines[next_best].under]
         chosen.update(rival if size({*chosen, *rival}) <= words else ())
     return with_needs(lines, chosen)
 
@@ -90,7 +94,7 @@ def _pieces(lines: Sequence[Line], numbers: list[int]) -> Iterator[list[int]]:
 
 def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) -> dict[int, float]:
     """Of each line that could be the answer."""
-    texts = [searchable("", "", _as_read(lines, line)).strip() for line in lines]
+    texts = [wording_of(_as_read(lines, line)).strip() for line in lines]
     words = [terms(text) for text in texts]
     by_words = list(bm25(query.weights, {str(n): each for n, each in enumerate(words)}).values())
     scores = [WORDING * each / (max(by_words) or 1) for each in by_words]

@@ -18,9 +18,10 @@ from stores.sql import Database
 from stores.tables import IndexState
 from stores.text import terms
 
-PLACES = 8
+PLACES, NEAREST = 8, 3
+SELF_CONTAINED = 16  # terms, from which a message needs nothing that came before it
 # Chances:
-NEAR = 0.15  # that one of the best three answers, from which they are worth offering
+NEAR = 0.15  # that one of the nearest answers, from which they are worth offering
 SURE = 0.45  # that a place answers, from which its lines are sent
 
 
@@ -69,11 +70,11 @@ class Knowledge:
     def find(self, ask: Ask, limit: int = PLACES) -> list[Place]:
         """A correction takes the documents' place. One that may only be like the question goes in front of them."""
         found, published = self.places(ask, limit), self.corrections.published()
+        if not published.all:
+            return found
         articles = [place for place in found if place.document not in published.by_document]
         left = 1 - sum(place.score for place in found if place not in articles)  # were there no corrections
         article = "".join(place.text for place in articles[:1] if place.score >= NEAR * left)
-        if not published.all:
-            return found
         try:
             near = candidate_for(published, [ask.text, self.query(ask).text], article)
             if near and near.likeness >= SAME:
@@ -99,20 +100,29 @@ class Knowledge:
         return build_query(self._index.embedder(), self.vocabulary(), ask)
 
     def places(self, ask: Ask, limit: int = PLACES) -> list[Place]:
-        """What came before cannot vouch for words that no page has. For their share, the ask is searched alone."""
-        query, hits = self.hits(ask, limit)
-        vocabulary = self.vocabulary()
-        scores = chances(signals_of(self._index.embedder(), vocabulary, query, hits)) if hits else []
-        found = ranked(query, hits, scores)
-        may_stand_alone = ask.leans_on and not is_fragment(ask.text)
-        if not may_stand_alone or not (unknown := vocabulary.unknown_share(terms(query.text))):
-            return found[:limit]
-        alone = {place.place_id: place for place in self.places(Ask(ask.text), limit)}
-        mixed = {id_: replace(place, score=unknown * place.score) for id_, place in alone.items()}
-        for place in found:
-            own = mixed[place.place_id].score if place.place_id in mixed else 0
-            mixed[place.place_id] = replace(place, score=own + (1 - unknown) * place.score)
+        """Searched both alone and with what it leans on, since it may go on with a subject or change it."""
+        alone = self._chance_to_stand_alone(ask)
+        mixed: dict[str, Place] = {}
+        for own, share in ((Ask(ask.text), alone), (ask, 1 - alone)):
+            for place in self._scored(own, limit) if share else []:
+                so_far = mixed[place.place_id].score if place.place_id in mixed else 0
+                mixed[place.place_id] = replace(place, score=so_far + share * place.score)
         return sorted(mixed.values(), key=lambda place: -place.score)[:limit]
+
+    def _chance_to_stand_alone(self, ask: Ask) -> float:
+        """It grows with what the ask says. And what came before cannot vouch for words that no page has."""
+        if not ask.leans_on or is_fragment(ask.text):
+            return 0
+        own = set(terms(self.query(Ask(ask.text)).text))
+        return min(1, max(len(own) / SELF_CONTAINED, self.vocabulary().unknown_share(own)))
+
+    def _scored(self, ask: Ask, limit: int) -> list[Place]:
+        query, hits = self.hits(ask, limit)
+        signals = signals_of(self._index.embedder(), self.vocabulary(), query, hits) if hits else []
+        found = [
+            _place_of(own[0], score) for own, score in zip(by_place(hits), chances(signals), strict=True)
+        ]
+        return _with_the_named_variant(query.text, sorted(found, key=lambda place: -place.score))
 
     def hits(self, ask: Ask, limit: int = PLACES) -> tuple[Query, list[Hit]]:
         state = self._index.state()
@@ -125,40 +135,42 @@ class Knowledge:
                 return query, hits
 
 
+def are_near(scores: Sequence[float]) -> bool:
+    """Of results that are in order."""
+    return sum(scores[:NEAREST]) >= NEAR
+
+
 def _as_place(correction: Correction, score: float) -> Place:
-    where = (
-        correction.document,
-        correction.question,
-        "",
-        correction.answer,
-        correction.id,
-        None,
-        correction.link,
+    return Place(
+        document=correction.document,
+        title=correction.question,
+        headings="",
+        section_text=correction.answer,
+        place_id=correction.id,
+        page=None,
+        link=correction.link,
+        score=score,
+        is_correction=True,
+        id=correction.id,
+        text=correction.answer,
     )
-    return Place(*where, score, is_correction=True, id=correction.id, text=correction.answer)
 
 
-def ranked(query: Query, hits: list[Hit], scores: Sequence[float]) -> list[Place]:
-    found = [
-        Place(
-            h.document,
-            h.title,
-            h.place_headings,
-            h.place_text,
-            h.place_id,
-            h.page,
-            h.link,
-            score,
-            False,
-            h.id,
-            h.section,
-            h.text,
-            h.cosine,
-        )
-        for (h, *_), score in zip(by_place(hits), scores, strict=True)
-    ]
-    found.sort(key=lambda place: -place.score)
-    return sorted(_with_the_named_variant(query.text, found), key=lambda place: -place.score)
+def _place_of(hit: Hit, score: float) -> Place:
+    return Place(
+        document=hit.document,
+        title=hit.title,
+        headings=hit.place_headings,
+        section_text=hit.place_text,
+        place_id=hit.place_id,
+        page=hit.page,
+        link=hit.link,
+        score=score,
+        id=hit.id,
+        section=hit.section,
+        text=hit.text,
+        similarity=hit.cosine,
+    )
 
 
 def _with_the_named_variant(question: str, found: list[Place]) -> list[Place]:

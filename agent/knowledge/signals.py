@@ -15,7 +15,7 @@ from agent.knowledge.sentence_vectors import sentence_vectors
 from agent.knowledge.vocabulary import Vocabulary
 from stores.embeddings import Embedder, Vectors
 from stores.errors import IndexUnavailable
-from stores.knowledge_index import searchable
+from stores.knowledge_index import searchable, wording_of
 from stores.text import count_words, sentences, terms
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.toml")
@@ -84,7 +84,7 @@ def signals_of(embedder: Embedder, vocabulary: Vocabulary, query: Query, hits: l
 def _sentence_gains(embedder: Embedder, vector: Vectors, hits: Sequence[Hit]) -> list[float]:
     """A chunk's embedding blurs the one sentence that answers. This is by how much that one is nearer."""
     with suppress(IndexUnavailable):
-        texts = [sentences(searchable("", "", hit.text))[:SENTENCES] for hit in hits]
+        texts = [sentences(wording_of(hit.text))[:SENTENCES] for hit in hits]
         cosines = iter(sentence_vectors(embedder, [each for own in texts for each in own]) @ vector)
         return [
             max([0, *(float(next(cosines)) - hit.cosine for _ in own)])

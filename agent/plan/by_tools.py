@@ -129,8 +129,4 @@ def _needs_no_writing(context: Context, rounds: Rounds) -> bool:
     found = evidence_of(rounds)
     if ran(rounds, ESCALATE):
         return not found
-    return (
-        bool(found)
-        and not context.is_foreign
-        and all(item.kind == "correction" and item.chance == 1 for item in found)
-    )
+    return bool(found) and not context.is_foreign and all(item.settles_it for item in found)

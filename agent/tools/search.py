@@ -10,10 +10,8 @@ from agent.context import Context
 from agent.events import Citation
 from agent.evidence import SEARCH_KNOWLEDGE, Evidence, Kind, Note, Result
 from agent.knowledge.asks import Ask
-from agent.knowledge.search import NEAR, Knowledge, Place
+from agent.knowledge.search import NEAREST, Knowledge, Place, are_near
 from agent.steps import Step, Words
-
-NEAREST = 3  # places that are shown when nothing is near
 
 
 class Search(Step):
@@ -34,7 +32,7 @@ class Searcher:
     async def __call__(self, context: Context, step: Search) -> Result:
         ask = step.ask or Ask(step.query)
         places = await to_thread(self.knowledge.find, ask, self.most)
-        is_near = sum(place.score for place in places[:NEAREST]) >= NEAR
+        is_near = are_near([place.score for place in places])
         found = [as_evidence(place) for place in (places if is_near else places[:NEAREST])]
         return Result(step.call(), found, "" if is_near else Note.NOTHING_NEAR, succeeded=is_near, ask=ask)
 

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Response, UploadFile
 
 from agent.corrections.mending import as_markdown, new_name
-from agent.knowledge.search import NEAR, SURE
+from agent.knowledge.search import SURE, are_near
 from agent.reports.unanswered import dismiss
 from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.parsers import FORMATS
@@ -32,7 +32,7 @@ def knowledge(visit: AnyOperator, q: Words = "", named: Words = "", page: PageNu
         q=q,
         passages=passages,
         is_sure=any(each.score >= SURE for each in passages),
-        is_near=sum(each.score for each in passages) >= NEAR,
+        is_near=are_near([each.score for each in passages]),
         corrected=desk.knowledge.corrections.published().answering(q),
         named=named,
         documents=documents,

@@ -54,6 +54,11 @@ def test_a_faithful_draft_goes_out_whole(check, question, draft):
     )
 
 
+def test_a_thing_that_is_going_on_is_no_claim_of_a_deed(check):
+    passage = "Your lamp is now updating."
+    assert check(passage, passages=[passage])["whole"]
+
+
 def test_a_range_of_codes_may_be_spelt_another_way_and_a_fault_names_its_code(check):
     passages = ["Pins A4-A7 are analog inputs."]
     assert check("Pins A4 to A7 are analog inputs.", passages=passages)["whole"]

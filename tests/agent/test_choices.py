@@ -61,6 +61,16 @@ def test_steps_that_destroy_something_need_more_certainty(front):
     assert "> To delete your account" in front.ask("How do I delete my account?").text
 
 
+def test_the_other_lines_of_the_place_are_a_choice_that_their_first_words_name(front):
+    reason = "The bank needs that long to book it."
+    padding = "Keep your receipt safe. " * 45
+    front.put("refunds.md", f"# Refunds\n\nRefunds take 5 to 7 business days.\n\n{padding}\n\n{reason}")
+    first = front.ask("How long do refunds take?")
+    assert [each["title"] for each in first.choices] == [f"Refunds › {reason}"]
+    opened = front.ask(first.choices[0]["title"], after=first)
+    assert (opened.citations[0]["lines"], opened.choices) == (reason, [])
+
+
 def test_a_wish_for_more_gets_the_lines_that_were_not_sent(front):
     reason = "The bank needs that long to book it."
     front.put(
@@ -69,7 +79,8 @@ def test_a_wish_for_more_gets_the_lines_that_were_not_sent(front):
     )
     first = front.ask("How long do refunds take?")
     more = front.ask("ok but why?", after=first)
-    assert reason not in first.text and reason in more.text and "5 to 7" not in more.text
+    assert reason not in first.citations[0]["lines"]
+    assert reason in more.citations[0]["lines"] and "5 to 7" not in more.text
 
 
 @pytest.mark.parametrize(

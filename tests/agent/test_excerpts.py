@@ -60,6 +60,12 @@ def test_an_excerpt_is_one_short_run_around_the_answer():
     assert "The fuse is behind the base." in found and "…" not in found and len(found.split()) <= 110
 
 
+def test_an_exception_brings_the_rule_that_it_follows():
+    rule = "Use an adapter of 12 volts."
+    place = f"{PADDING}\n\n## Power\n\n{rule} {PADDING[:540]}\n\nA wall socket abroad needs a travel plug."
+    assert excerpt(place, "Which plug fits a wall socket abroad?").startswith(f"**Power**\n\n{rule}")
+
+
 def test_a_symptom_brings_its_remedy():
     remedy = "Last of all, swap the driver."
     place = f"The lamp hums when it is dimmed.\n\n## Checks\n\n{PADDING[:600]}\n\n## Repair\n\n{remedy}"

@@ -30,6 +30,15 @@ def test_a_follow_up_leans_on_the_conversation_and_a_new_subject_does_not(shop, 
     )
 
 
+def test_a_message_that_says_enough_by_itself_is_as_sure_after_another_subject(shop):
+    message = (
+        "Last Tuesday I sent two desk lamps back by courier, the parcel reached your warehouse on Friday "
+        "morning, and my bank shows nothing yet. How long does it take until the refund arrives?"
+    )
+    before = [{"role": "user", "content": "My lamp will not connect to Wi-Fi"}]
+    assert shop.search(message, history=before) == shop.search(message)
+
+
 def test_an_exact_code_ranks_first(front):
     sections = [f"## Fault {n % 7}\n\nERR-{n} means that check {n % 13} failed." for n in range(4001, 4100)]
     front.put("codes.md", "\n\n".join(f"{text}\n\n## Notes" for text in sections))

@@ -6,7 +6,7 @@ import pytest
 
 from agent.answer.replies import BUILT_IN
 from agent.profile import Replies
-from tests.support.running import REFUNDS, InThread
+from tests.support.running import DOUBTFUL, REFUNDS, InThread
 
 SERVICES = ["tyre change", "brake check", "chain swap", "wheel truing"]
 STEPS = "\n".join(
@@ -78,6 +78,12 @@ def test_two_questions_get_two_answers_or_a_word_on_the_one_that_did_not(shop, u
     assert [each["document"] for each in both.citations] == ["refunds.md", "hours.md"]
     one = shop.ask("How long do refunds take? Who won the 1998 World Cup?", user)
     assert "5 to 7" in one.text and "this part: “Who won the 1998 World Cup?”" in one.text
+
+
+def test_a_question_in_doubt_beside_a_sure_one_is_named_above_its_choices(shop, user):
+    reply = shop.ask(f"What are your opening hours? {DOUBTFUL}", user)
+    assert "9 to 5" in reply.text and f"not sure about this part: “{DOUBTFUL}”" in reply.text
+    assert reply.choices[0]["document"] == "refunds.md"
 
 
 def test_follow_ups_keep_their_subject(shop, user):

@@ -11,6 +11,11 @@ _LIMIT = re.compile(
 )
 # A quotation, a box under its label, or a paragraph that is all in bold or italics.
 _SET_APART = re.compile(r"(?s)>.*|\*\*[^*\n]+\*\*[:\s].+|(\*{1,3})[^*]+\1|(?:Note|Important|Warning): .+")
+# A plain sentence must say so outright.
+_OUTRIGHT = re.compile(
+    r"(?i)[^.!?\n|]*\b(?:only available|available only|(?:is|are) deprecated"
+    r"|(?:available (?:on|in|to|for|with)|requires?) (?:\w+,? ){1,5}(?:plan|tier|edition)s?)\b[^.!?\n]*\."
+)
 
 
 def limits(text: str) -> bool:
@@ -18,7 +23,8 @@ def limits(text: str) -> bool:
 
 
 def is_a_limit(block: str) -> bool:
-    return bool(_SET_APART.fullmatch(block)) and limits(block)
+    is_prose = block[:1].isalpha()
+    return limits(block) and bool(_SET_APART.fullmatch(block) or (is_prose and _OUTRIGHT.fullmatch(block)))
 
 
 def opening_limits(text: str) -> list[str]:

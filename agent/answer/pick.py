@@ -23,6 +23,7 @@ ELSEWHERE = 0.15  # that a place has its answer outside the lines that were pick
 VERY_SURE = 0.7  # no vote is needed; and steps that destroy something are sent only from here
 VOTE_WEIGHT, VOTE_BIAS = 0.5, 1.5  # the model's log-odds, into the search's; a faint no is nearly a yes
 MOST_SHIFT = 2.5  # some models are always certain
+_BUTTON = re.compile(r"(?i)\*\*[^*\n]{1,30}\*\*|\b(?:click|tap|press|select)(?: on)? \w+")
 _DESTROYS = re.compile(
     r"(?i)\b(?:delet|eras|reset|cancel|remov|wip(?:e|ing)|uninstall|clos(?:e|ing)\b|terminat|revok|disband|deactivat)"
 )
@@ -50,11 +51,12 @@ class Excerpt:
     @property
     def title(self) -> str:
         page = self.place.citation.title if self.place.citation else self.place.label
-        return " › ".join(dict.fromkeys([page, *self.headings[-2:]]))
+        return " › ".join(dict.fromkeys([page, *self.headings]))
 
     @property
     def is_sure(self) -> bool:
-        destroys = self.place.kind == "passage" and _DESTROYS.search(self.title)
+        buttons = _BUTTON.findall(self.text)
+        destroys = self.place.kind == "passage" and any(map(_DESTROYS.search, [self.title, *buttons]))
         return self.chance >= (VERY_SURE if destroys else SURE)
 
     def repeats(self, other: "Excerpt") -> bool:

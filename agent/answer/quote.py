@@ -13,6 +13,7 @@ from agent.events import Choice, Citation
 from agent.evidence import OPEN_CHOICE, SEARCH_KNOWLEDGE, Evidence, Result
 from agent.knowledge.excerpts import WORDS
 from agent.knowledge.lines import lines_of
+from agent.knowledge.search import NEAR
 from agent.language.markup import without_markup
 from stores.text import shorten
 
@@ -42,8 +43,12 @@ class Quoter:
         records = [item for each in results if each.succeeded for item in _records(each)]
         searches = [each for each in results if each.call.name == SEARCH_KNOWLEDGE and each.ask]
         is_short = len(searches) > 1 or bool(records) or bool(self.translator and context.is_foreign)
-        last = context.window.last_reply()
-        seen = [each["quote"] for each in last.citations] if last and wants_more else []
+        seen = [
+            each["quote"]
+            for entry in context.window.earlier
+            if wants_more
+            for each in entry.message.citations
+        ]
         picks = [
             await self.picker.pick(
                 context, each, WORDS * 2 // 3 if is_short else WORDS, seen=seen, may_vote=not only_if_sure
@@ -53,20 +58,21 @@ class Quoter:
         sure = [each for each in _sure_excerpts(picks) if not only_if_sure or each.chance >= VERY_SURE]
         choices = [] if only_if_sure else _choices(picks, sure)
         if not (records or sure):
-            return await self._offering(context, choices) if choices else None
+            return await self._offering(context, choices, picks) if choices else None
         parts = [await self._record(context, item) for item in records]
         parts += [await self._excerpt(context, each) for each in sure]
         open_ = [] if records else [pick for pick in picks if not _is_answered(pick, sure)]
         notices = [await self._notice(context, pick, is_offered=bool(choices)) for pick in open_]
-        is_confirmed = not records and all(each.is_confirmed or each.place.settles_it for each in sure)
-        return (Answered if is_confirmed else Quoted)(
+        is_whole = not records and all(pick.sure for pick in picks)
+        is_confirmed = all(each.is_confirmed or each.place.settles_it for each in sure)
+        return (Answered if is_whole and is_confirmed else Quoted)(
             answer="\n\n".join(parts),
             closing="\n\n".join(notices),
             citations=[citation for each in sure if (citation := _citation(each))],
             choices=choices,
             menu=await self._menu(context, choices),
             lacks_an_article=any(not pick.excerpts for pick in open_),
-            is_personal=bool(records),
+            is_personal=bool(records or notices),  # a notice repeats the customer's words
         )
 
     async def lines(self, context: Context, excerpts: Sequence[Excerpt]) -> Ending:
@@ -92,13 +98,14 @@ class Quoter:
             menu=await self._menu(context, choices),
         )
 
-    async def _offering(self, context: Context, choices: list[Choice]) -> Ending:
+    async def _offering(self, context: Context, choices: list[Choice], picks: Sequence[Pick]) -> Ending:
         none, hint = [
             await self.phrasebook.say(context, name) for name in ("none_of_these", "choose_by_number")
         ]
         rows = [f"**{without_markup(each.title)}**: {preview(each)}" for each in choices]
+        notices = [await self._notice(context, pick, is_offered=False) for pick in picks if not pick.excerpts]
         return Offering(
-            closing=await self.phrasebook.say(context, "choose"),
+            closing="\n\n".join([*notices, await self.phrasebook.say(context, "choose")]),
             choices=choices,
             menu=f"{_numbered([*rows, none])}\n\n{hint}",
             awaits="choice",
@@ -171,7 +178,9 @@ def _sure_excerpts(picks: Sequence[Pick]) -> list[Excerpt]:
 
 
 def _is_answered(pick: Pick, sure: Sequence[Excerpt]) -> bool:
-    return any(best.place.ref == each.place.ref for best in pick.excerpts[:1] for each in sure)
+    """By its own lines, if they are likely to answer and are being sent."""
+    sent = {each.place.ref for each in sure}
+    return any(best.place.ref in sent and best.chance >= NEAR for best in pick.excerpts[:1])
 
 
 def _choices(picks: Sequence[Pick], sure: Sequence[Excerpt]) -> list[Choice]:

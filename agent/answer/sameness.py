@@ -29,6 +29,7 @@ _DECISIVE = re.compile(
     r"\b(?:when|where|why|who|how(?! (?:long|much|many))|before|after|above|below|during|until|more|most|only|again|all|should|must"
     r"|you|not|no|never|cannot|can't|won't)\b|n't\b"
 )
+_NAME = re.compile(r"(?<=\w )[A-Z]\w*|\w{41,}")  # "the Lamp Go" and "model S", or a key
 _SPELLINGS = {"n't": "not", "no": "not", "can't": "cannot"}
 _DIRECTION = re.compile(r"\b(?:from|into|than|instead of)\b")
 
@@ -45,6 +46,7 @@ def meaning(question: str) -> list[list[str]]:
         ],
         [f"{figure.value}{figure.unit}" for figure in claim.figures],
         re.findall(r"\b(?:plan|type|option|tier|size|class) (\w)\b|[+#]", plain),
+        [name.casefold() for name in _NAME.findall(question) if set(terms(name)) <= _FILLER and name != "I"],
     ]
 
 

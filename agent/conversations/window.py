@@ -14,7 +14,7 @@ from agent.conversations.transcript import (
     messages_of,
 )
 from agent.events import Choice, Outcome
-from agent.evidence import Evidence, Result
+from agent.evidence import OPEN_CHOICE, SEARCH_KNOWLEDGE, Evidence, Result
 from agent.memory.kinds import text_for_customer
 from agent.memory.recall import current_memories, memory_evidence
 from stores.sql import Database
@@ -44,6 +44,25 @@ class Window:
 
     def said(self) -> list[Said]:
         return [(entry.message.role, entry.message.content) for entry in self.earlier]
+
+    def on_the_subject(self) -> list[Said]:
+        """Without small talk, and with what was searched or opened in place of "Why?", "2" or another language."""
+        said = list[Said]()
+        for entry in self.earlier:
+            calls = [step.call for steps in entry.rounds for step in steps]
+            meant = [
+                str(value)
+                for call in calls
+                if call.name in (SEARCH_KNOWLEDGE, OPEN_CHOICE)
+                for value in (call.arguments or {}).values()
+            ]
+            if entry.message.talk and not calls:
+                said[-1:] = []
+                continue
+            if meant:
+                said[-1:] = [("user", " ".join(meant))]
+            said.append((entry.message.role, entry.message.content))
+        return said
 
     def last_reply(self) -> Message | None:
         return next((each.message for each in self.earlier[-1:] if each.message.role != "user"), None)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stores.text import count_words, is_question, normalise, sentences, starts_a_question, terms
+from agent.language.letters import body_of
+from stores.text import is_question, normalise, sentences, starts_a_question, terms
 
 MOST_ASKS = 5
 HISTORY_WEIGHT = 0.2  # of the previous question; the one before it counts half
@@ -15,8 +16,7 @@ _REFERS_BACK = re.compile(
     r"|^\W*(?:and|but|so|or|what about|how about)\b"
 )
 _AND = re.compile(r"(?i)^(?:(?:and|also|oh|plus)\b\W*)+")
-_SALUTATION = re.compile(r"\A[^\n.?!]{1,40}[,:!]\s*\n")
-_SIGNATURE = re.compile(r"\n\s*[^\n.?!\d]{2,25},[ \t]*(?:\n+[^\n?]{1,60}){1,6}\s*\Z")
+_ABOUT_A_THING = re.compile(r"(?i)\b(?:an?|the|your) \w")
 
 
 @dataclass(frozen=True)
@@ -41,22 +41,22 @@ def refers_back(text: str) -> bool:
     return bool(_REFERS_BACK.search(normalise(text))) or not terms(text)
 
 
-def body_of(message: str) -> str:
-    """Without a letter's first line and its signature."""
-    body = _SALUTATION.sub("", message.strip())
-    body = body[:-600] + _SIGNATURE.sub("", body[-600:])
-    return body if 2 * count_words(body) >= count_words(message) or is_question(body) else message
-
-
 def _questions(text: str) -> list[str]:
     """Each question, with the statements that lead up to it."""
     asked, lead = list[str](), list[str]()
     for clause in (each for sentence in sentences(text)[:100] for each in _clauses(sentence)):
-        if is_question(clause) and len(terms(clause)) > 1:
+        if _can_stand_alone(clause):
             asked, lead = [*asked, " ".join([*lead[-2:], _AND.sub("", clause)])], []
         else:
             lead.append(clause)
     return asked
+
+
+def _can_stand_alone(clause: str) -> bool:
+    """ "Is there a warranty?" can, and "Any ideas?" cannot."""
+    if len(terms(clause)) > 1:
+        return is_question(clause)
+    return starts_a_question(clause) and bool(_ABOUT_A_THING.search(clause)) and not refers_back(clause)
 
 
 def _clauses(sentence: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from markdown_it import MarkdownIt
 
-from stores.notes import is_a_limit
+from stores.notes import is_a_limit, limits
 from stores.text import count_words, cut_sentences, unwrapped
 
 SHORT_LIST = 170  # words, up to which a list of bullets is read whole, since they may be steps
@@ -17,6 +17,10 @@ _ITEM = re.compile(r"\n(?=[-*] |\d+\. )")
 _LEANS_BACK = re.compile(
     r"\W*(?:It|Its|This|That|These|Those|They|Such|Then|Otherwise|However|But|Instead|If (?:so|not)|After that)\b"
 )
+_QUALIFIES = re.compile(r"\(|\W*(?:However|But|Except|Unless|Note that)\b")  # what stands before it
+_BOX = re.compile(r"(?i)\*\*(?:note|info|tip|important|warning|caution|danger|attention):?\*\*")
+_STEP = re.compile(r"(?i)(?:step|schritt|paso|passo|étape|etapa|stap) \d")
+_NOTE_MARK = re.compile(r"(?<=[\w%)])\\?\*(?= *\|)|[†‡¹²³]")
 
 Kind = Literal["heading", "limit", "sentence", "step", "item", "header", "row", "code"]
 
@@ -86,7 +90,12 @@ def _needs(lines: Sequence[Line], number: int, chosen: Collection[int]) -> Itera
     ):
         yield from own
     if line.kind == "row":
-        yield own[0]
+        yield from _around_a_row(lines, number)
+    if line.kind == "heading" and _STEP.match(line.text):
+        steps = {n for n, each in enumerate(lines) if each.under == line.under and _STEP.match(each.text)}
+        yield from (n for n, each in enumerate(lines) if steps.intersection(each.under))
+    if line.kind != "heading":
+        yield from (n for n in _sentence_at(lines, number + 1) if _QUALIFIES.match(lines[n].text))
     is_sentence, before = line.kind == "sentence", (number if line.kind == "sentence" else own[0]) - 1
     if before >= 0 and lines[before].kind != "heading" and line.kind not in ("heading", "limit"):
         if line.kind == "code" or (is_sentence and _LEANS_BACK.match(line.text)):
@@ -100,6 +109,18 @@ def _needs(lines: Sequence[Line], number: int, chosen: Collection[int]) -> Itera
         yield from following if set(following).isdisjoint(chosen) else []
 
 
+def _around_a_row(lines: Sequence[Line], number: int) -> Iterator[int]:
+    """Its header, its table's caption, and the note that a star in it points to."""
+    header, *rows = block_of(lines, lines[number].block)
+    yield from (header, *_sentence_at(lines, header - 1))
+    if _NOTE_MARK.search(lines[header].text + lines[number].text):
+        yield from (n for n in block_of(lines, lines[rows[-1]].block + 1) if lines[n].kind != "heading")
+
+
+def _sentence_at(lines: Sequence[Line], number: int) -> list[int]:
+    return [number] if 0 <= number < len(lines) and lines[number].kind == "sentence" else []
+
+
 def _announces(line: Line) -> bool:
     return line.kind == "sentence" and (line.text.rstrip("* \n").endswith((":", "：")) or _is_a_label(line))
 
@@ -108,11 +129,15 @@ def _is_a_label(line: Line) -> bool:
     return line.kind == "sentence" and bool(re.fullmatch(r"\*\*[^*]*[^*.!]\*\*", line.text.strip()))
 
 
-def _blocks(markdown: str) -> Iterator[str]:
-    rows = markdown.replace("\r", "").split("\n")
+def _blocks(markdown: str) -> list[str]:
+    """A box that limits something is one block, with its label."""
+    rows, blocks = markdown.replace("\r", "").split("\n"), list[str]()
     for token in _markdown.parse("\n".join(rows)):
         if token.map and not token.level and token.type != "hr":
-            yield "\n".join(rows[slice(*token.map)]).strip()
+            block = "\n".join(rows[slice(*token.map)]).strip()
+            is_boxed = blocks and _BOX.fullmatch(blocks[-1]) and token.type == "paragraph_open"
+            blocks.append(f"{blocks.pop()}\n\n{block}" if is_boxed and limits(block) else block)
+    return blocks
 
 
 def _cut(block: str) -> Iterator[tuple[Kind, str]]:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from os.path import commonprefix
 
 from stores.text import terms
 
 MOST_NAMES = 3  # that tell two headings apart
 OVERLAP = 0.4  # of the shorter text's terms
+_SYSTEMS = {
+    name: names[0]
+    for names in map(terms, ("macOS Mac MacBook iMac OSX", "Linux Ubuntu Debian Fedora", "iOS iPhone iPad"))
+    for name in names
+}
 
 
 def variants_of(heading: str, siblings: Mapping[str, str]) -> list[str]:
@@ -26,12 +30,9 @@ def variants_of(heading: str, siblings: Mapping[str, str]) -> list[str]:
 
 def named_in(question: str, variants: list[str]) -> str | None:
     """The one that the customer names, if there is a choice and they have made it."""
-    asked, own = set(terms(question)), {heading: set(terms(heading)) for heading in variants}
+    asked, own = _names(question), {heading: _names(heading) for heading in variants}
     shared = set.intersection(*own.values())
-    named = {
-        heading: (sum(any(_same(term, said) for said in asked) for term in words - shared), -len(words))
-        for heading, words in own.items()
-    }
+    named = {heading: (len(asked & (words - shared)), -len(words)) for heading, words in own.items()}
     best, *others = sorted(named, key=named.__getitem__, reverse=True)
     return best if others and named[best][0] and named[best] > named[others[0]] else None
 
@@ -40,9 +41,6 @@ def _words(heading: str) -> list[str]:
     return [word for word in re.findall(r"\w+", heading) if terms(word)]
 
 
-def _same(one: str, other: str) -> bool:
-    """ "Mac" and "MacBook" both name "macOS"."""
-    start = commonprefix([one, other])
-    return one == other or (
-        len(start) >= 3 and start.isalpha() and min(len(one), len(other)) - len(start) <= 2
-    )
+def _names(text: str) -> set[str]:
+    """With its system, for a word such as "MacBook"."""
+    return {name for term in terms(text) for name in (term, _SYSTEMS.get(term, term))}

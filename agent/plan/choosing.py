@@ -4,7 +4,7 @@ import re
 
 from agent.answer.replies import BUILT_IN
 from agent.context import Context
-from agent.knowledge.asks import body_of
+from agent.language.letters import body_of
 from agent.plan.consent import Consent
 from agent.profile import Profile
 from agent.steps import Plan
@@ -12,7 +12,15 @@ from agent.tools.open_choice import OpenChoice
 from stores.text import normalise
 
 NONE_OF_THESE = "unknown"  # the reply that it gets
-_NUMBER = re.compile(r"(?:(?:number|option|no|nr) )?(\d)(?: please| thanks)?")
+_NUMBERS = {
+    word: number
+    for number, words in enumerate(("1 one first", "2 two second", "3 three third", "4 four fourth"), 1)
+    for word in words.split()
+}
+_NUMBER = re.compile(
+    rf"(?:yes,? )?(?:the )?(?:(?:number|option|no|nr)\.? |#)?({'|'.join(_NUMBERS)})(?:st|nd|rd|th)?[.)]?(?: one)?"
+    r"(?:,? (?:please|thanks|thank you))?[.!]?"
+)
 
 
 def chosen(context: Context, profile: Profile, consent: Consent) -> Plan | None:
@@ -21,12 +29,15 @@ def chosen(context: Context, profile: Profile, consent: Consent) -> Plan | None:
     # In a mail, a name or a "Sent from my phone" may stand under it.
     text = body_of(context.text).partition("\n")[0] if context.window.by_mail else context.text
     said, are_alone = _plain(text), context.window.awaited() == "choice"
-    number = int(found[1]) if (found := _NUMBER.fullmatch(said)) else 0
+    number = _NUMBERS[found[1]] if (found := _NUMBER.fullmatch(normalise(text[:100]).strip())) else 0
     agrees = consent.read(text) if are_alone else None
-    for place, choice in enumerate(choices, 1):
-        title = _plain(choice.title)
-        if number == place or said in (title, f"{place} {title}") or (agrees and len(choices) == 1):
-            return Plan([OpenChoice(choice=choice)])
+    taken = [each for each in choices if each.title == text.strip()] or [
+        each
+        for place, each in enumerate(choices, 1)
+        if number == place or said in (_plain(each.title), f"{place} {_plain(each.title)}")
+    ]
+    if taken or agrees:  # a bare yes takes the likeliest, and the others stay on offer
+        return Plan([OpenChoice(choice=(taken or choices)[0])])
     refusals = [
         each.none_of_these for each in (*BUILT_IN.values(), profile.replies, *profile.translations.values())
     ]

@@ -7,7 +7,7 @@ from agent.answer.translate import Translator
 from agent.answer.vote import Voter
 from agent.context import Context
 from agent.evidence import Rounds
-from agent.knowledge.asks import body_of
+from agent.language.letters import body_of
 from agent.plan.gate import QUESTION, TASK
 from agent.plan.guided_actions import GuidedActions
 from agent.plan.reading import FOR_A_PERSON, Reading

@@ -8,8 +8,9 @@ from agent.conversations.resolution import MORE, UNHELPFUL, VAGUE
 from agent.corrections.published import Corrections
 from agent.evidence import LOOK_UP
 from agent.handoff.reasons import Reason
-from agent.knowledge.asks import HISTORY_WEIGHT, Ask, asks_of, body_of
+from agent.knowledge.asks import HISTORY_WEIGHT, Ask, asks_of
 from agent.language.claims import read_claim
+from agent.language.letters import body_of
 from agent.learning.statements import asks_to_remember, lasting_statements, speaks_of_self
 from agent.memory.kinds import TOPICS, text_for_customer
 from agent.memory.recall import Recall
@@ -152,7 +153,7 @@ class Reader:
 
     def _asks(self, context: Context, reading: Reading) -> list[Ask]:
         """The subject of "It's happening again" is in a memory, and that of "What went wrong?" in a file."""
-        earlier, files = context.window.said(), reading_of_files(reading)
+        earlier, files = context.window.on_the_subject(), reading_of_files(reading)
         if files.is_asked_about and (
             found := bearing_lines(reading.text, context.window.attachments, reading_of_files(reading, 1))
         ):

@@ -2,7 +2,7 @@ import pytest
 
 from agent.answer.sameness import meaning
 from tests.support.model import Say, searching_then
-from tests.support.running import REFUNDS
+from tests.support.running import DOUBTFUL, REFUNDS
 
 QUESTION = "How long do refunds take?"
 ANSWER = "Refunds take 5 to 7 business days."
@@ -56,10 +56,21 @@ def test_nothing_personal_goes_in_and_rules_and_follow_ups_bypass_it(front):
         ("Can I cancel before it ships?", "Can I cancel after it ships?"),
         ("What is ERR-4011?", "What is ERR-4012?"),
         ("What is in plan A?", "What is in plan B?"),
+        ("Is the Lamp Go waterproof?", "Is the Lamp One waterproof?"),
+        ("Is model S waterproof?", "Is model T waterproof?"),
+        (f"Why is my key {'a' * 64} refused?", f"Why is my key {'b' * 64} refused?"),
     ],
 )
 def test_questions_that_look_alike_do_not_share(one, other):
     assert meaning(one) != meaning(other)
+
+
+def test_a_reply_that_repeats_the_customers_words_is_not_shared(start):
+    front, message = start(), f"What are your opening hours? {DOUBTFUL}"
+    front.put("refunds.md", REFUNDS)
+    front.put("hours.md", "# Opening hours\n\nOur opening hours are 9 to 5 on weekdays.")
+    assert DOUBTFUL in front.ask(message).text
+    assert front.ask(message, "bob").cache is None
 
 
 def test_a_new_link_alone_retires_cached_citations(front):

@@ -6,7 +6,7 @@ from agent.profile import Replies
 from tests.support.running import DOUBTFUL, REFUNDS
 
 LINES = REFUNDS.split("\n")[2]
-CLOSING = "# Delete your account\n\nTo delete your account and all of its data, open **Settings** and click **Delete**."
+CLOSING = "To delete your account and all of its data, open **Settings** and click **Delete**."
 
 
 def unanswered(front):
@@ -27,11 +27,24 @@ def test_in_doubt_the_choices_are_numbered_and_the_question_is_unanswered(front)
 
 
 def test_a_title_or_a_number_takes_a_choice(front):
-    for said in ("1", " 1. ", "refunds", "Number 1", "yes"):
+    for said in ("1", " 1. ", "refunds", "Number 1", "yes", "the first one", "yes, 1", "1, thank you"):
         opened = front.ask(said, after=front.ask(DOUBTFUL))
         assert (opened.text, opened.outcome) == (f"From “Refunds”:\n\n> {LINES}", "quoted"), said
         assert opened.citations[0]["lines"] == LINES
     assert unanswered(front) == []
+
+
+def test_a_figure_that_is_no_choices_number_takes_none(front):
+    for said in ("+1", "$1"):
+        assert "open_choice" not in front.ask(said, after=front.ask(DOUBTFUL)).tool_calls, said
+
+
+def test_a_title_takes_its_own_choice_though_only_a_sign_tells_it_from_another(front):
+    for name in ("Pro", "Pro+"):
+        front.put(f"{len(name)}.md", f"# {name}\n\nThis plan costs ${len(name)} a month, and has scenes.")
+    for name in ("Pro", "Pro+"):
+        offer = front.ask("Do scenes cost extra money on my subscription?")
+        assert front.ask(name, after=offer).text.startswith(f"From “{name}”")
 
 
 def test_a_plain_client_takes_one_by_sending_its_history_again(front):
@@ -55,8 +68,9 @@ def test_a_choice_never_shows_lines_that_have_changed_since(front):
     assert "14 days" in opened.text and "5 to 7" not in opened.text
 
 
-def test_steps_that_destroy_something_need_more_certainty(front):
-    front.put("closing.md", CLOSING)
+@pytest.mark.parametrize("title", ["Delete your account", "Leaving us"])
+def test_steps_that_destroy_something_need_more_certainty(front, title):
+    front.put("closing.md", f"# {title}\n\n{CLOSING}")
     assert "**Delete**" not in front.ask("How do I restore deleted data?").text.partition("1.")[0]
     assert "> To delete your account" in front.ask("How do I delete my account?").text
 
@@ -71,15 +85,31 @@ def test_the_other_lines_of_the_place_are_a_choice_that_their_first_words_name(f
     assert (opened.citations[0]["lines"], opened.choices) == (reason, [])
 
 
-def test_a_wish_for_more_gets_the_lines_that_were_not_sent(front):
+def test_every_heading_above_the_lines_is_told(front):
+    front.put("refunds.md", "# Billing\n\n## Enterprise\n\n### Refunds\n\n#### Time\n\nRefunds take 2 days.")
+    assert front.ask("How long do refunds take?").text.startswith(
+        "From “Billing › Enterprise › Refunds › Time”"
+    )
+
+
+def test_a_miss_beside_a_doubt_is_named(front):
+    offer = front.ask(f"{DOUBTFUL} Who won the 1998 World Cup?")
+    assert offer.awaits == "choice" and "this part: “Who won the 1998 World Cup?”" in offer.text
+
+
+@pytest.mark.parametrize(
+    "before", [["How long do refunds take?"], ["How long do refunds take?", "thanks"], [DOUBTFUL, "1"]]
+)
+def test_a_wish_for_more_gets_the_lines_that_were_not_sent(front, before):
     reason = "The bank needs that long to book it."
     front.put(
         "refunds.md",
         f"# Refunds\n\nRefunds take 5 to 7 business days.\n\n{'Keep your receipt safe. ' * 45}\n\n{reason}",
     )
-    first = front.ask("How long do refunds take?")
-    more = front.ask("ok but why?", after=first)
-    assert reason not in first.citations[0]["lines"]
+    last = None
+    for message in before:
+        last = front.ask(message, after=last)
+    more = front.ask("ok but why?", after=last)
     assert reason in more.citations[0]["lines"] and "5 to 7" not in more.text
 
 

@@ -5,6 +5,7 @@ import pytest
 from agent.knowledge.excerpts import pick_lines
 from agent.knowledge.lines import as_markdown, lines_of, with_needs
 from agent.knowledge.query import Query
+from agent.knowledge.variants import named_in
 from services.settings import DEFAULT_EMBEDDING_MODEL
 from services.wiring import load_embedder
 from stores.text import terms
@@ -22,6 +23,26 @@ PADDING = "Our lamps are made by hand in small batches. " * 25
             f"Prices:\n\n{HEADER}\n| Post | $5 |\n| Courier | $15 |",
             "Courier",
             f"Prices:\n\n{HEADER}\n| Courier | $15 |",
+        ),
+        (
+            f"For members.\n\n{HEADER}\n| Post | $5* |\n| Courier | $15 |\n\n* Over $100.",
+            "Post",
+            f"For members.\n\n{HEADER}\n| Post | $5* |\n\n* Over $100.",
+        ),
+        (
+            "Hi. Returns are free.\n\nHowever, not in a sale. Bye.",
+            "free",
+            "Returns are free.\n\nHowever, not in a sale.",
+        ),
+        ("Returns are free. (Not in a sale.) Bye.", "free", "Returns are free. (Not in a sale.)"),
+        (
+            "## Step 1: Save\n\nBack up.\n\n## Step 2: Go\n\nFlash it.\n\n## Help\n\nCall us.",
+            "Flash",
+            "**Step 1: Save**\n\nBack up.\n\n**Step 2: Go**\n\nFlash it.",
+        ),
+        *(
+            (f"{note}\n\n## Use\n\nOne. Add a funnel.", "Add a", f"{note}\n\n**Use**\n\nAdd a funnel.")
+            for note in ("**Note**\n\nFor owners only.", "Funnels are available on the Business plan.")
         ),
         ("We are shut. Post is slow. It takes a week.", "a week", "Post is slow. It takes a week."),
         (
@@ -70,6 +91,17 @@ def test_a_symptom_brings_its_remedy():
     remedy = "Last of all, swap the driver."
     place = f"The lamp hums when it is dimmed.\n\n## Checks\n\n{PADDING[:600]}\n\n## Repair\n\n{remedy}"
     assert excerpt(place, "Why does it hum when dimmed?").endswith(remedy)
+
+
+@pytest.mark.parametrize(
+    ("question", "headings"),
+    [
+        ("I have a problem with this product", ["Pro plan", "Free plan"]),
+        ("Where is the download link for my machine?", ["macOS", "Linux"]),
+    ],
+)
+def test_a_word_that_only_begins_like_a_variant_does_not_name_it(question, headings):
+    assert named_in(question, headings) is None
 
 
 def test_a_long_table_gives_its_header_and_the_row_that_was_asked_for():

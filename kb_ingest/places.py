@@ -10,7 +10,7 @@ from kb_ingest.sections import SECTION_CHARACTERS, SECTION_WORDS, Section
 from stores.notes import opening_limits
 from stores.text import count_words
 
-OPENING_WORDS = 40  # so short a text above subheadings only announces them
+OPENING_WORDS = 80  # so short a text above subheadings only announces them
 _STEP = re.compile(r"(?i)(?:\w+ )?\d{1,2}\\?(?:[.):]| [-–]|$)")  # "2. Sign in" or "Step 2: Sign in"
 
 

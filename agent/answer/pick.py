@@ -113,11 +113,11 @@ class Picker:
         """A likely place gives a second, so that its other lines are a choice too."""
         query, embedder, found = self.knowledge.query(ask), self.index.embedder(), list[Excerpt]()
         for place in places:
-            title, shown = place.citation.title if place.citation else "", list(seen)
+            shown = list(seen)
             second = place.chance * ELSEWHERE if place.kind == "passage" else 0
             for chance in (place.chance, second):
                 if chance >= SLIGHT and (
-                    numbers := pick_lines(embedder, query, place.text, title, words, "\n".join(shown))
+                    numbers := pick_lines(embedder, query, place.text, place.label, words, "\n".join(shown))
                 ):
                     found.append(Excerpt(place, frozenset(numbers), chance))
                     shown.append(found[-1].text)

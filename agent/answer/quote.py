@@ -8,7 +8,8 @@ from agent.answer.pick import MOST_CHOICES, VERY_SURE, Excerpt, Pick, Picker
 from agent.answer.replies import Phrasebook
 from agent.answer.translate import Translator
 from agent.context import Context
-from agent.endings import Answered, Ending, Offering, Quoted
+from agent.conversations.resolution import VAGUE
+from agent.endings import Answered, Asking, Ending, Offering, Quoted
 from agent.events import Choice, Citation
 from agent.evidence import OPEN_CHOICE, SEARCH_KNOWLEDGE, Evidence, Result
 from agent.knowledge.excerpts import WORDS
@@ -75,6 +76,17 @@ class Quoter:
             is_personal=bool(records or notices),  # a notice repeats the customer's words
         )
 
+    async def ask_back(self, context: Context, searches: Sequence[Result]) -> Ending:
+        """For a message that says too little to be sure of any lines. The likeliest are a tap away."""
+        picks = [await self.picker.pick(context, each, WORDS, may_vote=False) for each in searches]
+        choices = _choices(picks, [])
+        return Asking(
+            await self.phrasebook.say(context, VAGUE),
+            choices=choices,
+            menu=await self._menu(context, choices, "topics"),
+            awaits="clarification",
+        )
+
     async def lines(self, context: Context, excerpts: Sequence[Excerpt]) -> Ending:
         """These very lines, as when a draft that cited them has failed."""
         parts = [
@@ -117,13 +129,11 @@ class Quoter:
         name = "partly_sure" if pick.excerpts and is_offered else "partly"
         return (await self.phrasebook.say(context, name)).replace("{question}", shorten(pick.question, 200))
 
-    async def _menu(self, context: Context, choices: Sequence[Choice]) -> str:
-        """Under an answer, in case that was not it."""
+    async def _menu(self, context: Context, choices: Sequence[Choice], opening: str = "other_choices") -> str:
+        """Under an answer or a question back, in case that was not it."""
         if not choices:
             return ""
-        lead, hint = [
-            await self.phrasebook.say(context, name) for name in ("other_choices", "choose_by_number")
-        ]
+        lead, hint = [await self.phrasebook.say(context, name) for name in (opening, "choose_by_number")]
         return f"{lead}\n{_numbered([without_markup(each.title) for each in choices])}\n\n{hint}"
 
     async def _excerpt(self, context: Context, excerpt: Excerpt) -> str:

@@ -9,11 +9,10 @@ from agent.answer.replies import Phrasebook
 from agent.context import Context
 from agent.conversations.resolution import MORE, UNHELPFUL, VAGUE
 from agent.endings import Answered, Asking, Declined, Ending, HandedOver
-from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, Note, Result, Rounds, evidence_of, ran
+from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, Note, Result, Rounds, ran
 from agent.profile import Profile, Replies
 from stores.tables import now
 
-TOPICS = 3
 REPLIES = {Note.NEEDS_SIGN_IN: "sign_in", Note.FORGOTTEN: "forgotten", Note.NOT_FORGOTTEN: "not_forgotten"}
 
 
@@ -67,7 +66,7 @@ class Sayer:
     async def _without_an_answer(self, context: Context, talk: str, rounds: Rounds) -> Ending:
         results = ran(rounds)
         if talk == VAGUE:
-            return await self._asking_back(context, rounds)
+            return await self.quoter.ask_back(context, ran(rounds, SEARCH_KNOWLEDGE))
         name = next((REPLIES[Note(each.note)] for each in results if each.note in REPLIES), None)
         if name is None and results and results == ran(rounds, SAVE_MEMORY):
             name = "saved" if any(each.succeeded for each in results) else "not_saved"
@@ -77,9 +76,3 @@ class Sayer:
             return Answered(text)
         searched = any(each.note != Note.UNAVAILABLE for each in ran(rounds, SEARCH_KNOWLEDGE))
         return Declined(closing=text, lacks_an_article=searched and talk != MORE)
-
-    async def _asking_back(self, context: Context, rounds: Rounds) -> Ending:
-        titles = dict.fromkeys(item.citation.title for item in evidence_of(rounds) if item.citation)
-        topics = "".join(f"\n- {title}" for title in list(titles)[:TOPICS])
-        offer = f" {await self.phrasebook.say(context, 'topics')}\n{topics}" if topics else ""
-        return Asking(await self.phrasebook.say(context, VAGUE) + offer, awaits="clarification")

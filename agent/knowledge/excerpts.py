@@ -57,7 +57,7 @@ def pick_lines(
     # What stands late under a heading is often an exception, which misleads without its rule.
     opening = [n for n in _before(lines, best) if n in worth]
     chosen.update(opening if size({*chosen, *opening}) <= most else ())
-    for beside in (_after(lines, best, worth), opening):
+    for beside in (_after(lines, best, worth, query), opening):
         for piece in _pieces(lines, [n for n in beside if n in worth.keys() - chosen]):
             is_slight = size(chosen) < words * SLIGHT and piece[0] > best
             if size({*chosen, *piece}) > (most if is_slight else words):
@@ -72,10 +72,13 @@ def pick_lines(
     return with_needs(lines, chosen)
 
 
-def _after(lines: Sequence[Line], best: int, allowed: Collection[int]) -> list[int]:
-    """The rest of its section. A symptom is followed by its remedy, though that be under a subheading."""
+def _after(lines: Sequence[Line], best: int, allowed: Collection[int], query: Query) -> list[int]:
+    """The rest of its section, for a symptom is followed by its remedy: from the subheading most like the question."""
     under = lines[best].under
-    return [n for n in allowed if n > best and lines[n].under[: len(under)] == under]
+    rest = [n for n in allowed if n > best and lines[n].under[: len(under)] == under]
+    subheadings = [lines[n].under[len(under)] for n in rest if lines[n].under != under]
+    start = max(subheadings, key=lambda n: len(query.weights.keys() & terms(lines[n].text)), default=0)
+    return [n for n in rest if lines[n].under == under or n > start]
 
 
 def _before(lines: Sequence[Line], best: int) -> list[int]:
@@ -93,7 +96,10 @@ def _pieces(lines: Sequence[Line], numbers: list[int]) -> Iterator[list[int]]:
 
 
 def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) -> dict[int, float]:
-    """Of each line that could be the answer."""
+    """Of each line that could be the answer. The less a question adds to the title, the more it wants the top."""
+    in_title = set(terms(title))
+    general = 1 / (1 + sum(weight for term, weight in query.weights.items() if term not in in_title))
+    echo = ECHO * (1 - general)
     texts = [wording_of(_as_read(lines, line)).strip() for line in lines]
     words = [terms(text) for text in texts]
     by_words = list(bm25(query.weights, {str(n): each for n, each in enumerate(words)}).values())
@@ -102,15 +108,16 @@ def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) 
         with suppress(IndexUnavailable):
             # The page's subject has been matched already. What else is asked tells its lines apart.
             subject = embedder.embed_one(title)
-            asked = query.vector - ECHO * float(query.vector @ subject) * subject
+            asked = query.vector - echo * float(query.vector @ subject) * subject
             read = sorted(range(len(lines)), key=lambda n: -scores[n])[:MOST_EMBEDDED]
             for n, vector in zip(read, sentence_vectors(embedder, [texts[n] for n in read]), strict=True):
                 scores[n] += float(vector @ asked)
-    others, in_title = _other_variants(query.text, lines), set(terms(title))
+    others = _other_variants(query.text, lines)
     return {
         n: (1 - HEADING) * scores[n]
         + HEADING * max(scores[each] for each in line.under or [n])
-        - ECHO * len(in_title.intersection(words[n])) / (len(set(words[n])) + 1)
+        - echo * len(in_title.intersection(words[n])) / (len(set(words[n])) + 1)
+        - general * n / len(lines)
         for n, line in enumerate(lines)
         if line.kind not in ("heading", "header", "limit") and others.isdisjoint(line.under)
     }

@@ -20,7 +20,7 @@ _LEANS_BACK = re.compile(
 _QUALIFIES = re.compile(r"\(|\W*(?:However|But|Except|Unless|Note that)\b")  # what stands before it
 _BOX = re.compile(r"(?i)\*\*(?:note|info|tip|important|warning|caution|danger|attention):?\*\*")
 _STEP = re.compile(r"(?i)(?:step|schritt|paso|passo|étape|etapa|stap) \d")
-_NOTE_MARK = re.compile(r"(?<=[\w%)])\\?\*(?= *\|)|[†‡¹²³]")
+_NOTE_MARK = re.compile(r"\| [^*|]+\*+ \||[†‡¹²³]")
 
 Kind = Literal["heading", "limit", "sentence", "step", "item", "header", "row", "code"]
 
@@ -104,9 +104,12 @@ def _needs(lines: Sequence[Line], number: int, chosen: Collection[int]) -> Itera
             yield before
     if own[0] and _is_a_label(lines[own[0] - 1]):
         yield own[0] - 1
-    if _announces(line) and number + 1 < len(lines) and lines[number + 1].kind != "heading":
-        following = [n for n in block_of(lines, lines[number + 1].block) if n > number]
-        yield from following if set(following).isdisjoint(chosen) else []
+    if _announces(line):  # what it announces may stand under a heading
+        after = (n for n in range(number + 1, len(lines)) if lines[n].kind != "heading")
+        first = next(after, number)
+        following = [n for n in block_of(lines, lines[first].block) if n > number]
+        is_below = lines[first].under[: len(line.under)] == line.under
+        yield from following if is_below and set(following).isdisjoint(chosen) else []
 
 
 def _around_a_row(lines: Sequence[Line], number: int) -> Iterator[int]:

@@ -34,6 +34,7 @@ PADDING = "Our lamps are made by hand in small batches. " * 25
             "free",
             "Returns are free.\n\nHowever, not in a sale.",
         ),
+        ("Here is how:\n\n## Enable\n\nTap On.\n\nBye.", "how", "Here is how:\n\n**Enable**\n\nTap On."),
         ("Returns are free. (Not in a sale.) Bye.", "free", "Returns are free. (Not in a sale.)"),
         (
             "## Step 1: Save\n\nBack up.\n\n## Step 2: Go\n\nFlash it.\n\n## Help\n\nCall us.",
@@ -70,10 +71,10 @@ def test_a_line_brings_what_it_needs_in_order_to_be_true(place, words, brought):
     assert as_markdown(lines, with_needs(lines, chosen)) == brought
 
 
-def excerpt(place, question):
+def excerpt(place, question, title="Lamps"):
     embedder = load_embedder(DEFAULT_EMBEDDING_MODEL)
     query = Query(question, dict.fromkeys(terms(question), 1), embedder.embed_one(question))
-    return as_markdown(lines_of(place), pick_lines(embedder, query, place, "Lamps"))
+    return as_markdown(lines_of(place), pick_lines(embedder, query, place, title))
 
 
 def test_an_excerpt_is_one_short_run_around_the_answer():
@@ -85,6 +86,20 @@ def test_an_exception_brings_the_rule_that_it_follows():
     rule = "Use an adapter of 12 volts."
     place = f"{PADDING}\n\n## Power\n\n{rule} {PADDING[:540]}\n\nA wall socket abroad needs a travel plug."
     assert excerpt(place, "Which plug fits a wall socket abroad?").startswith(f"**Power**\n\n{rule}")
+
+
+def test_a_question_that_only_names_the_page_gets_its_top():
+    top = "Open Settings and choose End plan."
+    place = (
+        f"{top}\n\n## Later\n\n{PADDING}\n\n## Again\n\nYou can undo it after you cancel, and cancel again."
+    )
+    assert excerpt(place, "I want to cancel", "Cancel your plan").startswith(top)
+
+
+def test_an_introduction_goes_on_with_the_subheading_that_was_asked_for():
+    parts = [f"## {verb} your PIN\n\nTap {verb}. {PADDING[:540]}" for verb in ("Change", "Reset")]
+    found = excerpt("\n\n".join(["A PIN locks it.", *parts]), "Reset my PIN", "Change or reset your PIN")
+    assert "Tap Reset." in found and "Tap Change." not in found
 
 
 def test_a_symptom_brings_its_remedy():

@@ -117,9 +117,15 @@ def test_only_a_request_to_forget_deletes(shop, user):
 
 def test_a_vague_message_is_asked_back_and_that_is_no_miss(shop, user):
     asked = shop.ask("the price looks wrong", user)
-    assert (asked.outcome, asked.awaits, asked.text.count("\n- ")) == ("answered", "clarification", 3)
+    assert (asked.outcome, asked.awaits) == ("answered", "clarification")
     missed = shop.ask("Who won the 1998 World Cup?", user, after=asked)
     assert (missed.outcome, missed.awaits) == ("abstained", None)
+
+
+def test_the_topics_of_a_question_back_are_choices(shop, user):
+    asked = shop.ask("question about my subscription", user)
+    assert asked.awaits == "clarification" and "one of these?\n1. Cancel your subscription" in asked.text
+    assert "End plan" in shop.ask("1", user, after=asked).text
 
 
 def test_an_order_is_told_how_to_do_it_oneself_and_goes_to_a_person(shop, user):

@@ -62,7 +62,7 @@ def pages_of(data, name):
 
 
 def messages_of(data, name):
-    """Each with its `part`. Every third of `arduino` is held out: nothing is fitted or tuned on it."""
+    """Each with its `part`. Every third of `arduino` is held out: nothing is fitted on it."""
     messages = read_lines(data / name / ("messages.jsonl" if name in HELP_CENTRES else "questions.jsonl"))
     return [
         each | {"part": f"{name}, held out" if name == "arduino" and number % 3 == 2 else name}

@@ -73,11 +73,16 @@ def pick_lines(
 
 
 def _after(lines: Sequence[Line], best: int, allowed: Collection[int], query: Query) -> list[int]:
-    """The rest of its section, for a symptom is followed by its remedy: from the subheading most like the question."""
+    """The rest of its section, for a symptom is followed by its remedy: from the subsection most like the question."""
     under = lines[best].under
     rest = [n for n in allowed if n > best and lines[n].under[: len(under)] == under]
-    subheadings = [lines[n].under[len(under)] for n in rest if lines[n].under != under]
-    start = max(subheadings, key=lambda n: len(query.weights.keys() & terms(lines[n].text)), default=0)
+
+    def words_shared(heading: int) -> int:
+        text = " ".join(line.text for n, line in enumerate(lines) if heading in (n, *line.under))
+        return len(query.weights.keys() & terms(wording_of(text)))
+
+    subheadings = dict.fromkeys(lines[n].under[len(under)] for n in rest if lines[n].under != under)
+    start = max(subheadings, key=words_shared, default=0)
     return [n for n in rest if lines[n].under == under or n > start]
 
 

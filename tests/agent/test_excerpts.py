@@ -102,6 +102,16 @@ def test_an_introduction_goes_on_with_the_subheading_that_was_asked_for():
     assert "Tap Reset." in found and "Tap Change." not in found
 
 
+def test_a_later_heading_that_repeats_the_product_does_not_skip_the_first_remedy():
+    place = (
+        "Lamp Studio will not start if its driver is missing.\n\n"
+        f"## Install the driver\n\nLamp Studio needs it to start. Run the installer. {PADDING[:540]}\n\n"
+        f"## Open Lamp Studio in a terminal\n\nIf that did not help, read the log. {PADDING[:540]}"
+    )
+    found = excerpt(place, "Lamp Studio will not start", "If Lamp Studio will not start")
+    assert "Run the installer." in found and "read the log" not in found
+
+
 def test_a_symptom_brings_its_remedy():
     remedy = "Last of all, swap the driver."
     place = f"The lamp hums when it is dimmed.\n\n## Checks\n\n{PADDING[:600]}\n\n## Repair\n\n{remedy}"

@@ -97,7 +97,7 @@ def test_a_customer_expires_with_their_last_memory(front):
     for name in ("alice", "bob"):
         memory = front.remember("Lives in Leeds", name)
     front.call("DELETE", f"/v1/customers/bob/memories/{memory['id']}")
-    front.desk.memories.index(front.desk.customers.find("bob"))
+    front.settle()  # a job that runs later would count as his activity
     with front.desk.database.staff() as session:
         session.execute(update(Customer).values(active_at=now() - timedelta(days=4000)))
     front.desk.archive.expire()

@@ -21,7 +21,7 @@ x-frontdesk: &frontdesk
     FRONTDESK_QDRANT_URL: ${FRONTDESK_QDRANT_URL:-http://qdrant:6333}
     FRONTDESK_MODEL: ${FRONTDESK_MODEL:-ollama_chat/qwen3:4b-instruct}
     FRONTDESK_MODEL_API_BASE: ${FRONTDESK_MODEL_API_BASE:-http://ollama:11434}
-    FRONTDESK_DEMO: ${FRONTDESK_DEMO:-true}
+    FRONTDESK_DEMO: ${FRONTDESK_DEMO:-false}
   volumes: ["frontdesk-keys:/keys:ro"]
   depends_on: *stores
   stop_grace_period: 30s

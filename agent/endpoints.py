@@ -90,6 +90,17 @@ class Lookup(Endpoint):
     """A call that only reads. Its reply is evidence."""
 
     for_visitors: bool = False
+    tell: list[str] = Field([], validate_default=True)  # the fields that a customer or a model may see
+
+    @field_validator("tell", mode="before")
+    @classmethod
+    def _names_what_may_be_told(cls, tell: object) -> object:
+        if not tell:
+            raise ValueError(
+                'name the fields of the reply that customers may see, as in tell = ["status", "eta"], '
+                'or write tell = "*" if all of it is meant for them'
+            )
+        return [tell] if isinstance(tell, str) else tell
 
     def _named(self) -> set[str]:
         return super()._named() if self.parameters else set()  # other braces are then part of the address

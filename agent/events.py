@@ -43,7 +43,8 @@ class Usage:
     cached_tokens: int = 0
     completion_tokens: int = 0
     model_calls: int = 0
-    cost: float = 0.0
+    cost: float = 0.0  # of the calls whose price is known
+    unpriced_calls: int = 0
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ class Note(StrEnum):
     SAVED = "Saved."
     NOT_SAVED = "Not saved: only lasting facts that the customer stated are."
     FORGOTTEN = "Forgotten."
+    ASKS_TO_FORGET = "The customer is being asked whether this is the note that they mean."
     NOT_FORGOTTEN = "There was no such note."
     HANDED_OVER = "A ticket was opened."
 
@@ -89,6 +90,7 @@ class Result:
     succeeded: bool = False  # it found enough to answer from, or did what it was to do
     detail: str = ""  # of an action, for the customer: our question, or the words of the company's API
     ask: Ask | None = None  # of a search; it is not stored
+    unlisted: int | None = None  # of a list of all memories: how many it leaves out; nor is this
 
     @property
     def titles(self) -> list[str]:
@@ -102,7 +104,7 @@ class Result:
         call = replace(self.call, arguments={}) if quotes_one or self.call.name == SAVE_MEMORY else self.call
         evidence = [replace(item, text="") if item.kind == "memory" else item for item in self.evidence]
         stored = asdict(replace(self, call=call, evidence=evidence, ask=None))
-        del stored["ask"]
+        del stored["ask"], stored["unlisted"]
         stored["answers"] = stored.pop("succeeded")  # its name in the stored format
         return stored
 
@@ -128,6 +130,10 @@ def ran(rounds: Rounds, *names: str) -> list[Result]:
     return [
         each for results in rounds for each in results if each.ran and (not names or each.call.name in names)
     ]
+
+
+def forgetting_in(rounds: Rounds) -> Result | None:
+    return next((each for each in ran(rounds) if each.note in (Note.FORGOTTEN, Note.ASKS_TO_FORGET)), None)
 
 
 def evidence_of(rounds: Rounds) -> list[Evidence]:

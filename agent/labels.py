@@ -36,6 +36,8 @@ class Labels(BaseModel):
     article: str = "Open the article"
     helpful: str = "Helpful"
     not_helpful: str = "Not helpful"
+    solved: str = "Did this solve it?"
+    not_solved_message: str = "That didn't help"
     confirm: str = "Confirm"
     cancel: str = "Cancel"
     yes: str = "Yes"  # what Confirm sends

@@ -141,5 +141,6 @@ def _is_overtaken(transcript: Sequence[Message], position: int) -> bool:
 
 
 def _as_turn(asked: Sequence[Asked], message: Message, position: int) -> Turn:
-    joined = "\n".join(dict.fromkeys(text for _, text in asked))[-MAX_MESSAGE_CHARACTERS:]
-    return Turn(message.customer_id, message.conversation_id, message.id, position, joined)
+    texts = tuple(dict.fromkeys(text[: MAX_MESSAGE_CHARACTERS // len(asked)] for _, text in asked))
+    ids = message.customer_id, message.conversation_id, message.id
+    return Turn(*ids, position, "\n".join(texts), messages=texts if texts[1:] else ())

@@ -56,6 +56,7 @@ class Agent:
         loop = await self.loop()
         context = Context(turn, window, (await to_thread(self.knowledge.vocabulary)).language)
         context.trace.note(strategy=loop.strategy)
+        context.model_errors.extend(filter(None, [loop.model_error]))
         return loop, context
 
     async def _reply(self, turn: Turn, window: Window) -> AsyncGenerator[Sources | Message]:

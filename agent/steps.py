@@ -41,7 +41,7 @@ class Plan:
     steps: Sequence[Step] = ()
     is_last: bool = True  # or else the planner is asked again, with the results
     talk: str = ""  # what the message is, if it asks nothing; it names a fixed reply
-    is_upset: bool = False  # so a miss goes straight to a person
+    needs_an_answer: bool = False  # or else a person: they are upset, or it may be on a topic for people
     draft: str = ""  # a model's reply, still to be checked
     fallback: "Plan | None" = None  # for when there is no draft that may be sent
 

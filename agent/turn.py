@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agent.answer.say import Sayer
 from agent.answer.write import Writer
 from agent.context import Context
-from agent.endings import Declined, Ending, Quoted
+from agent.endings import Declined, Ending, Offering, Quoted
 from agent.events import Sources
 from agent.evidence import Result, Rounds
 from agent.handoff.reasons import Reason
@@ -31,6 +31,7 @@ class Loop:
     writer: Writer | None  # only a capable model writes
     sayer: Sayer
     escalate_at_once: bool
+    model_error: str  # why it is a lesser loop than was configured, if it is
 
     async def run(self, context: Context) -> AsyncGenerator[Sources | Finished]:
         rounds: list[list[Result]] = []
@@ -48,8 +49,11 @@ class Loop:
             rounds += await self.toolbox.run(context, plan.steps)
         ending = await self.sayer.say(context, plan.talk, rounds, written)
 
-        is_one_miss_too_many = self.escalate_at_once or plan.is_upset or context.window.offered_a_person()
-        if isinstance(ending, Declined) and is_one_miss_too_many:
+        is_one_miss_too_many = (
+            self.escalate_at_once or plan.needs_an_answer or context.window.offered_a_person()
+        )
+        is_a_miss = isinstance(ending, Declined) or (plan.needs_an_answer and isinstance(ending, Offering))
+        if is_a_miss and is_one_miss_too_many:
             rounds += await self.toolbox.run(context, [Escalate(reason=Reason.NO_ANSWER)])
             ending = await self.sayer.handed_over(context, ending)
         yield Finished(ending, rounds, plan.talk, bool(draft) and isinstance(ending, Quoted))

@@ -33,7 +33,7 @@ async def learn(desk, name, case, tally):
             tally["failed"] += 1
         usage = desk.transcripts.read(customer, conversation_id)[0].background_usage
         tally.update(conversations=1, calls=usage.get("model_calls", 0), tokens=usage.get("prompt_tokens", 0))
-    return desk.recall.ranked(customer, None, 100)
+    return desk.recall.ranked(customer)
 
 
 def score(kind, case, memories, tally):

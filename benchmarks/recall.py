@@ -55,7 +55,7 @@ def main():
                 # Category 5 has no answer to find.
                 if asked["category"] != 5 and (evidence := set(asked["evidence"]) & set(ids)):
                     ours = [
-                        stored[memory.id] for memory in desk.recall.ranked(customer, asked["question"], TOP)
+                        stored[memory.id] for memory in desk.recall.ranked(customer, asked["question"])[:TOP]
                     ]
                     rankings = baselines(asked["question"], ids, vectors, words, embedder) | {
                         "Frontdesk": ours

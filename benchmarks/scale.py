@@ -111,7 +111,7 @@ def measure(home, size):
             assert len(desk.knowledge.search(text(8))) == 8
 
         def search_memories(number):
-            assert len(desk.recall.ranked(customers[number], text(8), 3)) == 3
+            assert len(desk.recall.ranked(customers[number], text(8))[:3]) == 3
 
         def erase(number):
             desk.privacy.erase(customers[number])

@@ -1,6 +1,7 @@
 """Storing and removing documents. The slow work is a job, committed with the upload."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
@@ -70,6 +71,20 @@ class Documents:
             document.status, document.error = "pending", None
             job_id = enqueue(session, PUBLISH, document.id, document_id=document.id, is_new=is_new)
         return Stored("added" if is_new else "changed", job_id)
+
+    def upload(self, name: str, content: bytes, link: str | None = None) -> Stored:
+        """A document of that name keeps its link, unless another is given. An empty one clears it."""
+        if link is None:
+            with self._database.no_customer() as session:
+                link = session.scalar(select(Document.link).where(Document.name == name))
+        return self.put(name, content, link=link or None)
+
+    def holds(self, name: str, content: bytes) -> bool:
+        return self.get(name).digest == hashlib.sha256(content).hexdigest()
+
+    def taken(self, names: Collection[str]) -> list[str]:
+        with self._database.no_customer() as session:
+            return list(session.scalars(select(Document.name).where(Document.name.in_(names))))
 
     def _retire_old_link(self, name: str, link: str | None) -> None:
         """Drops cached answers when only the link changes, since unchanged content gets no job that would."""

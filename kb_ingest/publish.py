@@ -11,12 +11,13 @@ from sqlalchemy import Update, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Session, aliased, undefer
 
 from kb_ingest.documents import MAX_NAME, PUBLISH
+from kb_ingest.limits import SHELL
 from kb_ingest.links import linked_names, resolve_links
 from kb_ingest.places import places
 from kb_ingest.sandbox import OUT_OF_MEMORY, Sandbox
 from kb_ingest.sections import HEADING_CHARACTERS, sections
 from kb_ingest.site_names import affix_of, site_name, without_site_name
-from stores.errors import IndexUnavailable, Unreadable
+from stores.errors import IndexUnavailable, Unavailable, Unreadable
 from stores.index import Index, mark_knowledge_changed
 from stores.jobs import enqueue
 from stores.knowledge_index import searchable
@@ -70,9 +71,16 @@ class Publisher:
                 self._refuse(document, str(error))
             except MemoryError:
                 self._refuse(document, OUT_OF_MEMORY)
-            except Exception:
+            except Exception as error:
                 self._count_unfinished(document, 0)
+                if isinstance(error, Unavailable):
+                    self._say_why_it_waits(document, error)
                 raise
+
+    def _say_why_it_waits(self, document: Document, error: Unavailable) -> None:
+        waiting = _unchanged(document).where(Document.status == "pending")
+        with self._database.no_customer() as session:
+            session.execute(waiting.values(error=f"Waiting: {error} It is tried again by itself."))
 
     def _count_unfinished(self, document: Document, count: int) -> None:
         with self._database.no_customer() as session:
@@ -81,8 +89,8 @@ class Publisher:
     def _refuse(self, document: Document, cause: str) -> None:
         self.mark_failed(document.id, cause, digest=document.digest)
         with self._database.no_customer() as session:
-            # An older parser got text from these same bytes, but it is hidden text, so it is removed.
-            if document.status == "ready" and cause.startswith("Empty"):
+            # A draft or an empty file withdraws the old text. A page that only a script would fill may still have it.
+            if cause.startswith("Empty") and (cause != SHELL or document.status == "ready"):
                 mark_knowledge_changed(session)
                 _delete_reading(session, document.id)
             live = session.scalars(select(Chunk.id).where(Chunk.document_id == document.id)).all()

@@ -2,6 +2,7 @@
 
 from asyncio import to_thread
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from operator import ne
 from typing import Literal
@@ -49,8 +50,11 @@ async def examine(desk: Desk) -> list[Finding]:
     findings += [Finding(*each) for each in await to_thread(check_mail, desk.settings)]
     if desk.models is None:
         return [*findings, Finding("model", "ok", "None is set, so answers are quotations.")]
-    _, writes = await desk.parts.strategy(desk.settings.strategy)
-    return [*findings, *await _model(desk, desk.models), *([await _judge(desk)] if writes else [])]
+    findings += await _model(desk, desk.models)
+    with suppress(ModelUnavailable):  # which has just been reported
+        _, writes = await desk.parts.strategy(desk.settings.strategy)
+        findings += [await _judge(desk)] if writes else []
+    return findings
 
 
 def _settings(desk: Desk) -> Finding:

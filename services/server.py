@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import uvicorn
 
 from services.api.app import create_app
-from services.demo import load_demo
-from services.demo.samples import remove_samples
+from services.demo import load_demo, remove_demo
 from services.jobs.ingest import ingest_runner
 from services.jobs.runner import DRAIN_SECONDS
 from services.jobs.worker import worker_runner
@@ -64,7 +63,7 @@ class Server:
             if self._demo:
                 await load_demo(self._desk, wait="ingest" in self._services)
             elif "api" in self._services:
-                await asyncio.to_thread(remove_samples, self._desk.database, self._desk.privacy)
+                await asyncio.to_thread(remove_demo, self._desk)
         except Exception:
             self.http.should_exit = True
             raise

@@ -135,6 +135,9 @@ class Settings(BaseSettings):
     embedding_api_key: str | None = Field(None, description="Its key.")
     parse_seconds: float = Field(120, gt=0, description="The time that parsing one document may take.")
     parse_megabytes: int = Field(1536, ge=512, description="The address space that it may take, on Linux.")
+    source_roots: Annotated[list[Path], NoDecode] = Field(
+        [], description="The folders under which a source may be read, separated by commas or colons."
+    )
     crawl_private_networks: Annotated[list[IPvAnyNetwork], NoDecode] = Field(
         [],
         description="Private networks that the crawler may enter, such as `10.0.0.0/8`, separated by commas.",
@@ -178,7 +181,7 @@ class Settings(BaseSettings):
     max_turns: int = Field(500, ge=1, description="Replies in progress on one API replica. More get a 429.")
 
     webhook_url: Address | None = Field(None, description="New tickets are posted here.")
-    webhook_secret: str | None = Field(None, description="Signs those posts, and actions.")
+    webhook_secret: str | None = Field(None, description="Signs those posts, actions and look-ups.")
     smtp_url: SmtpUrl | None = Field(None, description="`smtp://user:password@host:587`, or `smtps://…`.")
     imap_url: ImapUrl | None = Field(
         None,
@@ -210,6 +213,9 @@ class Settings(BaseSettings):
     oidc_issuer: Address | None = Field(None, description="An OpenID Connect provider for the console.")
     oidc_client_id: str | None = Field(None, description="The console's client id there.")
     oidc_client_secret: str | None = Field(None, description="Its secret.")
+    metrics_port: int | None = Field(
+        None, ge=1, le=65535, description="A port of its own for `/metrics`, which needs no key there."
+    )
     otlp_url: Address | None = Field(
         None, description="An OpenTelemetry collector's HTTP address, for traces."
     )
@@ -222,6 +228,15 @@ class Settings(BaseSettings):
         return (
             [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
         )
+
+    @field_validator("source_roots", mode="before")
+    @classmethod
+    def _absolute_folders(cls, value: Any) -> Any:
+        parts = re.split("[,:]", value) if isinstance(value, str) else map(str, value)
+        folders = [Path(part.strip()).expanduser() for part in parts if part.strip()]
+        if not all(folder.is_absolute() for folder in folders):
+            raise ValueError("give absolute paths, such as /srv/articles")
+        return folders
 
     @field_validator("check_model")
     @classmethod

@@ -44,6 +44,7 @@ from agent.tools.save import Save, Saver
 from agent.tools.search import Search, Searcher
 from agent.tools.toolbox import Toolbox
 from agent.turn import Loop
+from stores.errors import ModelUnavailable
 from stores.index import Index
 
 
@@ -105,8 +106,13 @@ class Strategies:
 
     async def loop(self, wanted: StrategyName, tickets: Tickets) -> Loop:
         parts, profile = self.parts, self.profile
-        name, writes = await parts.strategy(wanted)
-        models = parts.models if parts.models and (writes or await parts.models.understands()) else None
+        try:
+            name, writes = await parts.strategy(wanted)
+            is_of_use = parts.models and (writes or await parts.models.size() != "too small")
+            models, failure = parts.models if is_of_use else None, ""
+        except ModelUnavailable as error:  # a fallback may still serve, and the next turn asks again
+            name, writes, failure = "simple" if wanted == "simple" else "guided", False, str(error)
+            models = parts.models if parts.models and parts.models.routes[1:] else None
         translator, voter = (
             Translator(models) if models else None,
             Voter(models) if models and not writes else None,
@@ -127,7 +133,13 @@ class Strategies:
             else by_tools or self._guided(models, translator, voter)
         )
         return Loop(
-            name, planner, toolbox, writer, Sayer(quoter, phrasebook, profile), parts.escalate_at_once
+            name,
+            planner,
+            toolbox,
+            writer,
+            Sayer(quoter, phrasebook, profile),
+            parts.escalate_at_once,
+            failure,
         )
 
     def _guided(self, models: Models | None, translator: Translator | None, voter: Voter | None) -> Guided:

@@ -23,7 +23,7 @@ from agent.customers.directory import Customers
 from agent.customers.privacy import Privacy
 from agent.handoff.pause import Pause
 from agent.handoff.rollout import Rollout
-from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK, Tickets
+from agent.handoff.tickets import CONFIRM_ADDRESS, EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK, Tickets
 from agent.improving.proposals import Proposals
 from agent.improving.proposing import Proposer
 from agent.improving.steering import Steering
@@ -92,7 +92,9 @@ class Desk:
         self.documents = Documents(database)
         self.sandbox = Sandbox(settings.parse_seconds, settings.parse_megabytes)
         self.publisher = Publisher(database, index, self.sandbox)
-        self.sources = Sources(database, self.documents, Fetcher(settings.crawl_private_networks))
+        self.sources = Sources(
+            database, self.documents, Fetcher(settings.crawl_private_networks), settings.source_roots
+        )
 
         self.customers = Customers(database)
         idle = timedelta(seconds=0 if settings.strategy == "simple" else settings.learn_after_seconds)
@@ -112,6 +114,7 @@ class Desk:
             WEBHOOK: settings.webhook_url,
             EMAIL_TEAM: settings.email_to,
             EMAIL_CUSTOMER: settings.smtp_url,
+            CONFIRM_ADDRESS: settings.smtp_url and settings.public_url,
         }
         self.tickets = Tickets(database, [kind for kind, address in notices.items() if address])
         self.pause, self.rollout = Pause(database), Rollout(database)

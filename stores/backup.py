@@ -14,7 +14,18 @@ from datetime import datetime
 from typing import Any, BinaryIO
 
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import JSON, Column, Connection, DateTime, LargeBinary, MetaData, delete, event, select
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    DateTime,
+    LargeBinary,
+    MetaData,
+    delete,
+    event,
+    select,
+    update,
+)
 from sqlalchemy import Table as Reflected
 from sqlalchemy.exc import IntegrityError
 
@@ -22,7 +33,7 @@ from stores.errors import Conflict, InvalidInput, NotFound
 from stores.recovery import leave_index_to_fill, replaced_generations
 from stores.sql import Database, upgrade
 from stores.sweep import FULL_TEXT_TABLES
-from stores.tables import Customer, Document, Erasure, Operator, Table
+from stores.tables import Customer, Document, Erasure, Memory, Operator, Table, now
 
 FORMAT = "frontdesk-backup-1"
 BATCH_BYTES = 2**20
@@ -49,7 +60,7 @@ def write_backup(database: Database, file: BinaryIO) -> Counter[str]:
 def restore_backup(
     database: Database, file: BinaryIO, *, replace: bool, erased: Collection[str], embedding_model: str | None
 ) -> Counter[str]:
-    """All or nothing. Customers in `erased`, and those whom this database has erased, stay erased.
+    """All or nothing. The customers and memories in `erased`, and those that this database has erased, stay so.
 
     `finish_restore` does the rest. An `embedding_model` takes the place of the backup's.
     """
@@ -66,9 +77,11 @@ def restore_backup(
         except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, IntegrityError) as error:
             raise InvalidInput("That is not a whole Frontdesk backup. Nothing was changed.") from error
         upgrade(connection, "head")
-        for customer_id in erased:
-            connection.execute(delete(Customer).where(Customer.id == customer_id))
-            connection.execute(database.insert(Erasure).values(id=customer_id).on_conflict_do_nothing())
+        blank = update(Memory).values(text="", quote="", status="deleted", ended_at=now())
+        for id_ in erased:
+            connection.execute(delete(Customer).where(Customer.id == id_))
+            connection.execute(blank.where(Memory.id == id_, Memory.status != "deleted"))
+            connection.execute(database.insert(Erasure).values(id=id_).on_conflict_do_nothing())
         leave_index_to_fill(connection, replaced, embedding_model)
         if database.is_postgres:
             connection.exec_driver_sql(

@@ -78,8 +78,7 @@ class Index:
     def forget_customer(self, customer_id: str) -> None:
         """From every generation, since a rebuild may be under way."""
         for collection in self._qdrant.collections("memories_"):
-            with self._qdrant.client() as client:
-                client.delete(collection, owned_by("user_id", customer_id))
+            self._qdrant.delete(collection, owned_by("user_id", customer_id))
 
     def drop(self, name: str) -> None:
         for collection in (f"knowledge_{name}", f"memories_{name}"):

@@ -53,8 +53,7 @@ class KnowledgeIndex:
         """Remove the document's other points: older versions, and what an interrupted job left."""
         others = owned_by("document_id", document_id)
         others.must_not = [models.HasIdCondition(has_id=list(keep))] if keep else None
-        with self._qdrant.client() as client:
-            client.delete(self._collection, others)
+        self._qdrant.delete(self._collection, others)
 
     def search(self, queries: Sequence[Query], limit: int, among: Collection[str] = ()) -> list[Scores]:
         """The best chunks for each query, of all or only of these."""

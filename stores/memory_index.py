@@ -9,6 +9,7 @@ from mem0.embeddings.base import EmbeddingBase
 from mem0.llms.base import LLMBase
 from mem0.utils.factory import EmbedderFactory, LlmFactory, VectorStoreFactory
 from mem0.vector_stores.qdrant import Qdrant as Mem0Qdrant
+from qdrant_client import models
 
 from stores.embeddings import Embedder
 from stores.qdrant import Client, Qdrant
@@ -66,18 +67,22 @@ def build_mem0(client: Client, collection: str, embedder: Embedder) -> Mem0:
 class MemoryIndex:
     def __init__(self, qdrant: Qdrant, collection: str, embedder: Embedder) -> None:
         self._qdrant = qdrant
+        self._collection = collection
         qdrant.create(collection, embedder.dimensions, owner="user_id", tenants=True)
         with qdrant.client() as client:
             self._mem0 = build_mem0(client, collection, embedder)
 
     def mirror(self, memory: Memory) -> None:
         """Hold the memory if it is current, and otherwise not."""
+        if memory.status != "current":
+            self._qdrant.delete(
+                self._collection, models.Filter(must=[models.HasIdCondition(has_id=[memory.id])])
+            )
+            return
         with self._qdrant.client():
-            if memory.status == "current":
-                ids = {"user_id": memory.customer_id, "metadata": {"memory_id": memory.id}}
-                self._mem0.add(memory.text, infer=False, **ids)
-            else:
-                self._mem0.vector_store.delete(memory.id)
+            self._mem0.add(
+                memory.text, infer=False, user_id=memory.customer_id, metadata={"memory_id": memory.id}
+            )
 
     def similarities(self, customer_id: str, query: str, among: Collection[str]) -> dict[str, float]:
         """The cosine between the query and each of this customer's memories, unless it is negative."""

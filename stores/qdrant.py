@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
@@ -12,6 +13,7 @@ from stores.edge.client import EdgeClient
 from stores.errors import IndexLost, IndexUnavailable
 
 Client = QdrantClient | EdgeClient
+BATCH = 500
 
 
 class Qdrant:
@@ -63,6 +65,16 @@ class Qdrant:
         with self.client() as client:
             return client.count(name).count
 
+    def delete(self, name: str, among: models.Filter) -> None:
+        """Qdrant only marks a point as deleted: its vector would stay on disk, and its words count for BM25.
+
+        So it is blanked first. It keeps its payload, by which a repeat finds it if this is cut off.
+        """
+        with self.client() as client:
+            while points := client.scroll(name, scroll_filter=among, limit=BATCH, with_vectors=True)[0]:
+                client.upsert(name, [_blank(point) for point in points])
+                client.delete(name, models.PointIdsList(points=[point.id for point in points]))
+
     def drop(self, name: str) -> None:
         with self.client() as client:
             client.delete_collection(name)
@@ -75,6 +87,11 @@ class Qdrant:
 def _server(url: str, api_key: str | None) -> QdrantClient:
     usual_port = 443 if url.lower().startswith("https:") else 6333  # for a URL that names none
     return QdrantClient(url=url, port=usual_port, api_key=api_key, timeout=10, check_compatibility=False)
+
+
+def _blank(point: models.Record) -> models.PointStruct:
+    dense: Any = point.vector[""] if isinstance(point.vector, dict) else point.vector
+    return models.PointStruct(id=point.id, vector={"": [0.0] * len(dense)}, payload=point.payload)
 
 
 def owned_by(owner: str, value: str) -> models.Filter:

@@ -15,9 +15,9 @@ from agent.answer.draft import sentences_of, without_marks
 from agent.answer.sameness import meaning
 from agent.knowledge.asks import asks_of
 from agent.knowledge.lines import as_markdown, lines_of, with_needs
+from agent.language.cards import mask_cards
 from agent.language.claims import Figure, read_claim
-from agent.language.dates import with_absolute_dates
-from agent.language.masking import mask_cards
+from agent.language.dates import with_dates
 from agent.language.quoting import new_text
 from agent.llm.written_calls import read_calls
 from services.evaluation.questions import read_questions
@@ -56,7 +56,7 @@ def test_a_message_or_a_reply(text, today):
     assert _letters(" ".join(each.text for each in sentences_of(text, ()))) == _letters(without_marks(text))
     assert mask_cards(mask_cards(text)) == mask_cards(text)
     assert re.sub(r"\s", "", "".join(sentences(text))) == re.sub(r"\s", "", text)
-    assert all(terms(text)) and bool(with_absolute_dates(text, today)) == bool(text)
+    assert all(terms(text)) and bool(with_dates(text, today)) == bool(text)
 
 
 @pytest.mark.parametrize("suffix", [".md", ".html", ".csv", ".json"])

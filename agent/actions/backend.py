@@ -13,7 +13,7 @@ import httpx
 
 from agent.actions.progress import Progress
 from agent.endpoints import CUSTOMER, PLACEHOLDER, Action, Endpoint, Lookup, Values
-from agent.language.masking import mask_cards
+from agent.language.cards import mask_cards
 from stores.text import UNSTORABLE, shorten
 
 log = logging.getLogger(__name__)
@@ -36,11 +36,10 @@ class Backend:
 
     async def read(self, lookup: Lookup, values: Values, customer: str) -> Any:
         """The response as text or parsed JSON; empty after a 404. Raises one of UNREADABLE."""
-        url = self._url(lookup, values, customer, query=_outside_url(lookup, values))
         async with (
             asyncio.timeout(lookup.timeout),
             httpx.AsyncClient(timeout=None) as client,
-            client.stream("GET", url, headers=self._headers(customer)) as response,
+            client.stream("GET", **self._signed("GET", lookup, values, customer)) as response,
         ):
             if response.status_code == httpx.codes.NOT_FOUND:
                 return ""
@@ -50,7 +49,7 @@ class Backend:
         """One request, never repeated. Returns what came of it, and the receiver's words for the customer."""
         progress, message = Progress.UNKNOWN, ""
         try:
-            request = self._signed(action, values, customer, key)
+            request = self._signed(action.method, action, values, customer, key)
             async with (
                 asyncio.timeout(action.timeout),
                 httpx.AsyncClient(timeout=httpx.Timeout(None, connect=action.timeout / 2)) as client,
@@ -67,23 +66,23 @@ class Backend:
             progress = Progress.FAILED if isinstance(error, NEVER_SENT) else progress
         return progress, message
 
-    def _signed(self, action: Action, values: Values, customer: str, key: str) -> dict[str, Any]:
-        rest, has_a_body = _outside_url(action, values), action.method in WITH_A_BODY
-        url = self._url(action, values, customer, query={} if has_a_body else rest)
+    def _signed(
+        self, method: str, endpoint: Endpoint, values: Values, customer: str, key: str = ""
+    ) -> dict[str, Any]:
+        """A look-up has no idempotency key."""
+        rest, has_a_body = _outside_url(endpoint, values), method in WITH_A_BODY
+        url = self._url(endpoint, values, customer, query={} if has_a_body else rest)
         body, timestamp = json.dumps(rest).encode() if has_a_body else b"", str(int(time.time()))
-        headers = self._headers(customer)
-        whole = "\n".join([action.method, url.raw_path.decode(), headers["X-Frontdesk-Customer"], key, ""])
-        headers |= {
-            "Idempotency-Key": key,
+        whole = "\n".join([method, url.raw_path.decode(), quote(customer, safe=""), key, ""])
+        headers = self._token | {
+            "X-Frontdesk-Customer": quote(customer, safe=""),
             "X-Frontdesk-Timestamp": timestamp,
             "X-Frontdesk-Signature": self._sign(timestamp, body),  # as on a webhook
             "X-Frontdesk-Request-Signature": self._sign(timestamp, whole.encode() + body),
+            **({"Idempotency-Key": key} if key else {}),
             **({"Content-Type": "application/json"} if has_a_body else {}),
         }
         return {"url": url, "headers": headers, "content": body}
-
-    def _headers(self, customer: str) -> dict[str, str]:
-        return self._token | {"X-Frontdesk-Customer": quote(customer, safe="")}
 
     def _url(self, endpoint: Endpoint, values: Values, customer: str, *, query: Values) -> httpx.URL:
         known = {

@@ -1,5 +1,6 @@
 """A model proposes a parameter's value. It counts only if the customer or a look-up gave it, and if it is valid."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal, InvalidOperation
@@ -7,11 +8,15 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
+from agent.actions.progress import action_step
 from agent.context import Context
 from agent.endpoints import Endpoint, Schema, Values
 from agent.evidence import Evidence
+from agent.language.cards import MASK
 from agent.language.claims import read_claim
+from agent.language.letters import body_of
 from agent.language.quoting import new_text
+from agent.language.secrets import WITHHELD
 from stores.text import CJK, terms
 
 MAX_CHARACTERS = 1000
@@ -19,6 +24,12 @@ LARGEST_NUMBER = 10**18
 # "447" is not a word of "4471", nor "50" of "12.50", nor "4471" of "L-4471". Chinese has no gaps to go by.
 _STARTS = rf"(?<![^\W{CJK}])(?<!\d[.,])(?<!\w-)"
 _ENDS = rf"(?![^\W{CJK}])(?![.,]\d)(?!-\w)"
+_REFERENCE = re.compile(
+    r"(?a)(?<![\w.,/:-])(?!\d{4}-\d\d-\d\d)#?(?:[A-Za-z]{1,10}[-_]?\d{2}|\d{3}|(?<=#)\d|(?<=rder )\d)[\w-]{0,40}(?![\w/:]|[.,]\d)"
+)
+_YEAR = re.compile(
+    r"(?i)\b(?:in|since|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?(?: \d\d?\w{0,2},?)? 20\d\d\b"
+)
 
 
 def sources_of(context: Context, found: Iterable[Evidence] = ()) -> list[str]:
@@ -26,7 +37,8 @@ def sources_of(context: Context, found: Iterable[Evidence] = ()) -> list[str]:
     window = context.window
     said = [new_text(item.text) for item in reversed(window.statements()) if item.kind == "customer"]
     results = [item.text for item in (*found, *window.earlier_results()) if item.kind == "result"]
-    return [context.text, *said, *results]
+    # A mask stands for what was typed, and is no value itself.
+    return [each.replace(MASK, "…").replace(WITHHELD, "…") for each in (context.text, *said, *results)]
 
 
 def held_values(endpoint: Endpoint, proposed: Values, sources: Sequence[str]) -> Values:
@@ -43,6 +55,30 @@ def amended(endpoint: Endpoint, so_far: Values, proposed: Values, sources: Seque
         if said.isdisjoint(set(terms(str(proposed.get(name) or ""))).difference(terms(str(value))))
     }
     return kept | held_values(endpoint, proposed, sources)
+
+
+def ignores_a_reference(context: Context, values: Values) -> bool:
+    """Whether the request names a number or a code, such as an order's, and the values have none.
+
+    One that has another is a correction, which the confirmation shows.
+    """
+    request = [context.text]
+    for entry in reversed(context.window.earlier):
+        if entry.message.role == "user":
+            request.append(new_text(entry.message.content))
+        elif not action_step([step for steps in entry.rounds for step in steps]) or not entry.message.awaits:
+            break
+    used = set(terms(json.dumps(list(values.values()), ensure_ascii=False)))
+    unused = [
+        each for text in request for each in _references(body_of(text)) if not used.issuperset(terms(each))
+    ]
+    return bool(unused) and not any(_REFERENCE.fullmatch(str(value)) for value in values.values())
+
+
+def _references(text: str) -> list[str]:
+    """Not amounts, such as "$120" or "100 days", nor dates."""
+    amounts = {figure.value for figure in read_claim(text).figures if figure.unit}
+    return [each for each in _REFERENCE.findall(_YEAR.sub("", text)) if each not in amounts]
 
 
 def is_valid(schema: Schema, value: Any) -> bool:

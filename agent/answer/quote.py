@@ -41,6 +41,8 @@ class Quoter:
         """
         if opened := [item for each in results if each.call.name == OPEN_CHOICE for item in each.evidence]:
             return await self._opened(context, opened[0])
+        if listing := next((each for each in results if each.succeeded and each.unlisted is not None), None):
+            return await self._all_memories(context, listing)
         records = [item for each in results if each.succeeded for item in _records(each)]
         searches = [each for each in results if each.call.name == SEARCH_KNOWLEDGE and each.ask]
         is_short = len(searches) > 1 or bool(records) or bool(self.translator and context.is_foreign)
@@ -63,7 +65,7 @@ class Quoter:
         parts = [await self._record(context, item) for item in records]
         parts += [await self._excerpt(context, each) for each in sure]
         open_ = [] if records else [pick for pick in picks if not _is_answered(pick, sure)]
-        notices = [await self._notice(context, pick, is_offered=bool(choices)) for pick in open_]
+        notices = [await self._notice(context, pick, is_offered=_is_offered(pick, choices)) for pick in open_]
         is_whole = not records and all(pick.sure for pick in picks)
         is_confirmed = all(each.is_confirmed or each.place.settles_it for each in sure)
         return (Answered if is_whole and is_confirmed else Quoted)(
@@ -110,12 +112,25 @@ class Quoter:
             menu=await self._menu(context, choices),
         )
 
+    async def _all_memories(self, context: Context, listing: Result) -> Ending:
+        by_day: dict[str, list[str]] = {}
+        for item in listing.evidence:
+            by_day.setdefault(item.label, []).append("- " + " ".join(item.text.split()))
+        days = [Evidence("memory", "\n".join(rows), day) for day, rows in by_day.items()]
+        more = (await self.phrasebook.say(context, "more_notes")).replace("{count}", str(listing.unlisted))
+        answer = "\n\n".join([await self._record(context, day) for day in days])
+        return Quoted(answer, more if listing.unlisted else "", is_personal=True)
+
     async def _offering(self, context: Context, choices: list[Choice], picks: Sequence[Pick]) -> Ending:
         none, hint = [
             await self.phrasebook.say(context, name) for name in ("none_of_these", "choose_by_number")
         ]
         rows = [f"**{without_markup(each.title)}**: {preview(each)}" for each in choices]
-        notices = [await self._notice(context, pick, is_offered=False) for pick in picks if not pick.excerpts]
+        notices = [
+            await self._notice(context, pick, is_offered=False)
+            for pick in picks
+            if not _is_offered(pick, choices)
+        ]
         return Offering(
             closing="\n\n".join([*notices, await self.phrasebook.say(context, "choose")]),
             choices=choices,
@@ -126,7 +141,7 @@ class Quoter:
 
     async def _notice(self, context: Context, pick: Pick, *, is_offered: bool) -> str:
         """Of one question among several, which has no answer in this reply."""
-        name = "partly_sure" if pick.excerpts and is_offered else "partly"
+        name = "partly_sure" if is_offered else "partly"
         return (await self.phrasebook.say(context, name)).replace("{question}", shorten(pick.question, 200))
 
     async def _menu(self, context: Context, choices: Sequence[Choice], opening: str = "other_choices") -> str:
@@ -148,10 +163,12 @@ class Quoter:
 
     async def _record(self, context: Context, item: Evidence) -> str:
         lead = await self.phrasebook.say(context, "recollection" if item.kind == "memory" else "quotation")
-        return _quoted(lead.replace("{title}", item.label).replace("{date}", item.label), item.text)
+        return as_quotation(lead.replace("{title}", item.label).replace("{date}", item.label), item.text)
 
     async def _quotation(self, context: Context, title: str, text: str, place: Evidence) -> str:
-        quoted = _quoted((await self.phrasebook.say(context, "quotation")).replace("{title}", title), text)
+        quoted = as_quotation(
+            (await self.phrasebook.say(context, "quotation")).replace("{title}", title), text
+        )
         if not (link := place.citation and place.citation.link):
             return quoted
         return f"{quoted}\n\n[{await self.phrasebook.say(context, 'more')}]({link.replace(')', '%29')})"
@@ -193,6 +210,10 @@ def _is_answered(pick: Pick, sure: Sequence[Excerpt]) -> bool:
     return any(best.place.ref in sent and best.chance >= NEAR for best in pick.excerpts[:1])
 
 
+def _is_offered(pick: Pick, choices: Sequence[Choice]) -> bool:
+    return any(each.place.ref == choice.place_id for each in pick.excerpts for choice in choices)
+
+
 def _choices(picks: Sequence[Pick], sure: Sequence[Excerpt]) -> list[Choice]:
     """The questions take turns, those that have no answer yet first."""
     shown, choices = list(sure), dict[str, Choice]()
@@ -214,7 +235,7 @@ def _citation(excerpt: Excerpt) -> Citation | None:
     return cited and replace(cited, quote=excerpt.text, section=" › ".join(excerpt.headings))
 
 
-def _quoted(lead: str, text: str) -> str:
+def as_quotation(lead: str, text: str) -> str:
     return f"{lead}\n\n" + "\n".join(f"> {line}".rstrip() for line in text.splitlines())
 
 

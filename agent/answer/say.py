@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from agent.actions.progress import Progress, action_step
 from agent.actions.telling import awaited_by, outcome_of, replies_for
-from agent.answer.quote import Quoter
+from agent.answer.quote import Quoter, as_quotation
 from agent.answer.replies import Phrasebook
 from agent.context import Context
-from agent.conversations.resolution import MORE, UNHELPFUL, VAGUE
+from agent.conversations.resolution import HELPED, MORE, THANKS, UNHELPFUL, VAGUE
 from agent.endings import Answered, Asking, Declined, Ending, HandedOver
-from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, Note, Result, Rounds, ran
+from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, Note, Result, Rounds, forgetting_in, ran
 from agent.profile import Profile, Replies
 from stores.tables import now
 
-REPLIES = {Note.NEEDS_SIGN_IN: "sign_in", Note.FORGOTTEN: "forgotten", Note.NOT_FORGOTTEN: "not_forgotten"}
+REPLIES = {Note.NEEDS_SIGN_IN: "sign_in", Note.NOT_FORGOTTEN: "not_forgotten"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Sayer:
         if ran(rounds, ESCALATE):
             told = written or await self.quoter.quote(context, ran(rounds), only_if_sure=True)
             return await self.handed_over(context, told or Ending(), keeps_a_miss=True)
+        if forgetting := forgetting_in(rounds):
+            return await self._of_forgetting(context, forgetting, written or Ending())
         if written is None and talk in ("", MORE):
             written = await self.quoter.quote(context, ran(rounds), wants_more=talk == MORE)
         return written or await self._without_an_answer(context, talk, rounds)
@@ -63,6 +65,14 @@ class Sayer:
         text = gap.join(filter(None, [opening, action.detail, closing]))
         return kind(told.text, text, told.citations, awaits=awaits, lacks_an_article=told.lacks_an_article)
 
+    async def _of_forgetting(self, context: Context, result: Result, told: Ending) -> Ending:
+        """The memory is named, so that the customer sees what goes."""
+        lead = await self.phrasebook.say(context, "forgotten" if result.succeeded else "ask_to_forget")
+        closing = as_quotation(lead, result.evidence[0].text)
+        if result.succeeded:
+            return Answered(told.answer, closing, told.citations, is_personal=True)
+        return Asking(told.answer, closing, told.citations, awaits="confirmation")
+
     async def _without_an_answer(self, context: Context, talk: str, rounds: Rounds) -> Ending:
         results = ran(rounds)
         if talk == VAGUE:
@@ -70,6 +80,7 @@ class Sayer:
         name = next((REPLIES[Note(each.note)] for each in results if each.note in REPLIES), None)
         if name is None and results and results == ran(rounds, SAVE_MEMORY):
             name = "saved" if any(each.succeeded for each in results) else "not_saved"
+        talk = THANKS if talk == HELPED else talk
         name = name or (talk if talk in Replies.model_fields and talk != MORE else "unknown")
         text = await self.phrasebook.say(context, name)
         if name not in ("unknown", UNHELPFUL):

@@ -11,7 +11,7 @@ from agent.context import Context
 from agent.endings import Answered, Asking, Declined, Ending, HandedOver
 from agent.evidence import ESCALATE, SAVE_MEMORY, SEARCH_KNOWLEDGE, Evidence, Rounds, evidence_of, ran
 from agent.knowledge.lines import with_needs
-from agent.llm.instructions import REWRITE
+from agent.llm.instructions import REWRITE, TOO_LONG
 from agent.llm.prompt import Prompter, assistant, user
 from agent.llm.written_calls import is_a_call
 from agent.sources import Sources
@@ -31,15 +31,18 @@ class Writer:
         """None if neither a draft nor lines of its choosing can be sent."""
         case, drafts = _case(context, rounds), [draft]
         try:
-            while len(draft) <= MOST_CHARACTERS and not is_a_call(draft):
-                with context.trace.timing("check"):
-                    report = await self.checker.check(draft, case, context.usage)
-                _trace(context, report, case.sources)
-                if report.verdicts and not report.faults:
-                    return _ending(without_marks(draft), report, case.sources, rounds)
-                if len(drafts) > 1 or not report.faults:
+            while not is_a_call(draft):
+                if len(draft) > MOST_CHARACTERS:
+                    faults = TOO_LONG
+                else:
+                    with context.trace.timing("check"):
+                        report = await self.checker.check(draft, case, context.usage)
+                    _trace(context, report, case.sources)
+                    if report.verdicts and not report.faults:
+                        return _ending(without_marks(draft), report, case.sources, rounds)
+                    faults = "\n".join(f"- “{each.sentence}”: {each.reason}" for each in report.faults)
+                if len(drafts) > 1 or not faults:
                     break
-                faults = "\n".join(f"- “{each.sentence}”: {each.reason}" for each in report.faults)
                 shown = [assistant(draft), user(REWRITE.format(faults=faults))]
                 draft, _ = await self.prompter.reply(context, rounds, shown, tool_choice="none")
                 drafts.append(draft)

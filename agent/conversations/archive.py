@@ -39,7 +39,7 @@ class Archive:
             conversation.created_at, conversation.closed = held_at, True
             for place, (role, content) in enumerate(messages):
                 moment = held_at + timedelta(milliseconds=place)
-                append(session, conversation, role, clean_message(content), created_at=moment)
+                append(session, conversation, role, clean_message(role, content), created_at=moment)
             return conversation.id, request_learning(session, conversation)
 
     def expire(self) -> None:

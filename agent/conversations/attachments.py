@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
 from agent.conversations.transcript import find_conversation
-from agent.language.masking import mask_cards
+from agent.language.secrets import masked
 from stores.errors import InvalidInput, NotFound, TooLarge, Unreadable
 from stores.sql import Database
 from stores.tables import Attachment
@@ -53,7 +53,7 @@ class Attachments:
                 conversation_id=conversation_id,
                 name=name,
                 content=content,
-                text=mask_cards(text),
+                text=masked(text),
             )
             session.add(attachment)
         return attachment, note

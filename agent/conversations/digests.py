@@ -129,6 +129,7 @@ def _digest(conversation: Any, messages: Sequence[Any]) -> dict[str, Any]:
         "cached": sum(bool(each.cache) for each in messages),
         "tokens": sum(each.get("prompt_tokens", 0) + each.get("completion_tokens", 0) for each in usages),
         "cost": sum(each.get("cost", 0) for each in usages),
+        "has_unpriced_calls": any(each.get("unpriced_calls") for each in usages),
         "question": shorten(" ".join((standing.question or opening).split()), QUESTION_CHARACTERS),
         "words": indexed(each.content for each in messages),
     }

@@ -17,7 +17,7 @@ from agent.evidence import (
 )
 
 # Kinds of talk. The last asks for more than the answer before it gave.
-THANKS, UNHELPFUL, VAGUE, MORE = "thanks", "unhelpful", "vague", "more"
+THANKS, HELPED, UNHELPFUL, VAGUE, MORE = "thanks", "helped", "unhelpful", "vague", "more"
 READINGS = (SEARCH_MEMORY, READ_ATTACHMENTS)  # these may run, and find something, even for a greeting
 
 # Topics, where no article gives its title:
@@ -79,7 +79,7 @@ class Exchange:
 
     @property
     def resolution(self) -> Resolution:
-        """The resolution if the customer leaves now, with no rating or thanks."""
+        """The resolution if the customer leaves now, with no rating or verdict."""
         if self.outcome == Outcome.ESCALATED:
             return Resolution.ESCALATED
         actions = [ok for name, ok in self.own_records.items() if not name.startswith((LOOK_UP, *READINGS))]
@@ -106,14 +106,14 @@ class Standing:
     resolution: Resolution | None = None  # None for small talk alone
     topic: str = OTHER
     question: str = ""
-    may_have_helped: bool = False  # only then do thanks count as a confirmation
+    may_have_helped: bool = False  # only then can the customer confirm it
 
 
 def standing_after(exchanges: Iterable[Exchange]) -> Standing:
     """The last question decides, together with what the customer made of its answer."""
     standing = Standing()
     for exchange in exchanges:
-        if exchange.talk != THANKS and not exchange.asks_nothing:
+        if exchange.talk not in (THANKS, HELPED) and not exchange.asks_nothing:
             standing = replace(
                 standing, resolution=exchange.resolution, may_have_helped=exchange.may_have_helped
             )
@@ -123,6 +123,6 @@ def standing_after(exchanges: Iterable[Exchange]) -> Standing:
             continue
         if exchange.rating == "down":
             standing = replace(standing, resolution=Resolution.UNRESOLVED, may_have_helped=False)
-        elif standing.may_have_helped and (exchange.rating == "up" or exchange.talk == THANKS):
+        elif standing.may_have_helped and (exchange.rating == "up" or exchange.talk == HELPED):
             standing = replace(standing, resolution=Resolution.CONFIRMED)
     return standing

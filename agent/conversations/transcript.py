@@ -10,7 +10,8 @@ from typing import Any
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
-from agent.language.masking import mask_cards
+from agent.language.cards import mask_cards
+from agent.language.secrets import masked
 from agent.memory.recall import preface_ids
 from stores.errors import Conflict, InvalidInput, NotFound, TooLarge
 from stores.jobs import enqueue
@@ -40,6 +41,7 @@ class Turn:
     handoff_reason: str | None = None  # if it is to go straight to a person
     may_act: bool = True  # not in a rehearsal, a draft for an operator, or for a sender who is unproven
     is_draft: bool = False  # so it saves no memory and opens no ticket
+    messages: tuple[str, ...] = ()  # that make up the text, if several are answered at once
 
 
 class Transcripts:
@@ -58,8 +60,8 @@ class Transcripts:
         channel: str | None = None,
     ) -> Turn:
         """A message from another inbox, its `channel`, is answered by a job."""
-        text = clean_message(text)
-        history = [(role, clean_message(content)) for role, content in history if content.strip()]
+        text = clean_message("user", text)
+        history = [(role, clean_message(role, content)) for role, content in history if content.strip()]
         with self._database.locked_customer(customer_id) as session:
             message = client_id and session.scalar(select(Message).where(Message.client_id == client_id))
             if message and message.content != text:
@@ -169,12 +171,13 @@ class Transcripts:
             )
 
 
-def clean_message(text: str) -> str:
+def clean_message(role: str, text: str) -> str:
+    """Our side may have reason to send a password, such as a temporary one."""
     if len(text) > MAX_MESSAGE_CHARACTERS:
         raise TooLarge(f"A message may have {MAX_MESSAGE_CHARACTERS:,} characters; this has {len(text):,}.")
     if not text.strip():
         raise InvalidInput("The message is empty.")
-    return mask_cards(text)
+    return masked(text) if role == "user" else mask_cards(text)
 
 
 def find_conversation(session: Session, conversation_id: str) -> Conversation:

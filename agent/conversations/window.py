@@ -14,7 +14,7 @@ from agent.conversations.transcript import (
     messages_of,
 )
 from agent.events import Choice, Outcome
-from agent.evidence import OPEN_CHOICE, SEARCH_KNOWLEDGE, Evidence, Result
+from agent.evidence import OPEN_CHOICE, SEARCH_KNOWLEDGE, Evidence, Note, Result
 from agent.memory.kinds import text_for_customer
 from agent.memory.recall import current_memories, memory_evidence
 from stores.sql import Database
@@ -73,6 +73,14 @@ class Window:
     def offered_a_person(self) -> bool:
         reply = self.last_reply()
         return reply is not None and reply.outcome == Outcome.ABSTAINED and not reply.awaits
+
+    def asked_to_forget(self) -> str | None:
+        """The id of the memory that the last reply asked about."""
+        reply = self.last_reply()
+        steps = [step for steps in reply.rounds for step in steps] if reply and reply.awaits else []
+        return next(
+            (step["evidence"][0]["ref"] for step in steps if step["note"] == Note.ASKS_TO_FORGET), None
+        )
 
     def choices(self) -> list[Choice]:
         return [Choice(**each) for each in reply.choices] if (reply := self.last_reply()) else []

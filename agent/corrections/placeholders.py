@@ -2,7 +2,8 @@
 
 import re
 
-from agent.language.masking import MASK, WITHHELD
+from agent.language.cards import MASK
+from agent.language.secrets import WITHHELD
 from stores.errors import InvalidInput
 
 NAME, EMAIL, LINK, NUMBER = "[name]", "[e-mail]", "[link]", "[number]"

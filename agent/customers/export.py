@@ -19,7 +19,7 @@ SLICE_BYTES = 3 * 2**16  # a multiple of three, so that the slices of base64 joi
 def export(database: Database, customer: Customer, *, for_staff: bool) -> Iterator[bytes]:
     """Every row of every table of customer data, so that a new table cannot be forgotten.
 
-    What the team wrote among themselves, and what is worked out for their reports, is only `for_staff`.
+    What the customer was never sent is only `for_staff`: the team's notes, a model's drafts, traces and reports.
     """
     yield b'{"customer":'
     yield from _object(customer, for_staff)

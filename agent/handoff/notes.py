@@ -17,7 +17,10 @@ MOST_TAGS, LONGEST_TAG = 20, 40
 def add_note(database: Database, ticket_id: str, author: str, text: str) -> TicketNote:
     with locked_ticket(database, ticket_id) as (session, ticket):
         note = TicketNote(
-            customer_id=ticket.customer_id, ticket_id=ticket.id, author=author, text=clean_message(text)
+            customer_id=ticket.customer_id,
+            ticket_id=ticket.id,
+            author=author,
+            text=clean_message("operator", text),
         )
         session.add(note)
         return note

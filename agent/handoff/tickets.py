@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Literal
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from agent.conversations.summary import outline
@@ -23,15 +23,16 @@ from agent.handoff.reasons import NO_SUMMARY
 from agent.handoff.records import locked_active_ticket, locked_ticket
 from agent.handoff.suggestions import UNCHANGED, settle_suggestion
 from agent.handoff.waiting import request_late_answer
-from agent.language.masking import mask_cards
+from agent.language.cards import mask_cards
 from agent.memory.outcomes import remember_resolution
-from stores.errors import Conflict
+from stores.errors import Conflict, NotFound
 from stores.jobs import enqueue
 from stores.sql import Database
-from stores.tables import Message, Ticket, now
+from stores.tables import Conversation, Job, Message, Ticket, now
 from stores.text import shorten
 
 WEBHOOK, EMAIL_TEAM, EMAIL_CUSTOMER = "webhook", "email_team", "email_customer"
+CONFIRM_ADDRESS = "confirm_address"
 LONGEST_RESOLUTION = 2000
 
 Action = Literal["reply", "resolve", "hand back"]
@@ -39,7 +40,7 @@ Action = Literal["reply", "resolve", "hand back"]
 
 class Tickets:
     def __init__(self, database: Database, notices: Collection[str] = ()) -> None:
-        """`notices` are the kinds of job, of the three above, that the operator has set up."""
+        """`notices` are the kinds of job, of those above, that the operator has set up."""
         self._notices = notices
         self._database = database
 
@@ -99,28 +100,63 @@ class Tickets:
             is_sent = any(each.author == operator and each.content == mask_cards(text) for each in unseen)
             if not is_sent and any(each.author != operator for each in unseen):
                 raise Conflict("A new message arrived while you were writing.")
+            parting = None
             if not is_sent and (text.strip() or action == "reply"):
-                self._say(session, ticket, operator, text)
+                parting = self._say(session, ticket, operator, text)
             if action == "resolve":
                 _resolve(session, ticket, resolution)
             elif action == "hand back":
                 end_ticket(session, ticket, "handed_back")
-                request_late_answer(session, ticket)
+                request_late_answer(session, ticket, parting=parting)
 
-    def leave_address(self, ticket_id: str, email: str) -> None:
-        with locked_active_ticket(self._database, ticket_id) as (_, ticket):
+    def leave_address(self, ticket_id: str, email: str, *, is_confirmed: bool) -> None:
+        """The replies so far go there too. Its owner is asked before anything that the customer wrote does."""
+        with locked_active_ticket(self._database, ticket_id) as (session, ticket):
+            if mail_address(find_conversation(session, ticket.conversation_id)):
+                raise Conflict("Replies to an e-mail go to the address that it came from.")
+            is_new = email != ticket.email
+            ticket.email_is_confirmed = is_confirmed or (ticket.email_is_confirmed and not is_new)
             ticket.email = email
+            if is_new:
+                session.execute(
+                    delete(Job).where(Job.lane == _mail_lane(ticket))
+                )  # they were for the old one
+                for reply in _replies_on(session, ticket, "operator"):
+                    self._mail(session, ticket, reply.id)
+            if not ticket.email_is_confirmed and CONFIRM_ADDRESS in self._notices:
+                enqueue(session, CONFIRM_ADDRESS, _mail_lane(ticket), ticket_id=ticket.id)
+
+    def confirm_address(self, ticket_id: str, email: str) -> None:
+        """An answer that the agent has given since the ticket ended was held back until now."""
+        with locked_ticket(self._database, ticket_id) as (session, ticket):
+            if ticket.email != email:
+                raise NotFound("Another address has been given since.")
+            if ticket.email_is_confirmed:
+                return
+            same = Ticket.conversation_id == ticket.conversation_id, Ticket.email == email
+            session.execute(update(Ticket).where(*same).values(email_is_confirmed=True))
+            late = [
+                each
+                for each in _replies_on(session, ticket, "assistant")
+                if ticket.ended_at and each.created_at > ticket.ended_at
+            ]
+            for reply in late[:1]:
+                self._mail(session, ticket, reply.id)
 
     def mail_late_answer(self, ticket_id: str, message_id: str | None) -> None:
         """Mails the agent's late answer. If that opened a new ticket, the ticket gets the same address."""
         with locked_ticket(self._database, ticket_id) as (session, ticket):
-            if message_id:
+            # It may repeat the customer's words, and no person has read it.
+            if message_id and may_quote(ticket, find_conversation(session, ticket.conversation_id)):
                 self._mail(session, ticket, message_id)
-            if reopened := active_ticket(session, ticket.conversation_id):
-                reopened.email = reopened.email or ticket.email
+            if (reopened := active_ticket(session, ticket.conversation_id)) and not reopened.email:
+                reopened.email, reopened.email_is_confirmed = ticket.email, ticket.email_is_confirmed
 
     def _say(self, session: Session, ticket: Ticket, operator: str, text: str) -> Message:
-        text, conversation = clean_message(text), find_conversation(session, ticket.conversation_id)
+        text, conversation = (
+            clean_message("operator", text),
+            find_conversation(session, ticket.conversation_id),
+        )
         draft = settle_suggestion(session, ticket, text)
         citations = draft.citations if draft and draft.fate == UNCHANGED else []
         message = append(session, conversation, "operator", text, author=operator, citations=citations)
@@ -131,7 +167,21 @@ class Tickets:
 
     def _mail(self, session: Session, ticket: Ticket, message_id: str) -> None:
         if ticket.email and EMAIL_CUSTOMER in self._notices:
-            enqueue(session, EMAIL_CUSTOMER, f"email:{ticket.id}", ticket_id=ticket.id, message_id=message_id)
+            enqueue(session, EMAIL_CUSTOMER, _mail_lane(ticket), ticket_id=ticket.id, message_id=message_id)
+
+
+def may_quote(ticket: Ticket, conversation: Conversation) -> bool:
+    """Anyone can leave any address, and would have their own text mailed to it under the company's name."""
+    return ticket.email_is_confirmed or bool(mail_address(conversation))
+
+
+def _mail_lane(ticket: Ticket) -> str:
+    return f"email:{ticket.id}"
+
+
+def _replies_on(session: Session, ticket: Ticket, role: str) -> list[Message]:
+    messages = messages_of(session, ticket.conversation_id)
+    return [each for each in messages if each.role == role and each.created_at >= ticket.created_at]
 
 
 def end_ticket(session: Session, ticket: Ticket, status: str) -> None:

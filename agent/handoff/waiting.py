@@ -12,7 +12,7 @@ from stores.jobs import enqueue
 from stores.tables import Message, Ticket, now
 
 ANSWER_LATE = "answer_late"
-MOST_MESSAGES = 10
+MOST_MESSAGES = 30
 
 
 def waiting_messages(messages: Sequence[Message], ticket: Ticket) -> list[Message]:
@@ -32,16 +32,21 @@ def waiting_messages(messages: Sequence[Message], ticket: Ticket) -> list[Messag
     return waiting[:MOST_MESSAGES][::-1]
 
 
-def request_late_answer(session: Session, ticket: Ticket, *, resumed: bool = False) -> None:
-    """Queues the answer and reserves its position, so that the customer's next message comes after it."""
+def request_late_answer(
+    session: Session, ticket: Ticket, *, resumed: bool = False, parting: Message | None = None
+) -> None:
+    """Queues the answer and reserves its position, so that the customer's next message comes after it.
+
+    An operator's `parting` word, sent with the hand-back, is no answer.
+    """
     conversation = find_conversation(session, ticket.conversation_id)
     messages = messages_of(session, conversation.id)
-    waiting = waiting_messages(messages, ticket)
+    waiting = waiting_messages([each for each in messages if each is not parting], ticket)
     if not waiting or is_answered_elsewhere(conversation):
         return
     last = waiting[-1]
     position = last.position
-    if last is not messages[-1]:  # a notice, or half a reply, has the place after it
+    if last is not messages[-1]:  # a notice, or a parting word, has the place after it
         position = conversation.last_position
         conversation.last_position += 1
     last.answering_until = now() + TURN_LEASE

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agent.corrections.placeholders import EMAIL, LINK, NAME, NUMBER
 from agent.language.classifier import trained_on
-from agent.memory.secrets import without_secrets
+from agent.language.secrets import without_secrets
 from stores.embeddings import Embedder
 from stores.text import terms
 

@@ -59,7 +59,7 @@ class Proposer:
         """Without a model that can reword it, the proposal is the person's own reply, masked."""
         if not (exchange := await to_thread(self._exchange, customer_id, ticket_id)):
             return
-        if self.background and await self.background.models.understands():
+        if self.background and await self.background.understands():
             # Shown the customer's question as well, a model copies their story into its own.
             with suppress(ModelUnavailable):
                 entry = await self.background.ask(exchange.conversation, INSTRUCTIONS, exchange.answer, Entry)

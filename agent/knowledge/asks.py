@@ -37,6 +37,24 @@ def asks_of(message: str, earlier: Sequence[tuple[str, str]] = ()) -> list[Ask]:
     return [Ask(each, ((body, _weight(each)), *before), subject) for each in questions[:MOST_ASKS]]
 
 
+def asks_of_each(messages: Sequence[str], earlier: Sequence[tuple[str, str]]) -> list[Ask]:
+    """A message that only goes on with the one before, as "since Monday" does, is a part of it."""
+    matters: list[str] = []
+    for message in messages:
+        is_slight = len(set(terms(message))) <= 2 and not _can_stand_alone(message)
+        was_slight = matters and len(set(terms(matters[-1]))) < 2 and not is_question(matters[-1])
+        if matters and (is_slight or was_slight or (refers_back(message) and not is_question(matters[-1]))):
+            matters[-1] += f"\n{message}"
+        else:
+            matters.append(message)
+    said = [("user", matter) for matter in matters]
+    return [
+        ask
+        for place, matter in enumerate(matters)
+        for ask in asks_of(matter, [*earlier, *said[:place]] if refers_back(matter) else earlier)
+    ]
+
+
 def refers_back(text: str) -> bool:
     return bool(_REFERS_BACK.search(normalise(text))) or not terms(text)
 

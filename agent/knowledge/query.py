@@ -15,18 +15,24 @@ MAX_TERMS = 200
 
 @dataclass(frozen=True)
 class Query:
-    text: str  # without its typos
+    text: str
     weights: dict[str, float]
     vector: Vectors | None = None  # None if the embedder is down, or does not know the script
     subject: Vectors | None = None
 
 
-def build_query(embedder: Embedder, vocabulary: Vocabulary, ask: Ask) -> Query:
+def mended(embedder: Embedder, vocabulary: Vocabulary, ask: Ask) -> Ask:
+    """As it may have been meant, in the documents' spelling."""
+
     def spelt(text: str) -> str:
         """A word that the embedder knows in one piece is a real word."""
         return vocabulary.corrected(text, lambda word: embedder.count_tokens(word) == 1)
 
-    text, leans_on = spelt(ask.text), [(spelt(other), weight) for other, weight in ask.leans_on]
+    return Ask(spelt(ask.text), tuple((spelt(other), weight) for other, weight in ask.leans_on), ask.subject)
+
+
+def build_query(embedder: Embedder, vocabulary: Vocabulary, ask: Ask) -> Query:
+    text, leans_on = ask.text, ask.leans_on
     weights = dict.fromkeys(terms(text)[:MAX_TERMS], 1.0)
     length = len(weights)
     for character in [term for term in weights if len(term) == 1 and not term.isascii()][:3]:

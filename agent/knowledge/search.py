@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+import numpy as np
+
 from agent.corrections.matching import candidate_for, misleads
 from agent.corrections.published import SAME, Correction, Corrections
 from agent.knowledge.asks import Ask, asks_of, is_fragment
 from agent.knowledge.candidates import Hit, by_place, hits_for
-from agent.knowledge.query import Query, build_query
+from agent.knowledge.query import Query, build_query, mended
 from agent.knowledge.signals import chances, signals_of
 from agent.knowledge.variants import named_in, variants_of
 from agent.knowledge.vocabulary import Vocabularies, Vocabulary
@@ -76,7 +78,7 @@ class Knowledge:
         left = 1 - sum(place.score for place in found if place not in articles)  # were there no corrections
         article = "".join(place.text for place in articles[:1] if place.score >= NEAR * left)
         try:
-            near = candidate_for(published, [ask.text, self.query(ask).text], article)
+            near = candidate_for(published, [ask.text, self._mended(ask).text], article)
             if near and near.likeness >= SAME:
                 return [_as_place(near.correction, 1)]
             found = [
@@ -97,9 +99,30 @@ class Knowledge:
         return found
 
     def query(self, ask: Ask) -> Query:
-        return build_query(self._index.embedder(), self.vocabulary(), ask)
+        """For picking lines: the customer's words, and beside them any that they may have meant."""
+        typed, meant = (
+            build_query(self._index.embedder(), self.vocabulary(), each) for each in (ask, self._mended(ask))
+        )
+        if typed.vector is None or meant.vector is None or typed.weights == meant.weights:
+            return replace(typed, weights=meant.weights | typed.weights)
+        both = typed.vector + meant.vector
+        return replace(typed, weights=meant.weights | typed.weights, vector=both / np.linalg.norm(both))
+
+    def _mended(self, ask: Ask) -> Ask:
+        return mended(self._index.embedder(), self.vocabulary(), ask)
 
     def places(self, ask: Ask, limit: int = PLACES) -> list[Place]:
+        """The customer's own words come first. Unless they surely find it, a mended spelling is searched as well."""
+        found = self._in_context(ask, limit)
+        if (meant := self._mended(ask)) == ask or any(place.score >= SURE for place in found):
+            return found
+        best_first = sorted([*found, *self._in_context(meant, limit)], key=lambda place: -place.score)
+        distinct: dict[str, Place] = {}
+        for place in best_first:
+            distinct.setdefault(place.place_id, place)
+        return list(distinct.values())[:limit]
+
+    def _in_context(self, ask: Ask, limit: int) -> list[Place]:
         """Searched both alone and with what it leans on, since it may go on with a subject or change it."""
         alone = self._chance_to_stand_alone(ask)
         mixed: dict[str, Place] = {}
@@ -113,7 +136,7 @@ class Knowledge:
         """It grows with what the ask says. And what came before cannot vouch for words that no page has."""
         if not ask.leans_on or is_fragment(ask.text):
             return 0
-        own = set(terms(self.query(Ask(ask.text)).text))
+        own = set(terms(ask.text))
         return min(1, max(len(own) / SELF_CONTAINED, self.vocabulary().unknown_share(own)))
 
     def _scored(self, ask: Ask, limit: int) -> list[Place]:

@@ -19,6 +19,7 @@ from stores.tables import Chunk
 from stores.text import UNSPACED, normalise, terms
 
 _WORD = re.compile(r"(?<![\w@./-])[A-Za-z][a-z]{3,19}(?![\w@/-]|\.\w)")
+_UNPREFIXED = re.compile("^(?:un|re|de|dis|mis|non|pre|sub|over|under)([a-z]{4,})")
 _UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 
 
@@ -59,12 +60,13 @@ class Vocabulary:
         return [pair for pair in self._pairs if character in pair][:50]
 
     def corrected(self, text: str, is_common: Callable[[str], bool]) -> str:
-        """With typos mended. A name, or a common word that the documents merely lack, is no typo."""
+        """With typos mended. A name, or a common word that the documents merely lack, is no typo; nor is "un" and one."""
 
         def mend(found: re.Match[str]) -> str:
             word = found[0].lower()
             is_name = found[0][0].isupper() and found.start() > 0
-            if is_name or is_common(word) or all(term in self or is_common(term) for term in terms(word)):
+            forms = [word, *terms(word), *_UNPREFIXED.findall(word)]
+            if is_name or any(map(is_common, forms)) or all(term in self for term in terms(word)):
                 return found[0]
             near = process.extractOne(
                 word, self._spellings.get(word[0], []), scorer=OSA.distance, score_cutoff=1 + (len(word) > 8)

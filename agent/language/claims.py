@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from agent.language.markup import LIST_MARK
+from agent.language.quantities import Figure, figures_in
 from stores.text import normalise, terms
 
 _LINK = re.compile(
@@ -24,33 +25,8 @@ _NUMBER_WORDS = dict(
         strict=True,
     )
 )
-_UNITS = {
-    "$": r"\$|dollars?|usd",
-    "€": "€|euros?|eur",
-    "£": "£|pounds?|gbp",
-    "%": "%|percent|per cent",
-    "second": "seconds?|secs?",
-    "minute": "minutes?|mins?",
-    "hour": "hours?|hrs?",
-    "day": "days?",
-    "week": "weeks?",
-    "month": "months?",
-    "year": "years?",
-    "am": r"am|a\.m",
-    "pm": r"pm|p\.m",
-    **{unit: unit for unit in ("ms", "kb", "mb", "gb", "tb", "mhz", "ghz", "kg", "km", "cm", "mm")},
-    **{unit: unit for unit in ("thousand", "million", "billion")},
-}
-_ANY_UNIT = "|".join(_UNITS.values())
-_NUMBER = r"\d+(?:,\d{3})*(?:[.,]\d+)?"
-_FIGURE = re.compile(
-    rf"""([$€£])?\s?({_NUMBER})(?:\s*(?:-|–|to|and|or)\s*[$€£]?({_NUMBER})(?=\s?[a-z%]))?
-        (?:[\s-]?(?:(business|working|calendar)\s)?({_ANY_UNIT.replace(" ", "[ ]")})(?![a-z]))?
-        (?:(?:\s(?:a|an|per|each)\s|/)(hour|day|week|month|year)\b)?""",
-    re.VERBOSE,
-)
 _SPELLED = re.compile(
-    rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b|\bone(?=[ -](?:business |working )?(?:{_ANY_UNIT})\b)"
+    rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b|\bone(?=[ -](?:business |working )?(?:second|minute|hour|day|week|month|year|percent|dollar|euro|thousand|million)\b)"
     r"|(?:(?<=\bup to )|(?<=\bwithin )|(?<=\btakes )|(?<=\btake )|(?<=\babout ))an?(?= (?:hour|day|week|month|year)\b)"
 )
 _NEGATION = re.compile(
@@ -58,17 +34,6 @@ _NEGATION = re.compile(
     r"|unavailable|ineligible|impossible|unsupported|prohibited|excluded|nonrefundable|non(?=-))\b|n't\b"
 )
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-zA-Z]{2,}\b")
-
-
-@dataclass(frozen=True)
-class Figure:
-    value: str
-    unit: str = ""
-    basis: str = ""  # business or calendar days, or the period of a price
-
-    def agrees_with(self, other: "Figure") -> bool:
-        pairs = ((self.unit, other.unit), (self.basis, other.basis))
-        return self.value == other.value and all(a == b or not a or not b for a, b in pairs)
 
 
 @dataclass(frozen=True)
@@ -95,22 +60,9 @@ def read_claim(text: str) -> Claim:
     plain = _SPELLED.sub(lambda word: _NUMBER_WORDS.get(word[0], "1"), plain)
     return Claim(
         words=frozenset(term for term in terms(plain) if not term[0].isdigit()),
-        figures=tuple(_figures(_CODE.sub(" ", plain))),
+        figures=tuple(figures_in(_CODE.sub(" ", plain))),
         codes=frozenset(codes),
         links=frozenset(links),
         names=frozenset(terms(" ".join(_NAME.findall(text)))),
         negated=bool(_NEGATION.search(plain)),
     )
-
-
-def _figures(plain: str) -> list[Figure]:
-    found = []
-    for currency, low, high, basis, written, period in _FIGURE.findall(plain):
-        unit = currency or next((name for name, forms in _UNITS.items() if re.fullmatch(forms, written)), "")
-        for number in filter(None, (low, high)):
-            value = re.sub(r",(?=\d{3})", "", number).replace(",", ".")
-            value = value.rstrip("0").rstrip(".") if "." in value else value
-            found.append(
-                Figure(value.lstrip("0") or "0", unit, period or basis.replace("working", "business"))
-            )
-    return found

@@ -38,12 +38,11 @@ def missing_label(sentence: str, sources: Sequence[str]) -> str:
 
 
 def same_exact_parts(one: str, other: str) -> bool:
-    """For a translation. Units are words, and change with the language, so only the numbers are compared."""
+    """For a translation."""
     first, second = read_claim(one), read_claim(other)
-    numbers = [{figure.value for figure in claim.figures} for claim in (first, second)]
     digits = [Counter(re.findall(r"[1-9]", text)) for text in (one, other)]
     return (
-        numbers[1] <= numbers[0]
+        all(any(map(figure.agrees_with, first.figures)) for figure in second.figures)
         and digits[0] <= digits[1]
         and first.codes == second.codes
         and first.links == second.links

@@ -41,6 +41,13 @@ def shifted(day: date, count: int, unit: str) -> date:
     return moved
 
 
+def period_around(day: date, unit: str) -> str:
+    monday = day - timedelta(day.weekday())
+    return {"week": f"{monday} – {monday + timedelta(6)}", "month": f"{day:%Y-%m}", "year": str(day.year)}[
+        unit
+    ]
+
+
 def with_dates_added(text: str, said: date, language: str) -> str:
     """The date follows the words, as in "gestern (2026-01-06)". To replace them would break the sentence."""
     numbers, phrases, any_phrase = _grammar(language)
@@ -55,9 +62,7 @@ def with_dates_added(text: str, said: date, language: str) -> str:
         day = shifted(said, phrase.sign * count, phrase.unit)
         if phrase.count is None or phrase.unit == "day":
             return f"{match[0]} ({day})"
-        monday = day - timedelta(day.weekday())
-        periods = {"week": f"{monday} – {monday + timedelta(6)}", "month": f"{day:%Y-%m}", "year": day.year}
-        return f"{match[0]} ({periods[phrase.unit]})"
+        return f"{match[0]} ({period_around(day, phrase.unit)})"
 
     return any_phrase.sub(dated, text)
 

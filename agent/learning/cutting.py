@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from agent.language.dates import with_absolute_dates
+from agent.language.dates import with_dates
 from agent.language.detection import ENGLISH, language_of
 from agent.language.quoting import own_text
 from agent.memory.kinds import PROJECT_LIFE, TOPICS, Fact
@@ -64,7 +64,7 @@ def stand_apart(topics: Sequence[str]) -> bool:
 def as_fact(message: Message, words: str, topic: str) -> Fact:
     kind = TOPICS[topic].kind
     return Fact(
-        with_absolute_dates(words, message.created_at.date()),
+        with_dates(words, message.created_at.date()),
         kind,
         TOPICS[topic].category,
         topic=topic,

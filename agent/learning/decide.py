@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agent.language.claims import read_claim
+from agent.learning.subjects import subject_of
 from agent.memory.kinds import TOPICS, Fact
 from stores.tables import Memory
 from stores.text import normalise, terms
@@ -26,7 +27,7 @@ _NAMED_THING = re.compile(
 # Words that frame a fact without being part of it.
 _FILLER = frozenset(
     terms("""customer user use like said mentioned still really actually currently now plan subscription tier prefer
-    want go call called name live based reside future always longer anymore sold stopped cancelled forget""")
+    want go call called name live based reside future always longer anymore sold stopped cancelled forget never""")
 )
 
 
@@ -44,6 +45,7 @@ class Decision:
 
 def decide(fact: Fact, similar: Sequence[Similar], rulings: Mapping[str, bool]) -> Decision:
     """Over memories sorted by likeness. A model's ruling comes before the rules, unless the fact says that it is a change."""
+    similar = _of_the_same_thing(fact, similar)
     if plain := _plain_decision(fact, similar):
         return plain
     if ruled := [each.memory for each in similar if rulings.get(each.memory.id)]:
@@ -60,6 +62,7 @@ def decide(fact: Fact, similar: Sequence[Similar], rulings: Mapping[str, bool]) 
 
 def in_doubt(fact: Fact, similar: Sequence[Similar]) -> list[Memory]:
     """The memories that are worth a model's comparison with the fact."""
+    similar = _of_the_same_thing(fact, similar)
     if _plain_decision(fact, similar):
         return []
     if fact.topic == "resolved":
@@ -70,14 +73,20 @@ def in_doubt(fact: Fact, similar: Sequence[Similar]) -> list[Memory]:
     return [each.memory for each in near if not _plainly_differ(fact, each)][:MOST_COMPARED]
 
 
-def to_forget(words: str, topic: str, similar: Sequence[Similar]) -> list[Memory]:
-    """The memory that a request to forget is about: by its topic, by a word of it, or else by close likeness."""
-    same_topic = [each.memory for each in similar if topic in TOPICS and each.memory.topic == topic]
-    if same_topic and TOPICS[topic].single:
-        return same_topic
-    named = set(terms(words)) - set(terms("forget delete remove note memory told said"))
-    sharing = [each for each in similar if each.cosine >= RELATED and named & set(terms(each.memory.text))]
-    return [each.memory for each in sharing or [each for each in similar if each.cosine >= ALIKE]][:1]
+def _of_the_same_thing(fact: Fact, similar: Sequence[Similar]) -> list[Similar]:
+    """A fact about one thing never replaces a fact about another, whatever a rule or a model makes of them."""
+    ours = subject_of(fact.quote, fact.topic)
+
+    def is_same(memory: Memory) -> bool:
+        theirs = subject_of(memory.quote or memory.text, fact.topic)
+        if ours == theirs or fact.kind == "project":
+            return True
+        if ours and theirs:
+            return False
+        # One of them names no thing. "Never phone me" covers every matter, but "We use Pro" need not cover every shop.
+        return not ours if fact.kind == "feedback" else not TOPICS[fact.topic].single
+
+    return [each for each in similar if not each.memory.for_staff and is_same(each.memory)]
 
 
 def _plain_decision(fact: Fact, similar: Sequence[Similar]) -> Decision | None:
@@ -150,6 +159,12 @@ def _replaces(fact: Fact, known: Similar) -> bool:
         return things[0][1] == things[1][1] and known.cosine >= RELATED
     if known.cosine >= ALIKE and new.figures and old.figures and new.words <= old.words:
         return True  # the same words with another figure
+    if (
+        known.cosine >= RELATED
+        and new.negated != old.negated
+        and set() < _gist(fact.text) <= _gist(memory.text)
+    ):
+        return True  # "Never phone me", after "Phone me about orders"
     if known.cosine >= ALIKE and (new.negated != old.negated or _gist(memory.text) < _gist(fact.text)):
         return bool(_gist(fact.text) & _gist(memory.text))
     return memory.topic in (fact.topic, "") and known.cosine >= RELATED and bool(_CHANGE.search(said))

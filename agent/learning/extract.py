@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from agent.language.detection import ENGLISH, language_of
 from agent.language.quoting import own_text
+from agent.language.secrets import mentions_a_secret
 from agent.learning.asking import Asker, topic_under
 from agent.learning.cutting import as_fact, clauses_of, stand_apart
 from agent.learning.statements import guess, lasting_statements, statements_in
 from agent.memory.kinds import TOPICS, Fact
-from agent.memory.secrets import mentions_a_secret, secret_sentences
 from agent.memory.topics import PASSING, topic_of
 from stores.embeddings import Embedder
 from stores.tables import Message
@@ -78,12 +78,8 @@ class Reader:
 
 def _as_facts(message: Message, topics: dict[str, str]) -> list[Fact]:
     """Whoever picked them, no secret passes here."""
-    if not (lasting := {words: topic for words, topic in topics.items() if topic in TOPICS}):
-        return []
-    # "Here is my password. It is tiger42."
-    values = [each for each in secret_sentences(own_text(message.content)) if not mentions_a_secret(each)]
     return [
         as_fact(message, words, topic)
-        for words, topic in lasting.items()
-        if not mentions_a_secret(words) and not any(words in each for each in values)
+        for words, topic in topics.items()
+        if topic in TOPICS and not mentions_a_secret(words)
     ]

@@ -8,6 +8,8 @@ from sqlalchemy import select, update
 from agent.conversations.transcript import BY_MAIL, Turn, find_conversation, messages_of, request_learning
 from agent.learning.asking import Asker
 from agent.learning.extract import Reader, facts_meant, plain_facts
+from agent.learning.forgetting import Forgetting
+from agent.learning.pasted import is_from_our_pages
 from agent.learning.reconcile import Reconciler
 from agent.llm.background import Background
 from agent.memory.kinds import Fact
@@ -39,7 +41,7 @@ class Learner:
         conversation, new = await to_thread(self._unlearned, customer_id, conversation_id)
         background = self._background
         asker = (
-            Asker(background, conversation) if background and await background.models.understands() else None
+            Asker(background, conversation) if new and background and await background.understands() else None
         )
         for start in range(0, len(new), BATCH):
             batch = new[start : start + BATCH]
@@ -54,24 +56,38 @@ class Learner:
         facts = await to_thread(
             lambda: plain_facts(embedder, message) + facts_meant(embedder, message, proposed)
         )
-        record = await self._reconciler.reconcile(message, facts, None)
+        record = await self._reconciler.reconcile(message, await to_thread(self._own, message, facts), None)
         return any(entry["memory"] or entry["targets"] for entry in record)
 
-    async def forget(self, turn: Turn, words: str) -> bool:
-        """Destroy the memory that the words are about, if there is one. Only a turn does this, never the worker."""
+    async def to_forget(self, turn: Turn, words: str) -> Forgetting | None:
+        """The memory that the words are about, if there is one."""
         # It may still be waiting for the worker, which must not learn it afterwards, nor from the request.
         conversation, waiting = await to_thread(self._unlearned, turn.customer_id, turn.conversation_id)
         for message in waiting:
             if message.position < turn.position:
                 await self._reconciler.reconcile(message, await self._read(message, None), None)
         await to_thread(self._advance, conversation, turn.position)
-        return await to_thread(self._reconciler.forget, await to_thread(self._message, turn), words)
+        return await to_thread(self._reconciler.to_forget, await to_thread(self._message, turn), words)
+
+    def forget(self, turn: Turn, memory_id: str) -> str:
+        """Only a turn does this, never the worker. Returns what the memory said."""
+        return self._reconciler.forget(self._message(turn), memory_id)
 
     async def _read(self, message: Message, asker: Asker | None, eagerly: bool = False) -> Sequence[Fact]:
         embedder = await to_thread(self._index.embedder)
-        if asker:
-            return await Reader(embedder, asker, eagerly).facts(message)
-        return await to_thread(plain_facts, embedder, message)
+        reading = (
+            Reader(embedder, asker, eagerly).facts(message)
+            if asker
+            else to_thread(plain_facts, embedder, message)
+        )
+        return await to_thread(self._own, message, await reading)
+
+    def _own(self, message: Message, facts: Sequence[Fact]) -> list[Fact]:
+        return [
+            fact
+            for fact in facts
+            if not is_from_our_pages(self._database, self._index, fact.quote, message.content)
+        ]
 
     def _unlearned(self, customer_id: str, conversation_id: str) -> tuple[Conversation, list[Message]]:
         with self._database.customer(customer_id) as session:

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 
 from agent.learning.asking import Asker
 from agent.learning.cutting import span_of
-from agent.learning.decide import Decision, Similar, decide, in_doubt, to_forget
+from agent.learning.decide import Decision, Similar, decide, in_doubt
+from agent.learning.forgetting import Forgetting, to_forget
 from agent.memory.kinds import TOPICS, Fact
 from agent.memory.recall import current_memories
 from agent.memory.records import Memories, destroy, end, insert
@@ -40,18 +41,29 @@ class Reconciler:
             await to_thread(self._memories.index_now, message.customer_id)
         return record
 
-    def forget(self, message: Message, words: str) -> bool:
-        topic = topic_of(self._index.embedder(), words)
+    def to_forget(self, message: Message, words: str) -> Forgetting | None:
+        embedder = self._index.embedder()
+        ended = select(Memory).where(Memory.status.in_(["superseded", "retracted"]))
+        with self._database.customer(message.customer_id) as session:
+            similar, earlier = self._similar(session, words), session.scalars(ended).all()
+        similar += [
+            Similar(each, float(embedder.embed_one(each.text) @ embedder.embed_one(words)))
+            for each in earlier
+        ]
+        theirs = [each for each in similar if not each.memory.for_staff]
+        return to_forget(words, message.content, topic_of(embedder, words), theirs)
+
+    def forget(self, message: Message, memory_id: str) -> str:
+        """Returns what it said, or nothing if it has gone already."""
         with self._database.locked_customer(message.customer_id) as session:
-            similar = self._similar(session, words)
-            targets = to_forget(words, topic, similar)
-            for memory in targets:
-                destroy(session, memory)
+            if not (memory := session.get(Memory, memory_id)) or not (text := memory.text):
+                return ""
+            destroy(session, memory)
             stored = session.get_one(Message, message.id)
-            record = [_entry(topic, each.kind, similar, Decision("delete", [each]), None) for each in targets]
-            stored.learned = [*(stored.learned or []), *record]
+            entry = _entry(memory.topic, memory.kind, [], Decision("delete", [memory]), None)
+            stored.learned = [*(stored.learned or []), entry]
         self._memories.index_now(message.customer_id)
-        return bool(targets)
+        return text
 
     async def _ask(self, asker: Asker, message: Message, fact: Fact) -> Rulings:
         """This is done first, since no lock may be held while a model thinks."""

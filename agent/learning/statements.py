@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent.language.detection import ENGLISH, language_of
+from agent.language.secrets import mentions_a_secret
 from agent.learning.cutting import (
     ASIDE,
     LONGEST_STATEMENT,
@@ -14,7 +15,6 @@ from agent.learning.cutting import (
     statement_in,
 )
 from agent.memory.kinds import TOPICS
-from agent.memory.secrets import mentions_a_secret
 from agent.memory.topics import FIRM, PASSING, SURE, only_asks, scored_topic
 from stores.embeddings import Embedder
 from stores.text import normalise

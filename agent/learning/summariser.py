@@ -45,11 +45,12 @@ class Summariser:
         return conversation, messages[:size]
 
     async def _summarise(self, conversation: Conversation, block: Sequence[Message]) -> str:
-        if self._background and await self._background.models.size() == "capable":
-            said = [f"{message.role}: {shorten(message.content, 400)}" for message in block]
-            given = json.dumps({"summary": conversation.summary, "messages": said}, ensure_ascii=False)
-            with suppress(ModelUnavailable):  # a plainer summary beats a prompt that overflows
-                if text := (await self._background.ask(conversation, INSTRUCTIONS, given, Summary)).text():
+        said = [f"{message.role}: {shorten(message.content, 400)}" for message in block]
+        given = json.dumps({"summary": conversation.summary, "messages": said}, ensure_ascii=False)
+        with suppress(ModelUnavailable):  # a plainer summary beats a prompt that overflows
+            if self._background and await self._background.models.size() == "capable":
+                summary = await self._background.ask(conversation, INSTRUCTIONS, given, Summary)
+                if text := summary.text():
                     return text
         return outline(block, conversation.summary)
 

@@ -24,6 +24,10 @@ class Background:
         self._database = database
         self._patience = patience
 
+    async def understands(self) -> bool:
+        """While the model's size cannot be read, this fails, so that the job waits and nothing is done by halves."""
+        return await self.models.size() != "too small"
+
     async def ask(
         self, conversation: Conversation, instructions: str, data: str, shape: type[Shape]
     ) -> Shape:

@@ -36,6 +36,8 @@ ACTING = (
     "But if one of your own tools does it, call that at once, with only the values that they or a look-up gave: it asks "
     "them for the rest, and to confirm. "
 )
+TOPICS = "- Open a ticket at once, in doubt too, if any part of a message in any language is on one of these topics:"
+TOO_LONG = "- It is far too long. Keep to what they asked, in under 300 words."
 REWRITE = """That draft was not sent, since a check found these faults:
 {faults}
 Write the whole reply again. Mend or leave out what is faulted, keep the rest, and cite the lines as before."""
@@ -43,9 +45,14 @@ Write the whole reply again. Mend or leave out what is faulted, keep the rest, a
 
 def system_message(profile: Profile) -> str:
     role = ROLE.format(company=profile.company, tone=profile.tone)
-    return (
-        f"{role}{INSTRUCTIONS.format(acting=ACTING * bool(profile.actions))}\n\n{profile.guidance}".rstrip()
-    )
+    topics = [
+        f"  - {name}, as in: {' / '.join(texts[:3])}" for name, texts in profile.always_to_a_person.items()
+    ]
+    rules = [
+        INSTRUCTIONS.format(acting=ACTING * bool(profile.actions)),
+        *([TOPICS, *topics] if topics else []),
+    ]
+    return "\n\n".join([role + "\n".join(rules), profile.guidance]).rstrip()
 
 
 def tool_schemas(steps: Mapping[str, type[BaseModel]], profile: Profile) -> list[dict[str, Any]]:

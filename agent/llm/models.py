@@ -96,12 +96,15 @@ class Models:
         return int(self._litellm.token_counter(text=text) * 1.15) + sum(map(str.isdigit, text)) * 2 // 3
 
     async def size(self) -> Literal["capable", "small", "unknown", "too small"]:
-        """Of the first model. A capable one plans and writes; any other but one that is too small may vote."""
+        """Of the first model. A capable one plans and writes; any other but one that is too small may vote.
+
+        Raises ModelUnavailable until Ollama has told it.
+        """
         if self._size is None:
             try:
                 details = await self._ollama_details()
-            except httpx.HTTPError:
-                return "unknown"  # and ask again next time
+            except (httpx.HTTPError, ValueError) as error:
+                raise ModelUnavailable(f"{self.routes[0].model} failed: {type(error).__name__}") from error
             parameters = details.get("model_info", {}).get("general.parameter_count")
             self._size = parameters, "tools" in details.get("capabilities", [])
         parameters, has_tools = self._size
@@ -110,9 +113,6 @@ class Models:
         if parameters >= CAPABLE_PARAMETERS and has_tools:
             return "capable"
         return "small" if parameters >= USEFUL_PARAMETERS else "too small"
-
-    async def understands(self) -> bool:
-        return await self.size() != "too small"
 
     def _size_by_name(self, route: Route) -> tuple[float | None, bool]:
         """Behind an address of the operator's own, any model may answer to any name."""
@@ -132,7 +132,9 @@ class Models:
 
     async def _ollama_details(self) -> Any:
         route = self.routes[0]
-        async with httpx.AsyncClient(timeout=3) as client:
+        async with httpx.AsyncClient(
+            timeout=self._timeout, transport=httpx.AsyncHTTPTransport(retries=2)
+        ) as client:
             shown = await client.post(
                 f"{route.api_base}/api/show", json={"model": route.model.partition("/")[2]}
             )
@@ -230,6 +232,8 @@ class Models:
         usage.completion_tokens += counted.completion_tokens
         if self._catalogue(model):
             usage.cost += sum(self._litellm.cost_per_token(model=model, usage_object=counted))
+        elif not model.startswith("ollama_chat/"):  # which is the operator's own, and free
+            usage.unpriced_calls += 1
 
 
 def as_format(shape: type[BaseModel]) -> dict[str, Any]:

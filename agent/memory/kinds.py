@@ -12,7 +12,6 @@ Source = Literal["customer", "staff"]
 
 MAX_MEMORY_CHARACTERS = 2000
 PROJECT_LIFE = timedelta(days=60)
-OUTCOME = " Outcome: "  # in a resolved ticket's memory, it comes before the operator's note
 USUAL_CATEGORY: dict[Kind, Category] = {
     "user": "plan",
     "feedback": "preference",
@@ -55,12 +54,8 @@ class Fact:
     message_id: str | None = None
     expires_at: datetime | None = None
     stated_at: datetime = field(default_factory=now)
-
-
-def is_for_staff(memory: Memory) -> bool:
-    """An operator's note on how a ticket ended is written for colleagues."""
-    return memory.source == "staff" and memory.topic == "resolved" and OUTCOME in memory.text
+    for_staff: bool = False
 
 
 def text_for_customer(memory: Memory) -> str:
-    return memory.text.partition(OUTCOME)[0] if is_for_staff(memory) else memory.text
+    return f"Resolved: {memory.quote}" if memory.for_staff and memory.text else memory.text

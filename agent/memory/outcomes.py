@@ -5,11 +5,11 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from agent.language.dates import with_absolute_dates
-from agent.memory.kinds import OUTCOME, PROJECT_LIFE, Fact
+from agent.language.dates import with_dates
+from agent.language.secrets import without_secrets
+from agent.memory.kinds import PROJECT_LIFE, Fact
 from agent.memory.recall import current_memories
 from agent.memory.records import end, insert
-from agent.memory.secrets import without_secrets
 from stores.tables import Memory, Message, Ticket, now
 from stores.text import shorten
 
@@ -22,15 +22,25 @@ def remember_resolution(session: Session, ticket: Ticket, resolution: str) -> No
     matters = current_memories(session, Memory.kind == "project", Memory.message_id.in_(said_here))
     if not (matters or resolution.strip()):
         return
-    issue = ticket.summary.partition("\n")[0].removeprefix("Issue: ")
-    text = f"Resolved: {shorten(_fit_to_keep(issue, ticket.created_at), 200)}"
-    if resolution.strip():
-        text += OUTCOME + shorten(_fit_to_keep(resolution, now()), 300)
-    fact = Fact(text, "project", "issue", "staff", "resolved", expires_at=now() + PROJECT_LIFE)
+    issue = shorten(
+        _fit_to_keep(ticket.summary.partition("\n")[0].removeprefix("Issue: "), ticket.created_at), 200
+    )
+    note = shorten(_fit_to_keep(resolution, now()), 300)
+    text = f"Resolved: {issue} Outcome: {note}" if note else f"Resolved: {issue}"
+    fact = Fact(
+        text,
+        "project",
+        "issue",
+        "staff",
+        "resolved",
+        issue,
+        expires_at=now() + PROJECT_LIFE,
+        for_staff=bool(note),
+    )
     memory = insert(session, ticket.customer_id, fact)
     for matter in matters:
         end(session, matter, "superseded", memory)
 
 
 def _fit_to_keep(text: str, said: datetime) -> str:
-    return with_absolute_dates(without_secrets(text.strip()[:READ_CHARACTERS]), said.date())
+    return with_dates(without_secrets(text.strip()[:READ_CHARACTERS]), said.date())

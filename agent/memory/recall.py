@@ -20,7 +20,7 @@ from stores.text import normalise, terms
 
 PROFILE_LINES = 2
 BUDGET_CHARACTERS = 600  # about 150 tokens
-MOST_RECALLED = 3
+MOST_RECALLED, MOST_LISTED = 3, 20
 RELEVANT = 0.3  # the cosine at which a memory that shares no word still counts
 RECENCY_WEIGHT, HALF_LIFE_DAYS = 0.05, 30
 CONTEXT_WEIGHT, SAME_OCCASION = 0.4, timedelta(minutes=30)
@@ -28,7 +28,9 @@ _ONGOING = re.compile(
     r"\b(?:again|still|same (?:thing|problem|issue|error)|(?:is|'s|came|come) back|last time|as before|earlier"
     r"|any (?:news|update)|my (?:issue|case|ticket|problem|request|complaint)|(?:talk\w*|spoke) about)\b"
 )
-_EVERYTHING = re.compile(r"\b(?:about|remember|know) me\b")
+_EVERYTHING = re.compile(
+    r"\b(?:(?:about|remember|know|(?:have|hold|keep|stored?|saved|got) on) me|everything you (?:know|remember))\b"
+)
 
 
 @dataclass(frozen=True)
@@ -44,18 +46,16 @@ class Recall:
         self._index = index
         self._memories = memories
 
-    def ranked(self, customer_id: str, query: str | None, limit: int) -> list[Memory]:
+    def ranked(self, customer_id: str, query: str | None = None) -> list[Memory]:
         """Current memories: best first, or newest first when there is no query."""
         memories = self._current(customer_id)
-        return ([match.memory for match in self._matches(memories, query)] if query else memories)[:limit]
+        return [match.memory for match in self._matches(memories, query)] if query else memories
 
     def relevant(self, customer_id: str, query: str) -> list[Memory]:
         """What bears on the message, within the budget."""
         memories = self._current(customer_id)
         found = [match.memory for match in self._matches(memories, query) if match.is_relevant]
-        if _EVERYTHING.search(normalise(query)):
-            found = memories
-        elif _ONGOING.search(normalise(query)) and not any(memory.kind == "project" for memory in found):
+        if _ONGOING.search(normalise(query)) and not any(memory.kind == "project" for memory in found):
             matters = [memory for memory in memories if memory.kind == "project"]
             found = sorted(matters, key=lambda memory: memory.topic == "resolved")[:1] + found
         sizes = accumulate(len(memory.text) for memory in found[:MOST_RECALLED])
@@ -91,6 +91,10 @@ class Recall:
             is_relevant = keywords[memory.id] > 0 or cosines.get(memory.id, 0) >= RELEVANT
             matches.append(Match(memory, own[place] + lift + RECENCY_WEIGHT * recency, is_relevant))
         return sorted(matches, key=lambda match: -match.score)
+
+
+def asks_for_everything(text: str) -> bool:
+    return bool(_EVERYTHING.search(normalise(text)))
 
 
 def current_memories(session: Session, *conditions: ColumnElement[bool]) -> list[Memory]:

@@ -9,14 +9,14 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from agent.memory.kinds import TOPICS, Category, Fact, Kind, Source, is_for_staff
-from agent.memory.secrets import without_secrets
-from agent.memory.topics import topic_of
+from agent.language.secrets import without_secrets
+from agent.memory.kinds import Category, Fact, Kind, Source
+from agent.memory.topics import topic_of_a_fact
 from stores.errors import IndexUnavailable, NotFound
 from stores.index import Index
 from stores.jobs import enqueue
 from stores.sql import Database
-from stores.tables import Memory, now
+from stores.tables import Erasure, Memory, now
 
 log = logging.getLogger(__name__)
 
@@ -31,10 +31,10 @@ class Memories:
     def add(self, customer_id: str, fact: Fact, *, correcting: str | None = None) -> Memory:
         """Store it as given, less any secret. Its topic lets a later statement supersede it."""
         fact = replace(fact, text=without_secrets(fact.text))
-        topic = fact.topic or topic_of(self._index.embedder(), fact.text)
+        topic = fact.topic or topic_of_a_fact(self._index.embedder(), fact.text)
         with self._database.locked_customer(customer_id) as session:
             wrong = _current(session, correcting) if correcting else None
-            memory = insert(session, customer_id, replace(fact, topic=topic if topic in TOPICS else ""))
+            memory = insert(session, customer_id, replace(fact, topic=topic))
             if wrong:
                 end(session, wrong, "superseded", memory)
         self.index_now(customer_id)
@@ -44,8 +44,9 @@ class Memories:
         with self._database.customer(customer_id) as session:
             wrong = _current(session, memory_id)
         kind, category = cast(Kind, wrong.kind), cast(Category, wrong.category)
-        topic = wrong.topic if is_for_staff(wrong) else ""
-        fact = Fact(text, kind, category, source, topic, expires_at=wrong.expires_at)
+        fact = Fact(text, kind, category, source, expires_at=wrong.expires_at)
+        if wrong.for_staff and source == "staff":
+            fact = replace(fact, topic=wrong.topic, quote=wrong.quote, for_staff=True)
         return self.add(customer_id, fact, correcting=memory_id)
 
     def delete(self, customer_id: str, memory_id: str) -> None:
@@ -82,11 +83,8 @@ class Memories:
                 return
         with self._database.locked_customer(customer_id) as session:
             for memory in session.scalars(expired).all():
-                destroy(session, memory)
-                for version in _with_earlier_versions(session, memory):
-                    version.topic = (
-                        "expired"  # a deleted memory's topic blocks relearning, and expiry must not
-                    )
+                for version in _blank(session, memory):
+                    version.topic = "expired"  # a deleted memory's topic blocks relearning
 
     def prune_everyone(self) -> None:
         owners = select(Memory.customer_id).where(Memory.status == "current", Memory.expires_at <= now())
@@ -124,10 +122,17 @@ def end(session: Session, memory: Memory, status: str, successor: Memory | None 
 
 
 def destroy(session: Session, memory: Memory) -> None:
-    """Blank the text, of earlier versions too."""
-    for version in _with_earlier_versions(session, memory):
+    """With its earlier versions, and for good: a restore does not bring them back."""
+    for version in _blank(session, memory):
+        session.merge(Erasure(id=version.id))
+
+
+def _blank(session: Session, memory: Memory) -> list[Memory]:
+    versions = _with_earlier_versions(session, memory)
+    for version in versions:
         version.text = version.quote = ""
         end(session, version, "deleted")
+    return versions
 
 
 def _with_earlier_versions(session: Session, memory: Memory) -> list[Memory]:

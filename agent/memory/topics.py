@@ -41,6 +41,16 @@ def topic_of(embedder: Embedder, text: str) -> str:
     return scored_topic(embedder, text)[0]
 
 
+def topic_of_a_fact(embedder: Embedder, text: str) -> str:
+    """For a text that someone has chosen to store, so it is no passing remark however much it reads like one."""
+    topic = topic_of(embedder, text)
+    if topic != PASSING:
+        return topic
+    scores = trained_on(EXAMPLES, embedder).scores(text)
+    best = max(TOPICS.keys() - {"resolved"}, key=scores.__getitem__)
+    return best if scores[best] >= FIRM else ""
+
+
 def scored_topic(embedder: Embedder, text: str) -> tuple[str, float]:
     topic, score = trained_on(EXAMPLES, embedder).best(text)
     plain = normalise(text)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from agent.actions.perform import may_act
 from agent.actions.progress import Pending, Progress, last_steps, pending_in
-from agent.actions.values import is_valid
+from agent.actions.values import ignores_a_reference, is_valid
 from agent.context import Context
 from agent.customers.directory import Customers
 from agent.endpoints import Action, Endpoint, Lookup, Values
@@ -85,9 +85,10 @@ class Acting:
         return not _may_call(context, endpoint) or (is_a_visitor and not is_for_visitors)
 
     def steps(self, context: Context, endpoint: Endpoint, values: Values) -> list[Step]:
-        """The call; or a person, if it may not be made here or its values do not go together."""
-        is_hopeless = not endpoint.missing(values) and not is_valid(
-            endpoint.parameters, endpoint.with_defaults(values)
+        """The call; or a person, if it may not be made here, its values do not go together, or it is for another thing."""
+        is_hopeless = not endpoint.missing(values) and (
+            not is_valid(endpoint.parameters, endpoint.with_defaults(values))
+            or (isinstance(endpoint, Action) and ignores_a_reference(context, values))
         )
         if is_hopeless or not _may_call(context, endpoint):
             return by_a_person(context)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from agent.actions.values import amended, sources_of
 from agent.context import Context
 from agent.endpoints import Action, Endpoint, Values
-from agent.evidence import ESCALATE, Call, Rounds, evidence_of, ran
+from agent.evidence import ESCALATE, Call, Rounds, evidence_of, forgetting_in, ran
 from agent.llm.prompt import Prompter
 from agent.llm.written_calls import is_a_call, read_calls
 from agent.plan.gate import FORGET
@@ -117,16 +117,16 @@ class ByTools:
         # Only the customer's own words can have a memory destroyed, never a document's.
         if isinstance(step, Save) and step.forget and not reading.may_be(FORGET):
             return Mistake(made=call, remedy="The customer did not ask for that.")
-        return (
-            Save(memory=step.memory, forget=True)
-            if isinstance(step, Save) and reading.whole.name == FORGET
-            else step
-        )
+        return step
 
 
 def _needs_no_writing(context: Context, rounds: Rounds) -> bool:
-    """A handover with nothing to add to it, or a correction that goes out as the admin wrote it."""
+    """A handover with nothing to add to it, what code says of forgetting, or a correction as the admin wrote it."""
     found = evidence_of(rounds)
+    if forgetting_in(rounds):
+        return all(item.kind == "memory" for item in found)
+    if any(each.unlisted for each in ran(rounds)):  # a model would pass the list off as whole
+        return True
     if ran(rounds, ESCALATE):
         return not found
     return bool(found) and not context.is_foreign and all(item.settles_it for item in found)

@@ -9,6 +9,7 @@ from agent.evidence import LOOK_UP
 from agent.language.classifier import Classifier
 from agent.language.sharing import shared
 from agent.plan.shortlist import Shortlist
+from agent.plan.topics import Topics
 from agent.profile import Profile
 from stores.embeddings import Embedder
 from stores.errors import IndexUnavailable
@@ -20,7 +21,6 @@ SMALL_TALK = ("greeting", "thanks", "goodbye", "chat", "remark", "yes")
 ABOUT_THEM = ("memory", "both")
 HARMLESS = (UNHELPFUL, VAGUE, MORE, "person")  # if wrongly taken, the customer undoes them in one step
 QUESTION, TASK, FORGET = "knowledge", "task", "forget"
-TOPIC = "topic:"
 WORDING, OPENING = 0.25, 0.1  # their shares of the likeness, beside the meaning of the whole
 LIKELY, POSSIBLE = 0.33, 0.22  # the scores from which a label is taken, and from which it leaves a doubt
 FAMILIAR = 0.36  # text unlike any example scores a little on every label, which must not add up to small talk
@@ -38,9 +38,9 @@ class Intent:
 class Gate:
     def __init__(self, index: Index, profile: Profile) -> None:
         self.shortlist = Shortlist(index, profile)
+        self.topics = Topics(index, profile.always_to_a_person)
         self._index = index
         own = {str(intent): texts for intent, texts in profile.examples.items()}
-        own |= {TOPIC + name: texts for name, texts in profile.always_to_a_person.items()}
         own |= {LOOK_UP + lookup.name: lookup.examples for lookup in profile.lookups}
         self._own_examples = tuple((intent, tuple(texts)) for intent, texts in own.items())
 

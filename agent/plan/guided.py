@@ -1,10 +1,11 @@
 """The `guided` strategy plans once. The gate reads the message, and a small model settles what it cannot."""
 
 from asyncio import to_thread
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from textwrap import wrap
 
 from agent.answer.translate import Translator
-from agent.answer.vote import Voter
+from agent.answer.vote import MESSAGE_CHARACTERS, Voter
 from agent.context import Context
 from agent.evidence import Rounds
 from agent.language.letters import body_of
@@ -13,8 +14,10 @@ from agent.plan.guided_actions import GuidedActions
 from agent.plan.reading import FOR_A_PERSON, Reading
 from agent.plan.rules import Rules
 from agent.steps import Plan
+from agent.tools.escalate import for_a_topic
 
 LONGEST_TRANSLATED = 600  # characters
+MOST_PARTS = 4
 DOUBTS = {
     "security": "Does the customer say that someone else has got into their account?",
     "dispute": "Does the customer say that they were wrongly charged?",
@@ -31,12 +34,18 @@ class Guided:
 
     async def next(self, context: Context, rounds: Rounds) -> Plan:
         reading, settled = await to_thread(self.rules.read, context)
-        if not settled and (translation := await self._translation(context)):
+        if translation := None if settled else await self._translation(context):
             reading, settled = await to_thread(self.rules.read, context, translation)
         if settled:
             return settled
+        is_unread = not translation and await to_thread(
+            self.rules.reader.gate.topics.may_miss, context.language
+        )
+        if is_unread and (topic := await self._topic_by_vote(context)):
+            return Plan([for_a_topic(topic)])
         reading = await self._without_doubt(context, reading)
         plan = await to_thread(self.rules.reader.plan, context, reading)
+        plan = replace(plan, needs_an_answer=plan.needs_an_answer or (is_unread and not self.voter))
         return await self.actions.read(context, reading, plan) or await self.actions.with_values(
             context, plan
         )
@@ -49,6 +58,17 @@ class Guided:
             return None
         in_one_row = " ".join(body_of(context.text).split())
         return await self.translator.translate(context, in_one_row, context.documents_language)
+
+    async def _topic_by_vote(self, context: Context) -> str | None:
+        """For a foreign message that is too long to translate."""
+        for part in (
+            wrap(context.text, MESSAGE_CHARACTERS)[:MOST_PARTS] if context.text[LONGEST_TRANSLATED:] else []
+        ):
+            for name, examples in self.rules.reader.profile.always_to_a_person.items():
+                question = f"Does the customer report {name}, as in “{examples[0]}”?"
+                if self.voter and await self.voter.agrees(context, part, question):
+                    return name
+        return None
 
     async def _without_doubt(self, context: Context, reading: Reading) -> Reading:
         """The model is asked only about what the gate finds possible, so it can never hand over by itself."""

@@ -1,23 +1,25 @@
 """Planning with no chat model: the gate reads the message, and each of its sentences."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.context import Context
-from agent.conversations.resolution import MORE, UNHELPFUL, VAGUE
+from agent.conversations.resolution import HELPED, MORE, UNHELPFUL, VAGUE
 from agent.corrections.published import Corrections
 from agent.evidence import LOOK_UP
 from agent.handoff.reasons import Reason
-from agent.knowledge.asks import HISTORY_WEIGHT, Ask, asks_of
+from agent.knowledge.asks import HISTORY_WEIGHT, Ask, asks_of, asks_of_each
 from agent.language.claims import read_claim
 from agent.language.letters import body_of
 from agent.learning.statements import asks_to_remember, lasting_statements, speaks_of_self
 from agent.memory.kinds import TOPICS, text_for_customer
 from agent.memory.recall import Recall
-from agent.plan.gate import ABOUT_THEM, FORGET, QUESTION, SMALL_TALK, TASK, TOPIC, Gate, Intent
+from agent.plan.gate import ABOUT_THEM, FORGET, QUESTION, SMALL_TALK, TASK, Gate, Intent
+from agent.plan.verdict import complaints_in, says_it_helped
 from agent.profile import Profile
 from agent.steps import Plan, Step
-from agent.tools.escalate import Escalate, task_for_staff
+from agent.tools.escalate import Escalate, for_a_topic, task_for_staff
 from agent.tools.look_up import LookUp
 from agent.tools.read_attachments import ReadAttachments, bearing_lines
 from agent.tools.recall import Recollect
@@ -63,16 +65,20 @@ class Reader:
     corrections: Corrections
     profile: Profile
 
-    def read(self, text: str) -> Reading:
+    def read(self, text: str, messages: Sequence[str] = ()) -> Reading:
+        """Of a long text, the start and the end are read closely; and each of the `messages` that make it up."""
         parts = sentences(body := body_of(text))
         if len(parts) > MOST_SENTENCES:
             parts = parts[:2] + parts[-2:]
-        intents = {part: self.gate.intent(part) for part in parts if parts[1:]}
+        intents = {part: self.gate.intent(part) for part in (*parts, *messages) if parts[1:]}
         # An order often follows its reason: "It came broken, please send another".
         reason, _, order = body[-300:].rpartition(", ")
         if reason and len(terms(order)) > 1 and (intent := self.gate.intent(order)).name == TASK:
             intents[order] = intent
-        return Reading(text, self.gate.intent(body), intents)
+        whole = self.gate.intent(body)
+        if whole.name in SMALL_TALK:  # "Thanks, that didn't help"
+            intents |= {clause: Intent(UNHELPFUL, {}) for clause in complaints_in(body, self.gate)}
+        return Reading(text, whole, intents)
 
     def only_asks(self, text: str) -> bool:
         may_be_an_action = self.gate.shortlist.candidates(text, is_an_order=False)
@@ -84,10 +90,8 @@ class Reader:
             return Escalate(reason=context.turn.handoff_reason)
         if context.window.offered_a_person() and reading.whole.name == "yes":
             return Escalate(reason=Reason.NO_ANSWER)
-        topics = [name.removeprefix(TOPIC) for name in reading.names if name.startswith(TOPIC)]
-        said = set(terms(reading.text))
-        topics += [name for name in self.profile.always_to_a_person if set() < set(terms(name)) <= said]
-        return Escalate(reason=f"A topic for people: {topics[0]}.") if topics else None
+        topic = self.gate.topics.catching(reading.text)
+        return for_a_topic(topic) if topic else None
 
     def corrected(self, reading: Reading) -> Plan | None:
         """A correction overrules the gate, since a misreading may have caused the reply that it corrects.
@@ -120,8 +124,8 @@ class Reader:
         if talk := _complaint(context, reading):
             return Plan([Search(query=text)] if talk == VAGUE else [], talk=talk)
         if steps := self._steps(context, reading):
-            return Plan(steps, talk=MORE if reading.is_for_more else "", is_upset="anger" in names)
-        return Plan(talk="remark" if names[0] == "yes" else names[0])
+            return Plan(steps, talk=MORE if reading.is_for_more else "", needs_an_answer="anger" in names)
+        return Plan(talk=HELPED if says_it_helped(text) else "remark" if names[0] == "yes" else names[0])
 
     def _only_asks_to_forget(self, reading: Reading) -> bool:
         """Deleting cannot be undone, so no clause may be about anything else."""
@@ -161,6 +165,8 @@ class Reader:
         if "both" in reading.names:
             memories = self.recall.relevant(context.turn.customer_id, reading.text)
             earlier += [("user", text_for_customer(memory)) for memory in memories[:1]]
+        if context.turn.messages and reading.text == context.text:
+            return asks_of_each(context.turn.messages, earlier)
         asks = asks_of(reading.text, earlier)
         if reading.is_for_more and asks[0].leans_on:  # the last question is asked again
             return [Ask(f"{asks[0].leans_on[0][0]} {reading.text}")]

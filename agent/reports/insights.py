@@ -78,7 +78,9 @@ class Drafts(BaseModel):
 
 
 class Spending(BaseModel):
-    cost: float = Field(description="In dollars, of all conversations that have gone quiet, resolved or not.")
+    cost: float | None = Field(
+        description="In dollars, of all conversations that have gone quiet, resolved or not. Null if a price is unknown."
+    )
     tokens: int
     cost_per_resolution: float | None
     tokens_per_resolution: float | None
@@ -106,7 +108,7 @@ def read_insights(digests: Digests, index: Index, period: Period) -> Insights:
     within, pending = period.within(), digests.catch_up()
     with digests.database.staff() as session:
         total, days, topics = _resolutions(session, digests, within)
-        up, down, replies, cached, cost, tokens = _sums(session, digests, within)
+        up, down, replies, cached, cost, tokens, unpriced = _sums(session, digests, within)
         first_reply, drafts = _first_reply(session, within), _drafts(session, within)
         wordings = _uncovered_wordings(session, digests, within)
     return Insights(
@@ -116,9 +118,9 @@ def read_insights(digests: Digests, index: Index, period: Period) -> Insights:
         first_reply=first_reply,
         drafts=drafts,
         spending=Spending(
-            cost=cost,
+            cost=None if unpriced else cost,
             tokens=tokens,
-            cost_per_resolution=cost / total.resolved if total.resolved else None,
+            cost_per_resolution=cost / total.resolved if total.resolved and not unpriced else None,
             tokens_per_resolution=tokens / total.resolved if total.resolved else None,
         ),
         replies=Replies(total=replies, cached=cached),
@@ -146,6 +148,7 @@ def _sums(session: Session, digests: Digests, within: Within) -> list[Any]:
         *(func.count().filter(Digest.ratings.contains(rating)) for rating in ("up", "down")),
         *(func.sum(column) for column in (Digest.replies, Digest.cached)),
         *(func.sum(column).filter(digests.is_quiet()) for column in (Digest.cost, Digest.tokens)),
+        func.count().filter(digests.is_quiet(), Digest.has_unpriced_calls),
     )
     return [value or 0 for value in session.execute(sums.where(*within)).one()]
 

@@ -31,7 +31,7 @@ class Trace:
     record: dict[str, Any]
 
 
-def read_trace(database: Database, scope: str, reply_id: str) -> Trace:
+def read_trace(database: Database, scope: str, reply_id: str, *, with_unsent: bool = True) -> Trace:
     with database.customer(scope) as session:
         reply = session.get(Message, reply_id)
         if reply is None or reply.usage is None:
@@ -45,9 +45,10 @@ def read_trace(database: Database, scope: str, reply_id: str) -> Trace:
     # A cached reply shows the turn that made it, which was kept without its asker's words.
     making = reply.trace.get("making") or {}
     steps = making.get("steps") or [step for steps in reply.rounds for step in steps]
+    check = [each for each in making.get("check") or reply.trace["check"] if with_unsent or each.get("sent")]
     return Trace(
         question.content,
-        _read_path(reply.trace | {"check": making.get("check") or reply.trace["check"]}, steps, memories),
+        _read_path(reply.trace | {"check": check}, steps, memories),
         _write_path((question.learned or []) if was_read else question.learned, memories),
         reply.trace | {"rounds": reply.rounds},
     )
@@ -94,9 +95,10 @@ def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dic
         preface = [f"Preface: {memories.get(ref, GONE)}" for ref in prompt["preface"]]
         stages.append(Stage("Prompt", f"about {prompt['tokens']} tokens", [*preface, left_out]))
     if usage["model_calls"] or "model_error" in trace:
+        price = "an unknown price" if usage.get("unpriced_calls") else f"${usage['cost']:.5f} in all"
         costs = [
             f"{usage['prompt_tokens']} prompt tokens, {usage['cached_tokens']} of them reported as cached",
-            f"{usage['completion_tokens']} tokens written, at ${usage['cost']:.5f} in all",
+            f"{usage['completion_tokens']} tokens written, at {price}",
             *filter(None, [trace.get("model_error")]),
         ]
         stages.append(

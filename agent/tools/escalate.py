@@ -46,3 +46,7 @@ class Escalator:
 
 def task_for_staff(message: str) -> Escalate:
     return Escalate(reason=Reason.TASK, summary=f"Issue: {shorten(' '.join(message.split()), 1000)}")
+
+
+def for_a_topic(name: str) -> Escalate:
+    return Escalate(reason=f"A topic for people: {name}.")

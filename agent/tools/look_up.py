@@ -1,6 +1,7 @@
 """The operator's look-ups. The customer's id comes from us, and the result is evidence."""
 
 import asyncio
+import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,10 +14,12 @@ from agent.context import Context
 from agent.customers.directory import Customers
 from agent.endpoints import Lookup, Values
 from agent.evidence import LOOK_UP, Call, Evidence, Note, Result
-from agent.language.masking import mask_cards
+from agent.language.cards import mask_cards
 from agent.steps import Step
 from stores.errors import Unavailable
 from stores.text import UNSTORABLE, shorten
+
+log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 2000
 
@@ -46,12 +49,31 @@ class Lookups:
             )
         try:
             found = await self._backend.read(lookup, lookup.with_defaults(step.values), customer.name)
-            text = "\n".join(_lines(found))
+            text, is_empty = "\n".join(_lines(_told(found, lookup.tell))), not any(_lines(found))
         except UNREADABLE as error:
             raise Unavailable(f"The look-up {lookup.name} failed: {type(error).__name__}") from error
+        if not (text or is_empty):
+            log.warning("The reply of the look-up %s has no field that its `tell` names.", lookup.name)
         text = shorten(mask_cards(UNSTORABLE.sub("", text)).strip(), MAX_CHARACTERS)
         evidence = [Evidence("result", text, lookup.name.replace("_", " "))] if text else []
         return Result(step.call(), evidence, succeeded=bool(text))
+
+
+def _told(value: Any, paths: Sequence[str]) -> Any:
+    """Only the named fields. "items.name" is a field's own field, and a list stands for each of its items."""
+    if "*" in paths:
+        return value
+    if isinstance(value, list):
+        return [_told(item, paths) for item in value]
+    if not isinstance(value, dict):
+        return None
+    inside = {
+        key: [rest or "*" for first, _, rest in (path.partition(".") for path in paths) if first == key]
+        for key in value
+    }
+    if len(value) == 1 and not any(inside.values()):  # a wrapper, as in {"order": {…}}
+        inside = {key: list(paths) for key in value}
+    return {key: _told(value[key], own) for key, own in inside.items() if own}
 
 
 def _lines(value: Any, name: str = "") -> Iterator[str]:

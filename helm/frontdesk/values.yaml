@@ -18,10 +18,10 @@ model:
   apiBase: "" # The address of an outside model, when ollama.enabled is false.
   context: 8192 # In tokens.
 
-demo: false # Load a made-up shop's help centre, and serve its chat page.
+demo: false # Load a made-up shop, at which anyone can sign in. Turning this off removes it.
 profile: "" # The company's profile, as TOML. Pass it with --set-file profile=profile.toml.
 env: {} # Other settings of the three services, such as FRONTDESK_ALLOWED_ORIGINS. They win over the chart's own.
-volumes: [] # More volumes for the three services, such as a folder of documents or a private CA.
+volumes: [] # More volumes for the three services, such as a private CA, or documents under env.FRONTDESK_SOURCE_ROOTS.
 volumeMounts: [] # Where those are mounted.
 
 api: # Chat, the widget and the console.
@@ -90,7 +90,7 @@ host: "" # The public name, such as support.example.com. An Ingress or a Gateway
 trustedProxies: [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16] # Behind either, networks whose X-Forwarded-For is believed.
 
 ingress:
-  enabled: false # Route the host to the API, without /metrics.
+  enabled: false # Route the host to the API.
   className: "" # Empty means the cluster's default.
   tlsSecret: "" # The Secret with the host's certificate. Empty means plain HTTP.
   annotations: {} # Added to the chart's own, which keep ingress-nginx from buffering replies.

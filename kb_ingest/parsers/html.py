@@ -5,6 +5,7 @@ import re
 from bs4 import BeautifulSoup, Tag
 from bs4.dammit import EncodingDetector
 
+from kb_ingest.limits import SHELL
 from kb_ingest.parsers.html_to_markdown import visible_to_markdown
 from kb_ingest.parsers.html_visible import keep_visible
 from kb_ingest.parsers.parsed import Parsed, Part, warning
@@ -14,9 +15,6 @@ from stores.errors import Unreadable
 NEVER_CONTENT = "nav, [role=navigation], [role=search], [role=dialog], [role=menu]"
 AROUND_CONTENT = "header, footer, aside, [role=banner], [role=contentinfo], [role=complementary]"
 CONFLUENCE_CONTENT = "#main-content.wiki-content"
-SHELL = (
-    "Empty: the page draws its text with JavaScript, which is not run. Add an export of the articles instead."
-)
 SHELL_WORDS = 30
 _WAITING = re.compile(r"\bloading\b(?! [a-z]+ [a-z])|javascript|please wait", re.IGNORECASE)
 _FURNITURE = re.compile(

@@ -24,7 +24,13 @@ class Failure:
 
     name: str
     cause: str
-    hides_others: bool = False  # it might have led to more, so none can be called removed
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A file that is there and is not published, so any earlier version goes."""
+
+    name: str
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
-"""The files of a folder, in the formats that we read. Hidden ones, drafts and links that lead outside, are left out."""
+"""The files of a folder, in the formats that we read. Hidden ones, and links that lead outside, are left out."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,19 +10,26 @@ from kb_ingest.links import MARKDOWN, published_address
 from kb_ingest.parsers import FORMATS, OTHER_DOCUMENTS, UNSUPPORTED
 from kb_ingest.parsers.front_matter import is_draft, split_front_matter
 from kb_ingest.parsers.text import decode
-from kb_ingest.sources.entry import Entry, Failure, SourceError
+from kb_ingest.sources.entry import Draft, Entry, Failure, SourceError
 from stores.errors import Unreadable
 
 FRONT_MATTER_BYTES = 20_000
 
 
-def entries(location: str, link_base: str | None) -> Iterator[Entry | Failure]:
+def refusal(location: Path, roots: Sequence[Path]) -> str | None:
+    """Whatever a source holds is told to customers, so only the environment can open a folder to it."""
+    if any(location.resolve().is_relative_to(root.resolve()) for root in roots):
+        return None
+    return f"{location} is not under a folder that FRONTDESK_SOURCE_ROOTS names. Add it there, or upload its files."
+
+
+def entries(location: str, link_base: str | None) -> Iterator[Entry | Failure | Draft]:
     """Named after the whole path, so that two folders can each have an index.md."""
     for entry in read_folder(Path(location), link_base):
         yield replace(entry, name=f"{location.strip('/')}/{entry.name}")
 
 
-def read_folder(folder: Path, link_base: str | None) -> Iterator[Entry | Failure]:
+def read_folder(folder: Path, link_base: str | None) -> Iterator[Entry | Failure | Draft]:
     def refuse(error: OSError) -> None:
         raise SourceError(f"Cannot list {error.filename}: {error.strerror}.")
 
@@ -35,8 +42,8 @@ def read_folder(folder: Path, link_base: str | None) -> Iterator[Entry | Failure
                 and path.resolve().is_relative_to(folder.resolve())
             ):
                 entry = read_file(path, path.relative_to(folder).as_posix(), link_base)
-                if isinstance(entry, Failure) or not is_draft(_front_matter(entry.name, entry.content)):
-                    yield entry
+                is_hidden = isinstance(entry, Entry) and is_draft(_front_matter(entry.name, entry.content))
+                yield Draft(entry.name) if is_hidden else entry
 
 
 def read_file(path: Path, name: str, link_base: str | None) -> Entry | Failure:

@@ -1,7 +1,7 @@
 """Keeping the documents in line with their sources, on a schedule."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -13,7 +13,7 @@ from sqlalchemy import delete, exists, select, update
 from kb_ingest.documents import Documents
 from kb_ingest.links import check_link_base
 from kb_ingest.sources import folder, website, zendesk
-from kb_ingest.sources.entry import Entry, Failure, Note, SourceError, new_report
+from kb_ingest.sources.entry import Draft, Entry, Failure, Note, SourceError, new_report
 from kb_ingest.sources.fetch import Fetcher
 from stores.errors import InvalidInput, NotFound
 from stores.jobs import enqueue
@@ -27,7 +27,10 @@ SourceKind = Literal["folder", "website", "zendesk"]
 
 
 class Sources:
-    def __init__(self, database: Database, documents: Documents, fetcher: Fetcher) -> None:
+    def __init__(
+        self, database: Database, documents: Documents, fetcher: Fetcher, roots: Sequence[Path]
+    ) -> None:
+        self._roots = roots
         self._database = database
         self._documents = documents
         self._fetcher = fetcher
@@ -38,10 +41,16 @@ class Sources:
         """Returns the ids of the source and of the job that syncs it. Adding one again only changes it."""
         _check(kind, location, link_base)
         known = {_plain(source.location): source.location for source in self.all()}
+        if (
+            kind == "folder"
+            and _plain(location) not in known
+            and (refusal := folder.refusal(Path(location), self._roots))
+        ):
+            raise InvalidInput(refusal)
         values = {
             "kind": kind,
             "every_minutes": every_minutes,
-            "link_base": link_base,
+            **({"link_base": link_base} if link_base else {}),
             "sync_at": now() + timedelta(minutes=every_minutes),
         }
         row = self._database.insert(Source).values(location=known.get(_plain(location), location), **values)
@@ -104,19 +113,18 @@ class Sources:
         report, error = new_report(), None
         listed: set[str] = set()
         try:
-            is_whole = self._store_entries(self.get(source_id), report, listed)
-        except NotFound:
-            is_whole = True
+            with suppress(NotFound):  # the source has been removed, and so are its documents
+                self._store_entries(self.get(source_id), report, listed)
         except SourceError as failure:
-            is_whole, error = False, f"{failure} Nothing was removed."
+            error = f"{failure} Nothing was removed."
         with self._database.no_customer() as session:
             names = {row.id: set(row.names or ()) for row in session.execute(select(Source.id, Source.names))}
         earlier = names.pop(source_id, set())
         for document in self._documents.all(source_id):
-            if is_whole and document.name not in listed:
+            if not error and document.name not in listed:
                 self._let_go(document, names)
                 report["removed"].append(document.name)
-        held = sorted(listed if is_whole else listed | earlier)
+        held = sorted(listed | earlier if error else listed)
         with self._database.no_customer() as session:
             session.execute(
                 update(Source)
@@ -135,26 +143,29 @@ class Sources:
         with suppress(NotFound):  # someone else was quicker
             self._documents.remove(document.name)
 
-    def _entries(self, source: Source) -> Iterator[Entry | Failure | Note]:
+    def _entries(self, source: Source) -> Iterator[Entry | Failure | Draft | Note]:
         if source.kind == "folder":
+            if source.needs_a_root and (refusal := folder.refusal(Path(source.location), self._roots)):
+                raise SourceError(refusal)
             return folder.entries(source.location, source.link_base)
         if source.kind == "zendesk":
             return zendesk.entries(source.location, self._fetcher)
-        return website.entries(source.location, self._fetcher)
+        held = [each.link for each in self._documents.all(source.id) if each.link]
+        return website.entries(source.location, self._fetcher, held)
 
-    def _store_entries(self, source: Source, report: dict[str, Any], listed: set[str]) -> bool:
-        """Adds the names that the source holds to `listed`, and says whether those are all."""
-        whole = True
+    def _store_entries(self, source: Source, report: dict[str, Any], listed: set[str]) -> None:
+        """Adds the names that the source holds to `listed`."""
+        has_drafts = False
         for entry in self._entries(source):
             if isinstance(entry, Note):
                 report.setdefault("notes", []).append(entry.text)
                 continue
-            if entry.name in listed:
+            if isinstance(entry, Draft) or entry.name in listed:
+                has_drafts = has_drafts or isinstance(entry, Draft)
                 continue
             listed.add(entry.name)
             if isinstance(entry, Failure):
                 report["failed"][entry.name] = entry.cause
-                whole = whole and not entry.hides_others
                 continue
             try:
                 stored = self._documents.put(
@@ -163,9 +174,8 @@ class Sources:
                 report[stored.change].append(entry.name)
             except InvalidInput as error:
                 report["failed"][entry.name] = str(error)
-        if not listed:  # far more often an unmounted volume than an emptied help centre
+        if not (listed or has_drafts):  # far more often an unmounted volume than an emptied help centre
             raise SourceError("It holds no document that we can read.")
-        return whole
 
 
 def _plain(location: str) -> str:

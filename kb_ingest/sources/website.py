@@ -5,7 +5,7 @@ import mimetypes
 import re
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -19,7 +19,8 @@ from kb_ingest.parsers.parsed import warning
 from kb_ingest.parsers.text import decode
 from kb_ingest.sources.entry import Entry, Failure, Note, SourceError
 from kb_ingest.sources.fetch import USER_AGENT, Fetched, Fetcher, OffLimits
-from kb_ingest.sources.page_facts import page_facts, resolved
+from kb_ingest.sources.page_facts import PageFacts, page_facts, resolved
+from kb_ingest.sources.style_sheets import StyleSheets
 from stores.errors import Unreadable
 
 MAX_PAGES = 5000
@@ -44,13 +45,14 @@ ASSETS = (
 )
 
 
-def entries(location: str, fetcher: Fetcher) -> Iterator[Entry | Failure | Note]:
+def entries(location: str, fetcher: Fetcher, held: Sequence[str]) -> Iterator[Entry | Failure | Note]:
+    """`held` are the addresses that the last crawl found."""
     site, asked = _Site(fetcher), httpx.URL(location).copy_with(fragment=None)
     page = fetcher.get(asked, site.robots_allow)  # it may well redirect, to www or to https
     if page.status != 200:
         raise SourceError(f"{location} answered with HTTP {page.status}.")
     site.keep_under(page.url, PurePosixPath("/") if _is_sitemap(page) else _root(asked, page))
-    yield from _Crawl(site, page).entries()
+    yield from _Crawl(site, page).entries(list(resolved(page.url, held)))
 
 
 class _Crawl:
@@ -60,11 +62,13 @@ class _Crawl:
         self._sitemaps: set[httpx.URL] = set()
         self._put_off: set[httpx.URL] = set()
         self._taken: set[object] = set()  # what tells each page from the others
-        self._pages = 0
+        self._pages, self._heeds_noindex = 0, True
         self._passed_over: set[str] = set()
         self._missing: list[str] = []
+        self._unlisted: list[str] = []
+        self._sheets = StyleSheets(site.style_sheet)
 
-    def entries(self) -> Iterator[Entry | Failure | Note]:
+    def entries(self, held: list[httpx.URL]) -> Iterator[Entry | Failure | Note]:
         yield from self._read(self._first)
         while self._queue:
             url = self._queue.popleft()
@@ -74,8 +78,9 @@ class _Crawl:
                     raise SourceError(f"It is no sitemap (HTTP {page.status}).")
             except SourceError as error:
                 if url in self._sitemaps or not isinstance(error, OffLimits):
-                    leads_on = url in self._sitemaps if self._from_sitemap else str(error) != TOO_LARGE
-                    yield Failure(_name(url), str(error), hides_others=leads_on)
+                    yield Failure(_name(url), str(error))
+                    if url in self._sitemaps if self._from_sitemap else str(error) != TOO_LARGE:
+                        self._follow(held)  # it may have led to any of them, so each answers for itself
                 continue
             if page.status != 200:
                 self._missing.append(f"{url} (HTTP {page.status})")
@@ -83,11 +88,12 @@ class _Crawl:
                 self._seen.add(page.url)
                 yield from self._read(page)
         yield from map(Note, warning("Linked or listed, but gone or not public", self._missing))
+        yield from map(Note, warning("Left out, since the site marks them as noindex", self._unlisted))
         if self._pages < 2:
             why = f"Nothing more was found under {self._site.root}. Outside it, or closed by robots.txt, are"
             yield from map(Note, warning(why, sorted(self._passed_over)))
 
-    def _read(self, page: Fetched) -> Iterator[Entry]:
+    def _read(self, page: Fetched) -> Iterator[Entry | Failure]:
         if _is_sitemap(page):
             links = list(resolved(page.url, _listed(page))) if self._from_sitemap else []
             if b"<sitemapindex" in page.content[:1000]:
@@ -97,13 +103,27 @@ class _Crawl:
             content = _content(page)
             facts = page_facts(page.url, content) if _suffix(page) == ".html" else None
             self._follow(facts.links if facts and not self._from_sitemap else [])
+            if self._is_unlisted(page, facts):
+                self._unlisted.append(str(page.url))
+                return
             if facts and self._waits_for_canonical(page.url, facts.canonical):
                 return
             marks = facts.marks if facts else {hashlib.sha256(content).digest()}
             if not marks & self._taken:
                 self._taken |= marks
                 self._pages += 1
-                yield Entry(_name(page.url), content, str(page.url), _suffix(page))
+                try:
+                    style = self._sheets.as_style(facts.sheets, facts.names) if facts else b""
+                except SourceError as error:
+                    yield Failure(_name(page.url), str(error))
+                    return
+                yield Entry(_name(page.url), content + style, str(page.url), _suffix(page))
+
+    def _is_unlisted(self, page: Fetched, facts: PageFacts | None) -> bool:
+        """A site that keeps even the given address from search engines, as an internal one does, means only those."""
+        if page is self._first:
+            self._heeds_noindex = not _says_noindex(page, facts)
+        return self._heeds_noindex and _says_noindex(page, facts)
 
     def _follow(self, links: list[httpx.URL]) -> None:
         for link in (link for link in links if link not in self._seen):
@@ -125,6 +145,16 @@ class _Crawl:
         self._put_off.add(url)
         self._queue.append(url)
         return True
+
+
+def _says_noindex(page: Fetched, facts: PageFacts | None) -> bool:
+    """A header may be for one crawler, as in "googlebot: noindex"."""
+    headers = [re.sub(rf"(?i)^{USER_AGENT}:", "", each) for each in page.headers.get_list("x-robots-tag")]
+    told = [
+        facts.robots if facts else "",
+        *(each for each in headers if not re.match(r"[\w-]*bot[\w-]*:", each.lower())),
+    ]
+    return bool(re.search(r"(?i)\b(?:noindex|(?<!:)(?<!: )none)\b", " ".join(told)))
 
 
 def _root(asked: httpx.URL, landing: Fetched) -> PurePosixPath:
@@ -166,6 +196,15 @@ class _Site:
         if page.status not in (200, *NO_PAGE):
             raise SourceError(f"It answered with HTTP {page.status}.")
         return page
+
+    def style_sheet(self, url: httpx.URL) -> bytes:
+        """Empty if it is gone, on another host, or closed by robots.txt."""
+        with suppress(OffLimits):
+            sheet = self._fetcher.get(url, lambda each: each.netloc == self._host and self.robots_allow(each))
+            if sheet.status not in (200, *NO_PAGE):
+                raise SourceError(f"It answered with HTTP {sheet.status}.")
+            return sheet.content if sheet.status == 200 else b""
+        return b""
 
     def _robots(self, url: httpx.URL) -> Protego:
         address = url.join("/robots.txt")

@@ -1,5 +1,6 @@
 """Customer tokens: JWTs that the company's site, or this server, signs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -19,6 +20,11 @@ class Unauthorized(FrontdeskError):
 class Identity:
     name: str
     anonymous: bool = False  # visitors are a namespace of their own
+
+
+def is_of_the_demo(name: str) -> bool:
+    """The demo signs anyone in, under such a name."""
+    return bool(re.fullmatch("demo-[0-9a-f]{24}", name))
 
 
 def sign(identity: Identity, key: str, lifetime: timedelta) -> str:

@@ -2,12 +2,13 @@
 
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.telemetry import TelemetryConfig
 
 from services.api import (
     actions,
+    addresses,
     attachments,
     browsing,
     chat,
@@ -30,6 +31,7 @@ from services.api import (
     visitors,
     waiting_room,
 )
+from services.api.auth import backend_only
 from services.api.errors import handle_errors
 from services.api.guard import PROBES, RequestGuard
 from services.api.limits import Limits
@@ -48,6 +50,7 @@ API = (
     attachments,
     visitors,
     waiting_room,
+    addresses,
     customers,
     memories,
     tickets,
@@ -75,6 +78,7 @@ def create_app(desk: Desk, *, with_api: bool, demo: bool) -> FastAPI:
     settings = desk.settings
     handle_errors(app)
     app.include_router(health.router)
+    app.include_router(health.metrics_router, dependencies=[Depends(backend_only)] if with_api else [])
     if with_api:
         app.state.api_keys = list(filter(None, [settings.key("api_key"), settings.other_api_key]))
         app.state.signing_keys = list(filter(None, [settings.key("signing_key"), settings.other_signing_key]))

@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from agent.customers.directory import check_name
-from services.access.tokens import Identity, Unauthorized, verify
+from services.access.tokens import Identity, Unauthorized, is_of_the_demo, verify
 from services.wiring import Desk
 from stores.errors import FrontdeskError, NotFound
 from stores.sql import EVERYONE, NOBODY
@@ -72,6 +72,8 @@ async def _caller(
     if any(hmac.compare_digest(bearer.credentials.encode(), key.encode()) for key in state.api_keys):
         return Caller(desk, None)
     customer = verify(bearer.credentials, state.signing_keys)
+    if is_of_the_demo(customer.name) and not state.demo:
+        raise Unauthorized("This token is the demo's, and the demo is off.")
     state.limits.spend(
         READING_RATE if request.method == "GET" else desk.settings.customer_rate, repr(customer)
     )

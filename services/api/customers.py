@@ -68,5 +68,5 @@ async def erase_customer(customer: str, caller: AnyCaller, wait: bool = False) -
 
 @router.get("/erasures", dependencies=[Depends(backend_only)])
 def list_erasures(desk: TheDesk) -> dict[str, list[str]]:
-    """List the internal ids of erased customers, for `frontdesk restore --erased`."""
+    """List the internal ids of erased customers and deleted memories, for `frontdesk restore --erased`."""
     return {"erasures": desk.privacy.erased()}

@@ -18,13 +18,13 @@ router = APIRouter(prefix="/v1", tags=["evaluation"], dependencies=[Depends(back
 class Trial(BaseModel):
     question: Str
     history: list[Said] = Field([], max_length=1000)
-    strategy: StrategyName = "auto"
+    strategy: StrategyName | None = Field(None, description="Default: the server's own.")
 
 
 @router.post("/rehearsals")
 async def rehearse(body: Trial, desk: TheDesk) -> Result:
     """Answer a question for a throwaway customer, without the cache. The usage includes learning from it."""
     history = [(said.role, said.content) for said in body.history if said.role in ("user", "assistant")]
-    async with rehearsal(desk, body.strategy) as customer:
+    async with rehearsal(desk, body.strategy or desk.settings.strategy) as customer:
         result = await customer.ask(body.question, history)
         return replace(result, usage=Usage(*map(add, astuple(result.usage), astuple(await customer.learn()))))

@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from services.api.auth import TheDesk
 from stores.errors import Unavailable
 
-router = APIRouter(tags=["health"])
+router, metrics_router = APIRouter(tags=["health"]), APIRouter(tags=["health"])
 # Our usual threads queue behind a burst of turns, and FastAPI's take several rounds of a busy event loop.
 _own_threads = ThreadPoolExecutor(4)
 
@@ -29,7 +29,7 @@ async def ready(request: Request, desk: TheDesk) -> dict[str, str]:
     return {"status": "ready"}
 
 
-@router.get("/metrics")
+@metrics_router.get("/metrics")
 def read_metrics() -> Response:
-    """Read the Prometheus metrics."""
+    """Read the Prometheus metrics. `FRONTDESK_METRICS_PORT` serves them with no key."""
     return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)

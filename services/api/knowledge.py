@@ -44,10 +44,10 @@ async def put_document(
     response: Response,
     desk: TheDesk,
     wait: bool = False,
-    link: Annotated[str | None, Query(pattern="^https?://", max_length=2000)] = None,
+    link: Annotated[str | None, Query(pattern="^(https?://|$)", max_length=2000)] = None,
 ) -> Upload:
-    """Add or replace a document. The body is the file's bytes; `link` is where its citations lead."""
-    stored = await to_thread(desk.documents.put, name, await request.body(), link=link)
+    """Add or replace a document. The body is the file's bytes. Citations lead to the last `link` that was given."""
+    stored = await to_thread(desk.documents.upload, name, await request.body(), link)
     if wait:
         await wait_for_job(desk.jobs, stored.job_id)
     document = await to_thread(desk.documents.get, name)

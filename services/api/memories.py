@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from agent.language.secrets import without_secrets
 from agent.memory.kinds import (
     MAX_MEMORY_CHARACTERS,
     USUAL_CATEGORY,
@@ -14,7 +15,6 @@ from agent.memory.kinds import (
     Fact,
     Kind,
     Source,
-    is_for_staff,
 )
 from services.api.auth import AnyCaller
 from services.api.shapes import FromRow, Moment, Str
@@ -44,6 +44,16 @@ class MemoryView(FromRow):
     expires_at: datetime | None
 
 
+class StoredMemory(MemoryView):
+    note: str | None = Field(None, description="Set if a secret was withheld from the text.")
+
+
+class MemoryPage(BaseModel):
+    memories: list[MemoryView]
+    total: int
+    next: str | None = Field(description="The `after` of the next page, if there is one.")
+
+
 class VersionView(MemoryView):
     status: str
     quote: str
@@ -53,7 +63,7 @@ class VersionView(MemoryView):
 
 
 @router.post("")
-def add_memory(customer: str, body: NewMemory, caller: AnyCaller) -> MemoryView:
+def add_memory(customer: str, body: NewMemory, caller: AnyCaller) -> StoredMemory:
     """Store a memory as given, with any secret withheld. It is searchable on return."""
     fact = Fact(
         body.text,
@@ -62,7 +72,7 @@ def add_memory(customer: str, body: NewMemory, caller: AnyCaller) -> MemoryView:
         source="customer" if caller.customer else "staff",
         expires_at=body.expires_at,
     )
-    return MemoryView.model_validate(caller.desk.memories.add(caller.customer_id(customer, add=True), fact))
+    return _stored(caller.desk.memories.add(caller.customer_id(customer, add=True), fact), body.text)
 
 
 @router.get("")
@@ -71,10 +81,15 @@ def list_memories(
     caller: AnyCaller,
     q: Annotated[str | None, Query(max_length=MAX_MEMORY_CHARACTERS)] = None,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
-) -> dict[str, list[MemoryView]]:
-    """List the current memories: the best for `q` first, or the newest first."""
-    memories = caller.desk.recall.ranked(caller.customer_id(customer), q and q.strip(), limit)
-    return {"memories": [MemoryView.model_validate(memory) for memory in _shown(memories, caller)]}
+    after: Annotated[int, Query(ge=0)] = 0,
+) -> MemoryPage:
+    """List the current memories: the best for `q` first, or the newest. `after` is the `next` of the page before."""
+    memories = _shown(caller.desk.recall.ranked(caller.customer_id(customer), q and q.strip()), caller)
+    return MemoryPage(
+        memories=[MemoryView.model_validate(memory) for memory in memories[after : after + limit]],
+        total=len(memories),
+        next=str(after + limit) if after + limit < len(memories) else None,
+    )
 
 
 @router.get("/history")
@@ -92,11 +107,11 @@ def read_history(customer: str, memory_id: str, caller: AnyCaller) -> dict[str, 
 
 
 @router.patch("/{memory_id}")
-def correct_memory(customer: str, memory_id: str, body: Correction, caller: AnyCaller) -> MemoryView:
+def correct_memory(customer: str, memory_id: str, body: Correction, caller: AnyCaller) -> StoredMemory:
     """Supersede a memory with a corrected one, which has a new id."""
     source: Source = "customer" if caller.customer else "staff"
-    return MemoryView.model_validate(
-        caller.desk.memories.correct(caller.customer_id(customer), memory_id, body.text, source)
+    return _stored(
+        caller.desk.memories.correct(caller.customer_id(customer), memory_id, body.text, source), body.text
     )
 
 
@@ -107,5 +122,18 @@ def delete_memory(customer: str, memory_id: str, caller: AnyCaller) -> dict[str,
     return {"id": memory_id, "status": "deleted"}
 
 
+def _stored(memory: Memory, given: str) -> StoredMemory:
+    return StoredMemory.model_validate(memory).model_copy(update={"note": note_on_secrets(given)})
+
+
+def note_on_secrets(given: str) -> str | None:
+    is_whole = without_secrets(given) == given
+    return (
+        None
+        if is_whole
+        else "A password, key or card number was withheld. The rest is stored as it was typed."
+    )
+
+
 def _shown(memories: Sequence[Memory], caller: AnyCaller) -> list[Memory]:
-    return [memory for memory in memories if not (caller.customer and is_for_staff(memory))]
+    return [memory for memory in memories if not (caller.customer and memory.for_staff)]

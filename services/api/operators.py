@@ -15,12 +15,12 @@ router = APIRouter(prefix="/v1/operators", tags=["console"], dependencies=[Depen
 class Invitation(BaseModel):
     name: Str
     role: Role | None = Field(None, description="Without it, an existing account keeps its role.")
-    role_if_new: Role = "agent"
+    role_if_first: Role = Field("agent", description="Without `role`, that of the very first account.")
 
 
 @router.post("")
 def invite_operator(body: Invitation, request: Request, desk: TheDesk) -> dict[str, str]:
     """Add or restore a console account. Returns a one-time link that sets its password."""
-    account, secret = desk.operators.invite(body.name, body.role, role_if_new=body.role_if_new)
+    account, secret = desk.operators.invite(body.name, body.role, role_if_first=body.role_if_first)
     desk.audit.record(BACK_END, f"invite as {account.role}", body.name)
     return {"link": invitation_link(own_address(request), secret)}

@@ -19,7 +19,7 @@ router = APIRouter(prefix="/v1/kb/sources", tags=["knowledge"], dependencies=[De
 
 class NewSource(BaseModel):
     kind: SourceKind
-    location: Str = Field(max_length=2000, description="A URL, or a folder that the ingest service can read.")
+    location: Str = Field(max_length=2000, description="A URL, or a folder under `FRONTDESK_SOURCE_ROOTS`.")
     every_minutes: int = Field(DAILY, ge=1, le=366 * DAILY)
     link_base: Str | None = Field(None, max_length=1000, description="Where a folder is published.")
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel
 
 from services.api.auth import AnyCaller, TheDesk
@@ -10,6 +10,8 @@ from services.settings import Email
 from stores.errors import Conflict
 
 router = APIRouter(prefix="/v1/conversations/{conversation_id}/ticket", tags=["tickets"])
+
+ADDRESSES_OF_A_CUSTOMER, MAILS_TO_AN_ADDRESS = "5/day", "3/day"
 
 
 class Contact(BaseModel):
@@ -27,9 +29,14 @@ OwnTicket = Annotated[str, Depends(_own_ticket)]
 
 
 @router.put("/contact")
-def leave_address(body: Contact, ticket_id: OwnTicket, desk: TheDesk) -> Contact:
-    """Leave an address for the reply."""
-    desk.tickets.leave_address(ticket_id, body.email)
+def leave_address(body: Contact, ticket_id: OwnTicket, caller: AnyCaller, request: Request) -> Contact:
+    """Leave an address for the reply. With a token, its owner is asked to confirm it."""
+    if caller.customer:
+        user, _, domain = body.email.lower().partition("@")
+        mailbox = f"{user.partition('+')[0].replace('.', '')}@{domain}"  # many spellings reach one
+        request.app.state.limits.spend(ADDRESSES_OF_A_CUSTOMER, "address of", repr(caller.customer))
+        request.app.state.limits.spend(MAILS_TO_AN_ADDRESS, "address", mailbox)
+    caller.desk.tickets.leave_address(ticket_id, body.email, is_confirmed=not caller.customer)
     return body
 
 

@@ -26,13 +26,13 @@ def token(customer: str, hours: int, as_json: bool) -> None:
 @click.option(
     "--role",
     type=click.Choice(["admin", "agent"]),
-    help="Without it, a new account is an admin, and others keep theirs.",
+    help="Without it, the first account is an admin, a later one an agent, and an existing one keeps its role.",
 )
 @json_option
 def invite(name: str, role: str | None, as_json: bool) -> None:
     """Print a one-time link that lets NAME into the console. It also resets a lost password."""
     from services.cli.remote import Remote
 
-    body = {"name": name, "role": role, "role_if_new": "admin"}
+    body = {"name": name, "role": role, "role_if_first": "admin"}
     invitation = Remote().call("POST", "/v1/operators", json=body)
     show_json(invitation) if as_json else show(invitation["link"])

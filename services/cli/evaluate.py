@@ -36,10 +36,8 @@ def _thresholds(_: object, __: object, given: tuple[str, ...]) -> dict[str, floa
     "--strategy",
     "strategies",
     multiple=True,
-    default=["auto"],
-    show_default=True,
     type=click.Choice(["auto", "tools", "guided", "simple"]),
-    help="Repeat it to compare several.",
+    help="Default: the server's own. Repeat it to compare several.",
 )
 @click.option(
     "--html",
@@ -80,20 +78,20 @@ def evaluate(
     from services.evaluation.scores import Row
 
     if questions is None:
-        if html or floors or ceilings or strategies != ("auto",):
+        if html or floors or ceilings or strategies:
             raise click.UsageError("--strategy, --html, --min and --max need a file of QUESTIONS.")
         run_saved_questions(as_json=as_json)
         return
     if html and not html.parent.is_dir():
         raise click.BadParameter(f"there is no folder {html.parent}", param_hint="--html")
     asked, remote = read_questions(questions), Remote()
-    rows: dict[str, list[Row]] = {strategy: [] for strategy in strategies}
-    for strategy, results in rows.items():
-        for question in track(asked, strategy, console=Console(stderr=True), transient=True):
-            trial = question.model_dump(include={"question", "history"}) | {"strategy": strategy}
+    rows: dict[str, list[Row]] = {}
+    for wanted in dict.fromkeys(strategies or [None]):
+        for question in track(asked, wanted or "Asking", console=Console(stderr=True), transient=True):
+            trial = question.model_dump(include={"question", "history"}) | {"strategy": wanted}
             result = remote.call("POST", "/v1/rehearsals", json=trial)
             given = mark(question, result, lambda body: remote.call("POST", "/v1/checks", json=body))
-            results.append((question, result | {"mark": given}))
+            rows.setdefault(result["strategy"], []).append((question, result | {"mark": given}))
     report = Report(rows)
     show_json(report.json()) if as_json else Console().print(report.table())
     if html:
@@ -104,7 +102,9 @@ def evaluate(
     for strategy, scores in report.scores.items():
         for metric in floors | ceilings:
             if metric not in scores:
-                missed.append(f"No question measures {metric}.")
+                missed.append(
+                    "The model's price is unknown." if metric == "cost" else f"No question measures {metric}."
+                )
             elif not floors.get(metric, 0) <= scores[metric].value <= ceilings.get(metric, float("inf")):
                 missed.append(f"With {strategy}, {metric} is {scores[metric].value:.3g}, past its threshold.")
     if missed:

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 def ingest(location: str, zendesk: bool, every: int | None, link_base: str | None, as_json: bool) -> None:
     """Add a file, a folder, a website or a sitemap. Exits with 1 if anything failed.
 
-    A path is uploaded once. With --every, the server reads that folder itself and keeps it in sync.
+    A path is uploaded once. With --every, the server reads that folder itself and keeps it in sync;
+    FRONTDESK_SOURCE_ROOTS must allow that.
     """
     from rich.console import Console
     from rich.progress import Progress
@@ -55,6 +56,8 @@ def ingest(location: str, zendesk: bool, every: int | None, link_base: str | Non
     else:
         for name, cause in report["failed"].items():
             show(f"{name}: {cause}")
+        for name in report["changed"] if not (is_url or every) else []:
+            show(f"{name}: replaced the document of that name")
         show(", ".join(f"{len(names)} {change}" for change, names in report.items()))
     if report["failed"]:
         raise SystemExit(1)
@@ -62,7 +65,7 @@ def ingest(location: str, zendesk: bool, every: int | None, link_base: str | Non
 
 def _upload(remote: "Remote", path: Path, link_base: str | None, progress: "Progress") -> dict[str, Any]:
     from kb_ingest.links import check_link_base
-    from kb_ingest.sources.entry import Entry, new_report
+    from kb_ingest.sources.entry import Draft, Entry, new_report
     from kb_ingest.sources.folder import read_file, read_folder
     from services.cli.remote import Refused
 
@@ -72,7 +75,13 @@ def _upload(remote: "Remote", path: Path, link_base: str | None, progress: "Prog
         check_link_base(link_base)
     report = new_report()
     entries = read_folder(path, link_base) if path.is_dir() else [read_file(path, path.name, link_base)]
+    held = {each["name"] for each in remote.call("GET", "/v1/kb/documents")["documents"]}
     for entry in progress.track(entries, description="Uploading"):
+        if isinstance(entry, Draft):
+            if entry.name in held:
+                remote.call("DELETE", f"/v1/kb/documents/{quote(entry.name)}")
+                report["removed"].append(entry.name)
+            continue
         if not isinstance(entry, Entry):
             report["failed"][entry.name] = entry.cause
             continue
@@ -111,7 +120,8 @@ def _await_indexing(remote: "Remote", report: dict[str, Any], progress: "Progres
     task = progress.add_task("Indexing", total=len(waiting))
     while waiting:
         documents = {each["name"]: each for each in remote.call("GET", "/v1/kb/documents")["documents"]}
-        for name in [name for name in waiting if documents.get(name, {}).get("status") != "pending"]:
+        busy = {name for name, each in documents.items() if each["status"] == "pending" and not each["error"]}
+        for name in [name for name in waiting if name not in busy]:
             change = waiting.pop(name)
             progress.advance(task)
             if cause := documents.get(name, {}).get("error"):

@@ -19,7 +19,7 @@ demo_option = click.option(
     is_flag=True,
     envvar="FRONTDESK_DEMO",
     show_envvar=True,
-    help="Load a made-up shop's help centre.",
+    help="Load a made-up shop, at which anyone can sign in. It is removed by a start without this.",
 )
 
 
@@ -62,6 +62,13 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         stack.enter_context(claim_home(settings))
         listener = stack.enter_context(claim_port(host, port))
+        if settings.metrics_port:
+            from prometheus_client import start_http_server
+
+            claim_port(
+                host, settings.metrics_port, "FRONTDESK_METRICS_PORT"
+            ).close()  # for its clear error, if the port is taken
+            start_http_server(settings.metrics_port, host)
         address = f"http://{host}:{listener.getsockname()[1]}"
         if all_in_one:
             from services.provision.ollama import local_model

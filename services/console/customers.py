@@ -9,6 +9,7 @@ from agent.conversations.browse import PAGE, find_conversations, find_customers
 from agent.conversations.filters import Filters
 from agent.memory.kinds import MAX_MEMORY_CHARACTERS
 from services.api.customers import export_response
+from services.api.memories import note_on_secrets
 from services.console.access import Admin, AnyOperator, Typed
 from services.console.parameters import PageNumber
 from stores.errors import InvalidInput
@@ -45,7 +46,7 @@ def change_memory(
     else:
         raise InvalidInput(f"A memory has 1 to {MAX_MEMORY_CHARACTERS:,} characters.")
     visit.audit("delete memory" if action == "delete" else "correct memory", f"{customer_id}/{memory_id}")
-    return visit.done(f"/customers/{customer_id}")
+    return visit.done(f"/customers/{customer_id}", (action != "delete" and note_on_secrets(text)) or "")
 
 
 @router.get("/{customer_id}/export")

@@ -1,9 +1,11 @@
 """The Knowledge page, with its search tester, and the documents on it."""
 
+from collections import Counter
 from math import ceil
+from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Response, UploadFile
+from fastapi import APIRouter, Form, Response, UploadFile
 
 from agent.corrections.mending import as_markdown, new_name
 from agent.knowledge.search import SURE, are_near
@@ -11,9 +13,11 @@ from agent.reports.unanswered import dismiss
 from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.parsers import FORMATS
 from kb_ingest.preview import as_html
+from services.api.shapes import Str
 from services.console.access import Admin, AnyOperator, Typed
 from services.console.parameters import PageNumber, Words
-from stores.errors import InvalidInput, TooLarge
+from stores.errors import Conflict, InvalidInput, TooLarge
+from stores.text import shorten
 
 router = APIRouter(prefix="/knowledge")
 
@@ -68,20 +72,37 @@ def read_again(visit: Admin, name: Typed) -> Response:
     return visit.done(f"/knowledge/document?{urlencode({'name': name})}", "Reading it again.")
 
 
+@router.post("/taken")
+def taken(visit: Admin, names: Annotated[list[Str], Form()]) -> list[str]:
+    """For the page to ask before an upload replaces these."""
+    return visit.desk.documents.taken(names)
+
+
 @router.post("/upload")
-def upload(visit: Admin, files: list[UploadFile]) -> Response:
+def upload(visit: Admin, files: list[UploadFile], replace: Annotated[bool, Form()] = False) -> Response:
+    names = [file.filename or "" for file in files]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise InvalidInput(f"Nothing was uploaded: two files are named {twice[0]}. Rename one.")
+    if (replaced := visit.desk.documents.taken(names)) and not replace:
+        raise Conflict(
+            f"Nothing was uploaded: there is already {_some(replaced)}. Remove it first, or rename yours."
+        )
     refused = []
-    for file in files:
+    for name, file in zip(names, files, strict=True):
         try:
-            visit.desk.documents.put(file.filename or "", file.file.read(MAX_DOCUMENT_BYTES + 1))
-            visit.audit("upload document", str(file.filename))
+            visit.desk.documents.upload(name, file.file.read(MAX_DOCUMENT_BYTES + 1))
+            visit.audit("replace document" if name in replaced else "upload document", name)
         except InvalidInput as error:
-            refused.append(f"{file.filename}: {error}")
+            refused.append(f"{name}: {error}")
     if refused:
         raise InvalidInput(
             " ".join([f"{len(files) - len(refused)} of {len(files)} files were uploaded.", *refused])
         )
-    return visit.done("/knowledge", "Uploaded.")
+    return visit.done("/knowledge", f"Uploaded, and replaced {_some(replaced)}." if replaced else "Uploaded.")
+
+
+def _some(names: list[str]) -> str:
+    return shorten(names[0], 200) + (f" and {len(names) - 1} more" if names[1:] else "")
 
 
 @router.post("/remove")

@@ -4,6 +4,7 @@ from heapq import merge
 from typing import Any
 
 from agent.conversations.summary import what_was_tried
+from agent.conversations.transcript import mail_address
 from agent.handoff.deliveries import failed_deliveries
 from agent.handoff.notes import notes_of
 from agent.handoff.ownership import is_answered_elsewhere
@@ -44,6 +45,8 @@ def opened_conversation(visit: Visit, conversation_id: str, trace: str) -> dict[
         "last_ticket": last_ticket,
         "is_elsewhere": is_answered_elsewhere(conversation),
         "may_hand_back": desk.rollout.includes(customer_id) and not desk.pause.reason(),
+        "may_set_address": desk.settings.smtp_url
+        and not (is_answered_elsewhere(conversation) or mail_address(conversation)),
         "draft": draft,
         "actions": desk.settling.newest(conversation.id),
         "undelivered": undelivered,
@@ -51,7 +54,7 @@ def opened_conversation(visit: Visit, conversation_id: str, trace: str) -> dict[
         "saved_replies": saved_replies(desk.database) if ticket else [],
         "tried": what_was_tried(messages),
         "attachments": desk.attachments.of(customer_id, conversation.id),
-        "memories": desk.recall.ranked(customer_id, None, 50),
+        "memories": desk.recall.ranked(customer_id)[:50],
         "traced": traced,
         "trace": traced and read_trace(desk.database, customer_id, traced),
     }

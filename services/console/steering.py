@@ -6,7 +6,9 @@ from fastapi import APIRouter, Form, Response
 from pydantic import ValidationError
 
 from agent.improving.steering import Changes
+from agent.plan.topics import Topics
 from services.api.improving import steer
+from services.api.shapes import Str
 from services.console.access import Admin, Typed, Visit
 from services.validation import describe
 from stores.errors import InvalidInput
@@ -18,7 +20,19 @@ Pressed = Annotated[bool, Form()]
 
 @router.get("")
 def steering(visit: Admin) -> Response:
-    return visit.page("agent", overview=visit.desk.steering.overview(), has_model=bool(visit.desk.models))
+    return _page(visit, "")
+
+
+@router.post("/trial")
+def try_topics(visit: Admin, messages: Annotated[Str, Form(max_length=4000)] = "") -> Response:
+    return _page(visit, messages)
+
+
+def _page(visit: Visit, messages: str) -> Response:
+    desk = visit.desk
+    topics = Topics(desk.index, desk.steering.profile().always_to_a_person)
+    trial = {line: topics.catching(line) for line in map(str.strip, messages.splitlines()) if line}
+    return visit.page("agent", overview=desk.steering.overview(), has_model=bool(desk.models), trial=trial)
 
 
 @router.post("/voice")

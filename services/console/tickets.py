@@ -10,6 +10,7 @@ from agent.handoff.notes import add_note, change_tags
 from agent.handoff.suggestions import discard_suggestion
 from agent.handoff.tickets import Action
 from services.console.access import AnyOperator, Typed, Visit
+from services.settings import Email
 
 router = APIRouter(prefix="/inbox/{conversation_id}")
 
@@ -51,6 +52,12 @@ def assign(
 ) -> Response:
     visit.desk.tickets.assign(ticket_id, owner or None, visit.operator.name)
     return _done(visit, f"assign to {owner}" if owner else "unassign", ticket_id)
+
+
+@router.post("/tickets/{ticket_id}/address")
+def set_address(ticket_id: str, visit: AnyOperator, email: Annotated[Email, Form()]) -> Response:
+    visit.desk.tickets.leave_address(ticket_id, email, is_confirmed=False)
+    return _done(visit, "set address", ticket_id)
 
 
 @router.post("/tickets/{ticket_id}/notes")

@@ -10,10 +10,9 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from agent.conversations.resolution import UNHELPFUL
+from agent.conversations.resolution import HELPED, THANKS, UNHELPFUL
 from agent.conversations.summary import outline
 from agent.conversations.transcript import append, messages_of
-from agent.customers.privacy import Privacy
 from agent.events import Citation, Outcome, Usage
 from agent.evidence import SEARCH_KNOWLEDGE, Call, Evidence, Result
 from agent.handoff.reasons import Reason
@@ -47,13 +46,6 @@ def add_samples(database: Database, replies: Replies) -> None:
                 _add(session, customer_id, sample, replies)
 
 
-def remove_samples(database: Database, privacy: Privacy) -> None:
-    with database.staff() as session:
-        left = session.scalars(select(Customer.id).where(Customer.id.in_(CUSTOMERS))).all()
-    for customer_id in left:
-        privacy.erase(customer_id)
-
-
 def _add(session: Session, customer_id: str, sample: Fields, replies: Replies) -> None:
     at = now() - timedelta(days=sample["days_ago"])
     customer = Customer(
@@ -85,7 +77,11 @@ def _reply(turn: Fields, replies: Replies) -> Fields:
         return reply | {"content": replies.handoff, "outcome": Outcome.ESCALATED}
     if talk := turn.get("talk"):
         outcome = Outcome.ABSTAINED if talk == UNHELPFUL else Outcome.ANSWERED
-        return reply | {"content": getattr(replies, talk), "outcome": outcome, "talk": talk}
+        return reply | {
+            "content": getattr(replies, THANKS if talk == HELPED else talk),
+            "outcome": outcome,
+            "talk": talk,
+        }
     citations = _citing(turn, turn["answer"]) if "answer" in turn else []
     found = [Evidence("passage", each["quote"], each["title"]) for each in citations]
     search = Result(Call(SEARCH_KNOWLEDGE, {"query": turn["says"]}), found, succeeded=bool(found))

@@ -76,12 +76,12 @@ async def new_customer(request: Request, desk: TheDesk) -> dict[str, str]:
 
 
 @router.get("/orders")
-async def latest_order(customer: str) -> PlainTextResponse:
+async def latest_order(customer: SignedFor) -> PlainTextResponse:
     return PlainTextResponse(str(orders_of(customer)[0]))
 
 
 @router.get("/orders/{number}")
-async def one_order(number: str, customer: str) -> PlainTextResponse:
+async def one_order(number: str, customer: SignedFor) -> PlainTextResponse:
     return PlainTextResponse(str(_find(customer, number) or f"You have no order {number}."))
 
 

@@ -21,6 +21,7 @@ from stores.tables import Customer
 
 @dataclass(frozen=True)
 class Result:
+    strategy: StrategyName
     answer: str
     outcome: str
     awaits: str | None
@@ -37,7 +38,7 @@ class Rehearsal:
         self._customer_id = customer_id
         self._transcripts = Transcripts(desk.database, learn_after=timedelta(days=1))  # never by the worker
         self._agent = desk.make_agent(strategy, self._transcripts, Tickets(desk.database), cache=None)
-        self._learns_eagerly = strategy == "simple"
+        self._strategy = strategy
         self._conversation_id: str | None = None
 
     async def ask(self, text: str, history: Sequence[Said] = ()) -> Result:
@@ -63,6 +64,7 @@ class Rehearsal:
         ]
         seconds = messages[-1].trace.get("ms", {}).get("total", 0) / 1000  # a reply goes out whole
         return Result(
+            self._strategy,
             shown_text(messages[-1]),
             reply.outcome,
             reply.awaits,
@@ -77,7 +79,7 @@ class Rehearsal:
         """Do the worker's part now. Returns what it has cost in this conversation."""
         ids = self._customer_id, str(self._conversation_id)
         with suppress(ModelUnavailable):  # what the attempt cost is booked all the same
-            await self._desk.learner.learn(*ids, eagerly=self._learns_eagerly)
+            await self._desk.learner.learn(*ids, eagerly=self._strategy == "simple")
         conversation, _, _ = await to_thread(self._transcripts.read, *ids)
         return Usage(**conversation.background_usage)
 

@@ -21,8 +21,11 @@ class Report:
     def __init__(self, rows: dict[str, list[Row]]) -> None:
         """`rows` are by strategy."""
         self.scores = {strategy: score(each) for strategy, each in rows.items()}
-        measured = next(iter(self.scores.values()))
-        self._titles = {metric: title for metric, title in (RATES | AMOUNTS).items() if metric in measured}
+        self._titles = {
+            metric: title
+            for metric, title in (RATES | AMOUNTS).items()
+            if all(metric in scores for scores in self.scores.values())
+        }
         self._results = [
             {"strategy": strategy, "question": question.question, "expected": _expected(question), **result}
             | {"right": judge(question, result)}
@@ -35,6 +38,8 @@ class Report:
         for metric, title in self._titles.items():
             estimates = [scores[metric] for scores in self.scores.values()]
             table.add_row(title, *(each.text(metric) for each in estimates), str(estimates[0].count))
+        if "cost" not in self._titles:
+            table.add_row(AMOUNTS["cost"], *["price unknown"] * len(self.scores))
         return table
 
     def json(self) -> dict[str, Any]:

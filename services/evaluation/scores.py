@@ -69,12 +69,15 @@ def score(rows: Sequence[Row]) -> dict[str, Estimate]:
     marks, results = [judge(*row) for row in rows], [result for _, result in rows]
     rates = {metric: [each[metric] for each in marks if metric in each] for metric in RATES}
     usages = [result["usage"] for result in results]
-    return {metric: rate(outcomes) for metric, outcomes in rates.items() if outcomes} | {
+    scores = {metric: rate(outcomes) for metric, outcomes in rates.items() if outcomes} | {
         "tokens": resampled([each["prompt_tokens"] - each["cached_tokens"] for each in usages], fmean),
         "cost": resampled([each["cost"] * 1000 for each in usages], fmean),
         "first_word": resampled([result["first_word_seconds"] for result in results], median),
         "latency": resampled([result["seconds"] for result in results], median),
     }
+    if any(each["unpriced_calls"] for each in usages):
+        del scores["cost"]
+    return scores
 
 
 def rate(outcomes: Sequence[bool]) -> Estimate:

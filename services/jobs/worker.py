@@ -6,7 +6,7 @@ from agent.conversations.transcript import LEARN, PROPOSE, RELAY, SUMMARISE
 from agent.customers.privacy import SCRUB
 from agent.handoff.deliveries import FORWARD
 from agent.handoff.pause import TAKE_BACK
-from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
+from agent.handoff.tickets import CONFIRM_ADDRESS, EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
 from agent.handoff.waiting import ANSWER_LATE
 from agent.memory.records import INDEX_MEMORIES
 from services.channels.chatwoot_api import Chatwoot
@@ -36,6 +36,7 @@ def worker_runner(desk: Desk) -> Runner:
         WEBHOOK: partial(post_ticket, desk),
         EMAIL_TEAM: email.mail_team,
         EMAIL_CUSTOMER: email.mail_customer,
+        CONFIRM_ADDRESS: email.ask_to_confirm,
         READ_MAILBOX: mailbox.read,
         RELAY: partial(relay_reply, desk, [chatwoot, email]),
         FORWARD: chatwoot.forward,

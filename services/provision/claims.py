@@ -10,14 +10,14 @@ from services.settings import Settings
 from stores.errors import SetupError
 
 
-def claim_port(host: str, port: int) -> socket.socket:
+def claim_port(host: str, port: int, option: str = "--port") -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         raise SetupError(
-            f"Cannot listen on {host} port {port} ({cause}); choose another with --port."
+            f"Cannot listen on {host} port {port} ({cause}); choose another with {option}."
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -71,18 +71,25 @@ class EdgeClient:
         with self._collection(collection_name) as collection:
             collection.upsert([to_point(point) for point in points])
 
-    def delete(self, collection_name: str, points_selector: models.Filter | models.PointIdsList) -> None:
+    def delete(self, collection_name: str, points_selector: models.PointIdsList) -> None:
         with self._collection(collection_name) as collection:
-            collection.delete(to_filter(points_selector))
+            collection.delete([str(id_) for id_ in points_selector.points])
 
     def retrieve(self, collection_name: str, ids: Sequence[str], with_payload: bool) -> list[models.Record]:
         with self._collection(collection_name) as collection:
             return [from_record(each) for each in collection.shard.retrieve(list(ids), with_payload, False)]
 
-    def scroll(self, collection_name: str, limit: int) -> tuple[list[models.Record], None]:
+    def scroll(
+        self,
+        collection_name: str,
+        limit: int,
+        scroll_filter: models.Filter | None = None,
+        with_vectors: bool = False,
+    ) -> tuple[list[models.Record], None]:
         """The first page only."""
         with self._collection(collection_name) as collection:
-            return [from_record(each) for each in islice(collection.records(whole=True), limit)], None
+            records = collection.records(scroll_filter and to_filter(scroll_filter), whole=True)
+            return [from_record(each, with_vector=with_vectors) for each in islice(records, limit)], None
 
     def count(self, collection_name: str) -> models.CountResult:
         with self._collection(collection_name) as collection:

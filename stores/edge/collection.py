@@ -48,7 +48,7 @@ class Collection:
     def _points_then_close(self) -> Iterator[edge.Point]:
         with closing(self.shard):
             for record in self.records(whole=True):
-                if record.payload:  # or else it is the blank of a point that was being deleted
+                if record.payload:  # or else it was not written whole
                     yield edge.Point(record.id, record.vector or {}, record.payload)
 
     def count(self) -> int:
@@ -70,19 +70,15 @@ class Collection:
     def upsert(self, points: list[edge.Point]) -> None:
         self._write(edge.UpdateOperation.upsert_points(points))
 
-    def delete(self, among: edge.Filter) -> None:
-        """Edge only marks a point as deleted: its vector would stay on disk, and its words count for BM25."""
-        if ids := [record.id for record in self.records(among)]:
-            blanks = [edge.Point(id_, [0.0] * self._dimensions, {}) for id_ in ids]
-            self._write(edge.UpdateOperation.upsert_points(blanks), edge.UpdateOperation.delete_points(ids))
+    def delete(self, ids: list[int | str]) -> None:
+        self._write(edge.UpdateOperation.delete_points(ids))
 
-    def _write(self, *operations: edge.UpdateOperation) -> None:
+    def _write(self, operation: edge.UpdateOperation) -> None:
         _check_room(self._folder)
         marker = self._folder / WRITING
         an_earlier_write_failed = marker.exists()  # then the marker stays, for the next start to see
         marker.touch()
-        for operation in operations:
-            self.shard.update(operation)
+        self.shard.update(operation)
         self.shard.flush()
         if not an_earlier_write_failed:
             marker.unlink()

@@ -22,9 +22,7 @@ def to_query(request: models.QueryRequest) -> edge.QueryRequest:
     )
 
 
-def to_filter(among: models.Filter | models.PointIdsList) -> edge.Filter:
-    if isinstance(among, models.PointIdsList):
-        return edge.Filter(must=[edge.HasIdCondition(set(among.points))])
+def to_filter(among: models.Filter) -> edge.Filter:
     if among.should or among.min_should:
         raise NotImplementedError("a filter with alternatives")
     return edge.Filter(must=_to_conditions(among.must), must_not=_to_conditions(among.must_not))
@@ -38,8 +36,10 @@ def from_hits(hits: list[edge.ScoredPoint]) -> models.QueryResponse:
     return models.QueryResponse(points=points)
 
 
-def from_record(record: edge.Record) -> models.Record:
-    return models.Record(id=str(record.id), payload=record.payload)
+def from_record(record: edge.Record, *, with_vector: bool = False) -> models.Record:
+    """With the dense vector at most."""
+    dense: Any = record.vector[""] if isinstance(record.vector, dict) else record.vector
+    return models.Record(id=str(record.id), payload=record.payload, vector=dense if with_vector else None)
 
 
 def _to_vector(vector: Any) -> Any:

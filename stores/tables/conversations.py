@@ -6,14 +6,14 @@ from typing import Any
 from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stores.tables.base import DERIVED, Personal, Row, Table, belongs_to, new_id, now
+from stores.tables.base import DERIVED, STAFF_ONLY, Personal, Row, Table, belongs_to, new_id, now
 
 
 class Conversation(Personal, Row):
     __tablename__ = "conversations"
 
     preface: Mapped[list[Any]] = mapped_column(default=list)  # memory ids
-    summary: Mapped[str] = mapped_column(default="")
+    summary: Mapped[str] = mapped_column(default="", info=STAFF_ONLY)
     # Positions count messages within the conversation.
     last_position: Mapped[int] = mapped_column(default=0)
     folded_position: Mapped[int] = mapped_column(default=0)
@@ -23,7 +23,8 @@ class Conversation(Personal, Row):
     fingerprint: Mapped[str] = mapped_column(default="")  # recognises a resent history
     channel: Mapped[str | None] = mapped_column(index=True)  # its address in Chatwoot, or a mailto: one
     closed: Mapped[bool] = mapped_column(default=False)
-    background_usage: Mapped[dict[str, Any]] = mapped_column(default=dict)  # learning and summarising
+    # Of learning and summarising:
+    background_usage: Mapped[dict[str, Any]] = mapped_column(default=dict, info=STAFF_ONLY)
     # Every update renews it, and so does a restore. None once its digest is up to date.
     change_id: Mapped[str | None] = mapped_column(
         default=new_id, onupdate=new_id, server_default="new", index=True, info=DERIVED
@@ -42,22 +43,22 @@ class Message(Personal, Row):
     position: Mapped[int]
     role: Mapped[str]  # user, assistant or operator
     content: Mapped[str]
-    author: Mapped[str | None]  # an operator's name
+    author: Mapped[str | None] = mapped_column(info=STAFF_ONLY)  # an operator's name
     client_id: Mapped[str | None]
     resent: Mapped[bool] = mapped_column(default=False)  # a client's history: context, never evidence
     answering_until: Mapped[datetime | None] = mapped_column(index=True)
     outcome: Mapped[str | None]
     rating: Mapped[str | None]  # up or down
     citations: Mapped[list[Any]] = mapped_column(default=list)
-    rounds: Mapped[list[Any]] = mapped_column(default=list)  # tool calls and their results
-    trace: Mapped[dict[str, Any]] = mapped_column(default=dict)  # for people to read; it decides nothing
+    rounds: Mapped[list[Any]] = mapped_column(default=list, info=STAFF_ONLY)  # tool calls and their results
+    trace: Mapped[dict[str, Any]] = mapped_column(default=dict, info=STAFF_ONLY)  # it decides nothing
     # Of a reply:
     awaits: Mapped[str | None]  # what it asks the customer for
     choices: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")
     talk: Mapped[str | None]  # what the message before it was, if not a request: thanks, unhelpful and so on
     partial: Mapped[bool] = mapped_column(default=False, server_default=false())  # it left a question open
     cache: Mapped[str | None]  # exact or semantic, if it came from the answer cache
-    usage: Mapped[dict[str, Any] | None]
+    usage: Mapped[dict[str, Any] | None] = mapped_column(info=STAFF_ONLY)
     model_failed: Mapped[bool] = mapped_column(default=False, server_default=false())
     # Of a customer's message:
     unanswered: Mapped[bool] = mapped_column(default=False, index=True)  # no article covers it
@@ -110,7 +111,7 @@ class ActionRecord(Personal, Row):
     status: Mapped[str]  # see agent/actions/progress.py
     message: Mapped[str] = mapped_column(default="")  # from the company's API, for the customer
     ticket_id: Mapped[str | None]
-    decided_by: Mapped[str | None]  # the operator who approved or rejected it
+    decided_by: Mapped[str | None] = mapped_column(info=STAFF_ONLY)  # who approved or rejected it
     due_at: Mapped[datetime | None] = mapped_column(index=True)  # when the worker checks that it has ended
 
 
@@ -135,5 +136,6 @@ class Digest(Personal, Table):
     cached: Mapped[int]
     tokens: Mapped[int]
     cost: Mapped[float]
+    has_unpriced_calls: Mapped[bool] = mapped_column(server_default=false())
     question: Mapped[str]
     words: Mapped[str]  # see stores/search.py

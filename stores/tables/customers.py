@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import UniqueConstraint
+from sqlalchemy import UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from stores.tables.base import Personal, Row, now
@@ -26,6 +26,8 @@ class Memory(Personal, Row):
     topic: Mapped[str] = mapped_column(default="")
     quote: Mapped[str] = mapped_column(default="")  # the customer's own words
     source: Mapped[str]  # customer or staff
+    # Its text is for the team. The customer and the agent learn only that the matter in `quote` was resolved:
+    for_staff: Mapped[bool] = mapped_column(default=False, server_default=false())
     status: Mapped[str] = mapped_column(default="current")  # or superseded, retracted, deleted
     # No foreign key: a memory outlives the transcript it came from.
     message_id: Mapped[str | None]
@@ -37,6 +39,6 @@ class Memory(Personal, Row):
 
 
 class Erasure(Row):
-    """The internal id of an erased customer, so that the erasure can be repeated on a backup."""
+    """The internal id of an erased customer or a deleted memory, so that this can be repeated on a backup."""
 
     __tablename__ = "erasures"

@@ -14,12 +14,13 @@ class Ticket(Personal, Row):
     __table_args__ = (Index("ix_tickets_created_at", "created_at"),)
 
     conversation_id: Mapped[str] = belongs_to("conversations")
-    reason: Mapped[str]
-    summary: Mapped[str]
+    reason: Mapped[str] = mapped_column(info=STAFF_ONLY)
+    summary: Mapped[str] = mapped_column(info=STAFF_ONLY)
     # Open or claimed; then resolved, handed_back, withdrawn, or forwarded to another inbox.
     status: Mapped[str] = mapped_column(default="open", index=True)
-    claimed_by: Mapped[str | None]  # its owner
+    claimed_by: Mapped[str | None] = mapped_column(info=STAFF_ONLY)  # its owner
     email: Mapped[str | None]  # where the customer wants replies
+    email_is_confirmed: Mapped[bool] = mapped_column(default=False, server_default=false())  # by its owner
     waiting_since: Mapped[datetime | None]  # None while it is the customer's turn, and once it has ended
     first_reply_at: Mapped[datetime | None]
     unread: Mapped[bool] = mapped_column(default=True, server_default=false())

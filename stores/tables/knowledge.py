@@ -20,6 +20,8 @@ class Source(Row):
     error: Mapped[str | None]
     report: Mapped[dict[str, Any]] = mapped_column(default=dict)
     link_base: Mapped[str | None]  # where a folder is published
+    # A folder from before there were source roots is read wherever it is:
+    needs_a_root: Mapped[bool] = mapped_column(default=True, server_default=false())
     names: Mapped[list[Any] | None] = mapped_column(deferred=True)  # of its documents, which others may share
 
 

@@ -67,12 +67,11 @@ class QdrantFront(StandIn):
                 return client.upsert(name, models.PointsList(**body).points)
             case "POST", "points":
                 return client.retrieve(name, body["ids"], body["with_payload"])
-            case "POST", "points/delete" if "filter" in body:
-                return client.delete(name, models.FilterSelector(**body).filter)
             case "POST", "points/delete":
                 return client.delete(name, models.PointIdsList(**body))
             case "POST", "points/scroll":
-                return {"points": client.scroll(name, limit=body["limit"])[0]}
+                asked = models.ScrollRequest(**body)
+                return {"points": client.scroll(name, asked.limit, asked.filter, asked.with_vector)[0]}
             case "POST", "points/count":
                 return client.count(name)
             case "POST", "points/query":

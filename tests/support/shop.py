@@ -38,6 +38,7 @@ name = "order"
 description = "The status of one order."
 examples = ["Where is order 4471?", "Has order 2038 shipped?"]
 url = "URL/orders"
+tell = "*"
 parameters = { required = ["number"], properties.number = { type = "integer" } }
 """
 

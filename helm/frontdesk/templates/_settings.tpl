@@ -1,7 +1,7 @@
 {{/* The image and the settings of a container that runs `frontdesk`. */}}
 {{- define "frontdesk.container" -}}
 {{- $name := include "frontdesk.name" . -}}
-{{- $set := dict "FRONTDESK_HOME" "/tmp/frontdesk" "FRONTDESK_MODEL" .Values.model.name "FRONTDESK_MODEL_CONTEXT" .Values.model.context -}}
+{{- $set := dict "FRONTDESK_HOME" "/tmp/frontdesk" "FRONTDESK_METRICS_PORT" 9090 "FRONTDESK_MODEL" .Values.model.name "FRONTDESK_MODEL_CONTEXT" .Values.model.context -}}
 
 {{- if .Values.ollama.enabled }}
   {{- if or .Values.model.apiBase (not (regexMatch "^ollama(_chat)?/" .Values.model.name)) }}

@@ -32,6 +32,7 @@ spec:
           resources: {{ toJson $own.resources }}
           ports:
             - { name: main, containerPort: 8080 }
+            - { name: metrics, containerPort: 9090 }
           startupProbe: { httpGet: { path: /healthz, port: main }, periodSeconds: 3, failureThreshold: 200 }
           livenessProbe: { httpGet: { path: /healthz, port: main }, timeoutSeconds: 5, failureThreshold: 6 }
           readinessProbe: { httpGet: { path: /readyz, port: main }, timeoutSeconds: 5, periodSeconds: 5 }
@@ -40,6 +41,7 @@ spec:
       {{- include "frontdesk.volumes" $ | nindent 6 }}
 ---
 {{ include "frontdesk.service" (list $ $component 8080) }}
+    - { name: metrics, port: 9090 }
 ---
 {{ include "frontdesk.budget" (list $ $component) }}
 {{- if $autoscales }}

@@ -12,7 +12,7 @@ spec:
     matchExpressions:
       - { key: app.kubernetes.io/component, operator: In, values: [api, worker, ingest] }
   endpoints:
-    - { port: main, path: /metrics }
+    - { port: metrics, path: /metrics }
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

@@ -37,7 +37,7 @@ spec:
       - { key: app.kubernetes.io/component, operator: In, values: [api, worker, ingest] }
   policyTypes: [Ingress]
   ingress:
-    - ports: [{ port: 8080 }]
+    - ports: [{ port: 8080 }, { port: 9090 }]
       {{- with $own.clients }}
       from: {{ append . (dict "podSelector" (dict "matchLabels" (fromJson $ours))) | toJson }}
       {{- end }}

@@ -56,6 +56,12 @@ def subject_for(transcript: Sequence[Message], title: str) -> str:
     return f"{lead}: {matter}" if matter else lead
 
 
+def confirmation(transcript: Sequence[Message], title: str, link: str) -> tuple[str, str]:
+    """Its subject and its text."""
+    say = _phrases(" ".join(message.content[:300] for message in transcript if message.role == "user"))
+    return f"{title}: {say['confirm']}", "\n\n".join([say["greeting"], say["confirm_why"], link, title])
+
+
 def _phrases(text: str) -> dict[str, str]:
     return PHRASES.get(language_of(text) or ENGLISH, PHRASES[ENGLISH])
 

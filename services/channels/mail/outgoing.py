@@ -16,16 +16,18 @@ from sqlalchemy import select
 from agent.conversations.transcript import BY_MAIL, MAILTO, mail_address, messages_of
 from agent.events import Reply
 from agent.handoff.queue import read_case
+from agent.handoff.tickets import may_quote
+from services.access.addresses import confirmation_link
 from services.channels.channel import Delivery
 from services.channels.mail.intake import TOO_MANY
-from services.channels.mail.letters import answered_by, letter, subject_for
+from services.channels.mail.letters import answered_by, confirmation, letter, subject_for
 from services.channels.mail.sign_in import SignIn
 from services.channels.mail.smtp import send
 from services.channels.mail.threads import our_id
 from services.channels.mail.wording import topic_of
 from services.wiring import Desk
 from stores.errors import InvalidInput, NotFound
-from stores.tables import Conversation, Mail, Message, Ticket
+from stores.tables import Conversation, Mail, Message, Ticket, new_id
 
 MOST_REFERENCES = 10
 # Seven bits need no 8BITMIME. A refolded Message-ID would be written as an encoded word, and lose its thread.
@@ -67,7 +69,16 @@ class Email:
             raise InvalidInput("The customer gave no address to reply to.")
         reply = thread.message(message_id)
         quotes = reply.role == "operator" or not thread.conversation.channel
+        if not may_quote(ticket, thread.conversation):
+            thread = Thread(thread.conversation, [], [])
         self._send_in_thread(thread, to, reply, answered_by(reply, thread.transcript) if quotes else [])
+
+    def ask_to_confirm(self, ticket_id: str) -> None:
+        """In fixed words, and their language."""
+        case, title = read_case(self.desk.database, ticket_id), self.desk.profile.title
+        if (to := case.ticket.email) and not case.ticket.email_is_confirmed:
+            subject, text = confirmation(case.transcript, title, confirmation_link(self.desk, ticket_id, to))
+            send(self.sign_in, self._mail(to, subject, text, [case.ticket.conversation_id, new_id()]))
 
     def mail_team(self, ticket_id: str) -> None:
         case, settings = read_case(self.desk.database, ticket_id), self.desk.settings
@@ -108,6 +119,8 @@ class Email:
         mail = self._mail(to, subject, text, [thread.conversation.id, reply.id])
         if reply.role == "assistant":
             mail.replace_header("Auto-Submitted", "auto-replied")
+        else:  # or a help desk at the other end would ignore it
+            del mail["Auto-Submitted"], mail["X-Auto-Response-Suppress"]
         mail.add_alternative(f'<div dir="auto">{MARKDOWN.render(text)}</div>', subtype="html")
         if theirs := [each.header_id for each in thread.received if each.header_id][-MOST_REFERENCES:]:
             mail.set_raw("In-Reply-To", theirs[-1])

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import MAILTO, mail_address, start_conversation
-from agent.language.masking import mask_cards
+from agent.language.secrets import masked
 from services.channels.mail.headers import Headers
 from services.wiring import Desk
 from stores.sql import Database
@@ -40,8 +40,8 @@ def file_mail(desk: Desk, digest: str, headers: Headers) -> tuple[Mail, Conversa
             customer_id=customer_id,
             conversation_id=conversation.id,
             address=headers.address,
-            name=mask_cards(shorten(headers.name, 100)),
-            subject=mask_cards(shorten(headers.subject, 300)),
+            name=masked(shorten(headers.name, 100)),
+            subject=masked(shorten(headers.subject, 300)),
             header_id=headers.own_id,
         )
         session.add(mail)

@@ -4,10 +4,11 @@ const PAUSE_MS = 3600_000; // after which the time is shown
 const NEAR_THE_END_PX = 80;
 
 const log = h("div", { className: "log", role: "log", ariaLabel: labels.conversation });
+const solved = h("div", { className: "solved", role: "group", ariaLabel: labels.solved });
 const choices = h("div", { className: "choices" });
 const suggestions = h("div", { className: "suggestions" },
   settings.suggestions.map((text) => h("button", { type: "button", dir: "auto", onclick: thenType(() => session.current.say(text)) }, text)));
-const scroller = h("div", { className: "scroller", tabIndex: 0 }, log, choices, suggestions);
+const scroller = h("div", { className: "scroller", tabIndex: 0 }, log, solved, choices, suggestions);
 
 // It follows new messages, unless the customer has scrolled up to read.
 let followsTheEnd = true;
@@ -46,6 +47,7 @@ function drawLog(conversation) {
     const row = earlier.get(entry.key) ?? h("div", { className: "row" });
     redraw(row, [entry.content, entry.html?.content, entry.status, entry.unsent?.failure, entry.id, isAfterAPause],
       () => [isAfterAPause && h("time", {}, localTime(moment)), bubble(entry)]);
+    markThumbs(row, entry);
     rows.set(entry.key, row);
     before = moment;
   }
@@ -65,6 +67,9 @@ function drawQuickReplies(conversation) {
       choice(h("span", { dir: "auto" }, h("b", {}, title), awaits === "choice" && h("small", {}, html.previews[n])), title, "place")),
     awaits === "choice" && choice(settings.none_of_these, settings.none_of_these),
   ];
+  const { last, ticket } = transcript;
+  const asks = last?.role === "assistant" && last.citations.length > 0 && !(last.awaits || last.rating || ticket || conversation.outbox.length);
+  redraw(solved, [asks && last.id], () => (asks ? didItSolve(conversation, last) : []));
   const yesOrNo = () => [choice(labels.confirm, labels.yes, "primary"), choice(labels.cancel, labels.no)];
   redraw(choices, [question?.id], () => (!question ? [] : question.choices.length ? places(question) : yesOrNo()));
   suggestions.hidden = !isBlank && (!isInline || isSending || Boolean(question || transcript.ticket));

@@ -20,7 +20,12 @@ function showMemories() {
     Object.assign(button(labels.delete, () => forget(memory), "link"), { ariaLabel: `${labels.delete}: ${memory.text}` }));
 
   return own.attempt(async () => {
-    const held = client.token ? (await client.json("GET", `${client.customerPath}/memories`)).memories : [];
+    const held = [];
+    for (let after = client.token && "0"; after; ) {
+      const page = await client.json("GET", `${client.customerPath}/memories?after=${after}`);
+      held.push(...page.memories);
+      after = page.next;
+    }
     memoriesView.replaceChildren(
       h("h3", {}, labels.memories_title),
       held.length ? h("ul", {}, held.map(item)) : h("p", { className: "empty" }, labels.no_memories),

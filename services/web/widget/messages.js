@@ -6,18 +6,31 @@ function source({ title, section, page, link, quote }, html) {
   return h("details", {}, h("summary", {}, fill(labels.source, { place })), h("blockquote", {}, rendered(html, quote), article));
 }
 
-function thumbs({ id, rating }) {
-  const buttons = [["up", labels.helpful], ["down", labels.not_helpful]].map(([value, label]) =>
-    iconButton("thumb", label, { className: value, onclick: () => session.attempt(() => rate(rating === value ? null : value)) }));
-  const mark = () => buttons.forEach((each) => (each.ariaPressed = each.className === rating));
-  async function rate(value) {
-    const { client, current } = session;
-    await client.request("PUT", `v1/messages/${id}/rating`, { rating: value });
-    rating = current.transcript.messages.find((message) => message.id === id).rating = value;
-    mark();
-  }
-  mark();
-  return h("div", { className: "thumbs" }, buttons);
+async function rate(id, rating) {
+  const { client, current } = session;
+  await client.request("PUT", `v1/messages/${id}/rating`, { rating });
+  current.transcript.messages.find((message) => message.id === id).rating = rating;
+}
+
+function thumbs({ id }) {
+  const thumb = (value, label) => iconButton("thumb", label,
+    { className: value, onclick: () => session.attempt(() => rate(id, current() === value ? null : value)) });
+  const current = () => session.current.transcript.messages.find((message) => message.id === id).rating;
+  return h("div", { className: "thumbs" }, thumb("up", labels.helpful), thumb("down", labels.not_helpful));
+}
+
+// The row is not drawn again for a rating, so that its open sources and the focus stay.
+function markThumbs(row, { rating }) {
+  for (const thumb of row.querySelectorAll(".thumbs button")) thumb.ariaPressed = thumb.className === rating;
+}
+
+// Under the newest answer, until it is rated. A no is also said, so that the assistant offers a person.
+function didItSolve(conversation, { id }) {
+  const answer = (label, rating) => button(label, thenType(() => session.attempt(async () => {
+    await rate(id, rating);
+    if (rating === "down") conversation.say(labels.not_solved_message);
+  })));
+  return [h("span", {}, labels.solved), answer(labels.yes, "up"), answer(labels.no, "down")];
 }
 
 function failure(unsent) {

@@ -12,5 +12,5 @@ function storage(name) {
   };
 }
 
-const inBrowser = storage("localStorage"); // a visitor's token, and the id of the last conversation
+const inBrowser = storage("localStorage"); // a visitor's token, who is signed in, and the id of the last conversation
 const inTab = storage("sessionStorage"); // unsent words, which must not wait for a shared computer's next user

@@ -4,11 +4,11 @@ from datetime import date
 
 import pytest
 
-from agent.language.dates import with_absolute_dates
+from agent.language.cards import mask_cards
+from agent.language.dates import with_dates
 from agent.language.detection import NAMES
 from agent.language.foreign_dates import with_dates_added
-from agent.language.masking import mask_cards
-from agent.memory.secrets import mentions_a_secret, without_secrets
+from agent.language.secrets import mentions_a_secret, without_secrets
 
 WEDNESDAY = date(2026, 1, 7)
 
@@ -53,7 +53,7 @@ WEDNESDAY = date(2026, 1, 7)
     ],
 )
 def test_relative_dates_count_from_the_day_on_which_they_were_said(text, expected):
-    assert with_absolute_dates(text, WEDNESDAY) == expected
+    assert with_dates(text, WEDNESDAY) == expected
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_relative_dates_count_from_the_day_on_which_they_were_said(text, expecte
     ],
 )
 def test_what_is_no_relative_date_stays(text):
-    assert with_absolute_dates(text, WEDNESDAY) == text
+    assert with_dates(text, WEDNESDAY) == text
 
 
 def test_every_language_that_we_detect_has_its_phrases():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sqlalchemy import select, update
 
 from agent.evidence import SEARCH_MEMORY
-from agent.language.masking import mask_cards
+from agent.language.cards import mask_cards
 from agent.memory.kinds import Fact
 from stores.tables import Conversation, Customer, Table, now
 from tests.support.disk import files_with

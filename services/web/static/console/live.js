@@ -1,6 +1,7 @@
 // Keeps the parts marked data-live fresh, and the count in the tab's title.
 import { request } from "./server.js";
 import { showLocalTimes } from "./times.js";
+import { forgetTypingHere } from "./typing.js";
 
 const POLL_MS = 3000;
 const POLLS_PER_COUNT = 5;
@@ -29,6 +30,7 @@ async function poll(tick) {
 export async function refresh(sent) {
   const mine = ++newest;
   const answer = await request(location.href);
+  if (answer?.status === 404) return showGone();
   const isOutdated = mine !== newest || document.querySelector("form[aria-busy]:not(#suggestion)");
   if (!answer?.ok || (isOutdated && !sent)) return;
   const { page } = answer;
@@ -39,6 +41,13 @@ export async function refresh(sent) {
   showCount(Number(page.getElementById("waiting").textContent));
   // The CSRF token changes when the operator signs in again in another tab.
   for (const field of document.getElementsByName("csrf")) field.value = page.querySelector("[name=csrf]").value;
+}
+
+// Its customer has been erased, so what was typed about them goes too.
+function showGone() {
+  forgetTypingHere();
+  document.querySelector("main").replaceChildren();
+  location.reload();
 }
 
 const ticketOf = (page) => page.getElementById("state")?.dataset.ticket;

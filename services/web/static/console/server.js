@@ -7,7 +7,7 @@ export async function request(address, options) {
     const response = await fetch(address, { ...options, redirect: "manual", headers: { "X-In-Place": "1" } });
     signedOut.hidden = response.type !== "opaqueredirect";
     offline.hidden = response.status < 500;
-    if (signedOut.hidden) return { ok: response.ok, page: new DOMParser().parseFromString(await response.text(), "text/html") };
+    if (signedOut.hidden) return { ok: response.ok, status: response.status, page: new DOMParser().parseFromString(await response.text(), "text/html") };
   } catch {
     offline.hidden = false;
   }

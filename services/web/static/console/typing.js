@@ -24,3 +24,8 @@ export function type(box, text) {
 export function forgetTyping() {
   for (const key of Object.keys(sessionStorage)) if (key.startsWith(PREFIX)) sessionStorage.removeItem(key);
 }
+
+export function forgetTypingHere() {
+  const conversation = document.querySelector("[data-conversation]")?.dataset.conversation;
+  for (const key of Object.keys(sessionStorage)) if (key.startsWith(PREFIX) && key.includes(`:${conversation}:`)) sessionStorage.removeItem(key);
+}

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 MASK = "[card number]"
-WITHHELD = "[secret]"
 SHORTEST, LONGEST, MOST_GROUPS = 13, 19, 5
 
 # How each issuer's numbers begin, and how long they are. An IMEI passes Luhn's check too, but fits no row.
@@ -25,10 +24,35 @@ _BEGINNINGS = {
 }
 _DIGIT_GROUPS = re.compile(r"(?<![0-9A-Za-z])\d{3,19}(?:[ .\u00a0\u2011-]{1,3}\d{2,19})*(?![0-9A-Za-z])")
 _DOUBLED = str.maketrans("0123456789", "0246813579")  # twice the digit, with its two digits added
+# One order or tracking number in ten passes Luhn's check, so the words beside a number count too.
+_OF_AN_ORDER = (
+    r"\b(?:orders?|tracking|track|parcels?|packages?|shipments?|consignment|waybill|invoices?|reference|ref|serial"
+    r"|ticket|booking|bestell\w*|sendung\w*|paket\w*|pedido|seguimiento|commande|suivi|colis|ordine)\b|注文|追跡|订单|单号"
+)
+_LABEL = re.compile(rf"(?i)(?:{_OF_AN_ORDER})(?:[\s:#.*-]|\b(?:number|no|nr|id|code|is)\b|番号|号|[は是])*$")
+_ORDER = re.compile(_OF_AN_ORDER, re.IGNORECASE)
+_CARD = re.compile(
+    r"(?i)card|visa|amex|discover|union ?pay|maestro|rupay|debit|credit|\b(?:cvv|cvc|exp|pa(?:y|id)|charge)|karte"
+    r"|\bcart[ae]|tarjeta|cart[aã]o|kaart|カード|卡"
+)
+_OF_FEW_CARDS = re.compile(r"5[06-8]|8|6(?!011|2|4[4-9]|5|304|7[56])")
+NEAR = 60  # characters
 
 
 def mask_cards(text: str) -> str:
-    return _DIGIT_GROUPS.sub(lambda run: _mask_run(run[0]) if len(run[0]) >= SHORTEST else run[0], text)
+    return _DIGIT_GROUPS.sub(lambda run: _mask_run(run[0]) if _may_be_a_card(run) else run[0], text)
+
+
+def _may_be_a_card(run: re.Match[str]) -> bool:
+    if len(run[0]) < SHORTEST:
+        return False
+    before = run.string[max(run.start() - NEAR, 0) : run.start()].replace(MASK, "")
+    around = before + run.string[run.end() : run.end() + NEAR]
+    if _LABEL.search(before) and sum(map(str.isdigit, run[0])) <= LONGEST:
+        return bool(_CARD.search(before[-20:]))
+    if _CARD.search(around) or not run[0].isdigit():  # people type a card in groups
+        return True
+    return not (_OF_FEW_CARDS.match(run[0]) or (run[0][0] == "6" and _ORDER.search(around)))
 
 
 def _mask_run(run: str) -> str:

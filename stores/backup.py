@@ -77,7 +77,7 @@ def restore_backup(
         except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, IntegrityError) as error:
             raise InvalidInput("That is not a whole Frontdesk backup. Nothing was changed.") from error
         upgrade(connection, "head")
-        blank = update(Memory).values(text="", quote="", status="deleted", ended_at=now())
+        blank = update(Memory).values(text="", quote="", public_text=None, status="deleted", ended_at=now())
         for id_ in erased:
             connection.execute(delete(Customer).where(Customer.id == id_))
             connection.execute(blank.where(Memory.id == id_, Memory.status != "deleted"))

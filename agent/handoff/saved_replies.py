@@ -23,7 +23,7 @@ def save_reply(database: Database, name: str, text: str) -> None:
         raise InvalidInput(
             f"Give a name of 1 to {LONGEST_NAME} characters, and at most {LONGEST_TEXT:,} of text."
         )
-    row = database.insert(SavedReply).values(name=name, text=clean_message(text))
+    row = database.insert(SavedReply).values(name=name, text=clean_message("operator", text))
     with database.no_customer() as session:
         if session.execute(select(func.count()).where(SavedReply.name != name)).scalar_one() >= MOST_REPLIES:
             raise InvalidInput(f"A team may have {MOST_REPLIES} saved replies. Delete one first.")

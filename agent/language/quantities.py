@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from babel.dates import format_timedelta
 from babel.numbers import get_currency_name, get_decimal_symbol
@@ -14,7 +15,7 @@ from stores.text import CJK, normalise
 
 # A few words do not show their language, so these are tried too.
 COMMONEST = ("de", "es", "fr", "it", "nl", "pt", "ja", "zh")
-_SECONDS = {
+_SECONDS: dict[Any, int] = {
     "second": 1,
     "minute": 60,
     "hour": 3600,
@@ -121,7 +122,7 @@ def _units_in(language: str) -> dict[str, str]:
             **{
                 format_timedelta(
                     sign * count * seconds, unit, 10**9, add_direction=True, locale=language
-                ): unit  # type: ignore[arg-type]
+                ): unit
                 for unit, seconds in _SECONDS.items()
                 for sign in (1, -1)
             },

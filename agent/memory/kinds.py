@@ -54,8 +54,8 @@ class Fact:
     message_id: str | None = None
     expires_at: datetime | None = None
     stated_at: datetime = field(default_factory=now)
-    for_staff: bool = False
+    public_text: str | None = None
 
 
 def text_for_customer(memory: Memory) -> str:
-    return f"Resolved: {memory.quote}" if memory.for_staff and memory.text else memory.text
+    return memory.text if memory.public_text is None else memory.public_text

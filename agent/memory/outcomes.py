@@ -1,5 +1,6 @@
 """What is remembered of a ticket that a person has resolved."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import select
@@ -22,21 +23,11 @@ def remember_resolution(session: Session, ticket: Ticket, resolution: str) -> No
     matters = current_memories(session, Memory.kind == "project", Memory.message_id.in_(said_here))
     if not (matters or resolution.strip()):
         return
-    issue = shorten(
-        _fit_to_keep(ticket.summary.partition("\n")[0].removeprefix("Issue: "), ticket.created_at), 200
-    )
-    note = shorten(_fit_to_keep(resolution, now()), 300)
-    text = f"Resolved: {issue} Outcome: {note}" if note else f"Resolved: {issue}"
-    fact = Fact(
-        text,
-        "project",
-        "issue",
-        "staff",
-        "resolved",
-        issue,
-        expires_at=now() + PROJECT_LIFE,
-        for_staff=bool(note),
-    )
+    issue = ticket.summary.partition("\n")[0].removeprefix("Issue: ")
+    text = f"Resolved: {shorten(_fit_to_keep(issue, ticket.created_at), 200)}"
+    fact = Fact(text, "project", "issue", "staff", "resolved", expires_at=now() + PROJECT_LIFE)
+    if note := shorten(_fit_to_keep(resolution, now()), 300):
+        fact = replace(fact, text=f"{text} Outcome: {note}", public_text=text)
     memory = insert(session, ticket.customer_id, fact)
     for matter in matters:
         end(session, matter, "superseded", memory)

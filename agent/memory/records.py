@@ -46,7 +46,7 @@ class Memories:
         kind, category = cast(Kind, wrong.kind), cast(Category, wrong.category)
         fact = Fact(text, kind, category, source, expires_at=wrong.expires_at)
         if wrong.for_staff and source == "staff":
-            fact = replace(fact, topic=wrong.topic, quote=wrong.quote, for_staff=True)
+            fact = replace(fact, topic=wrong.topic, public_text=wrong.public_text)
         return self.add(customer_id, fact, correcting=memory_id)
 
     def delete(self, customer_id: str, memory_id: str) -> None:
@@ -130,7 +130,7 @@ def destroy(session: Session, memory: Memory) -> None:
 def _blank(session: Session, memory: Memory) -> list[Memory]:
     versions = _with_earlier_versions(session, memory)
     for version in versions:
-        version.text = version.quote = ""
+        version.text, version.quote, version.public_text = "", "", None
         end(session, version, "deleted")
     return versions
 

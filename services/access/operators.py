@@ -35,14 +35,13 @@ class Operators:
             return None if _has_admin(session) else _issue(session, INVITATION, None)
 
     def invite(
-        self, name: str, role: Role | None = None, *, role_if_first: Role = "agent"
+        self, name: str, role: Role | None = None, *, role_if_new: Role = "agent"
     ) -> tuple[Operator, str]:
         """An existing account loses its sessions and its password, and keeps its role unless one is given."""
         with self._database.no_customer() as session:
             operator = _account(session, name)
             is_new = operator not in session or operator.revoked
-            is_first = not session.scalar(select(Operator.id).limit(1))
-            operator.role = role or (role_if_first if is_first else "agent" if is_new else operator.role)
+            operator.role = role or (role_if_new if is_new else operator.role)
             operator.revoked, operator.password, operator.subject = False, None, None
             session.add(operator)
             session.flush()

@@ -21,6 +21,7 @@ class Invitation(BaseModel):
 @router.post("")
 def invite_operator(body: Invitation, request: Request, desk: TheDesk) -> dict[str, str]:
     """Add or restore a console account. Returns a one-time link that sets its password."""
-    account, secret = desk.operators.invite(body.name, body.role, role_if_first=body.role_if_first)
+    role_if_new: Role = "agent" if desk.operators.all() else body.role_if_first
+    account, secret = desk.operators.invite(body.name, body.role, role_if_new=role_if_new)
     desk.audit.record(BACK_END, f"invite as {account.role}", body.name)
     return {"link": invitation_link(own_address(request), secret)}

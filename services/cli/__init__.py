@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from services.cli import access, backup, bundle, doctor, evaluate, ingest, knowledge, run, talk
+from services.telemetry.logs import set_up_logs
 from stores.errors import FrontdeskError
 
 
@@ -20,6 +21,7 @@ class Commands(click.Group):
 @click.version_option(package_name="frontdesk")
 def main() -> None:
     """A self-hosted support agent. Start with: frontdesk up --demo"""
+    set_up_logs(as_json=False)
 
 
 for command in (

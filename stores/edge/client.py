@@ -88,7 +88,7 @@ class EdgeClient:
     ) -> tuple[list[models.Record], None]:
         """The first page only."""
         with self._collection(collection_name) as collection:
-            records = collection.records(scroll_filter and to_filter(scroll_filter), whole=True)
+            records = collection.records(to_filter(scroll_filter) if scroll_filter else None, whole=True)
             return [from_record(each, with_vector=with_vectors) for each in islice(records, limit)], None
 
     def count(self, collection_name: str) -> models.CountResult:

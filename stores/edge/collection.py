@@ -70,8 +70,8 @@ class Collection:
     def upsert(self, points: list[edge.Point]) -> None:
         self._write(edge.UpdateOperation.upsert_points(points))
 
-    def delete(self, ids: list[int | str]) -> None:
-        self._write(edge.UpdateOperation.delete_points(ids))
+    def delete(self, ids: Sequence[str]) -> None:
+        self._write(edge.UpdateOperation.delete_points(list(ids)))
 
     def _write(self, operation: edge.UpdateOperation) -> None:
         _check_room(self._folder)

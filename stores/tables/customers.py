@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import UniqueConstraint, false
+from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from stores.tables.base import Personal, Row, now
@@ -26,8 +26,8 @@ class Memory(Personal, Row):
     topic: Mapped[str] = mapped_column(default="")
     quote: Mapped[str] = mapped_column(default="")  # the customer's own words
     source: Mapped[str]  # customer or staff
-    # Its text is for the team. The customer and the agent learn only that the matter in `quote` was resolved:
-    for_staff: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # If set, `text` is for the team alone, and the customer and the agent get this in its place:
+    public_text: Mapped[str | None]
     status: Mapped[str] = mapped_column(default="current")  # or superseded, retracted, deleted
     # No foreign key: a memory outlives the transcript it came from.
     message_id: Mapped[str | None]
@@ -36,6 +36,10 @@ class Memory(Personal, Row):
     expires_at: Mapped[datetime | None] = mapped_column(index=True)
     ended_at: Mapped[datetime | None]
     indexed: Mapped[bool] = mapped_column(default=False)  # Qdrant reflects this row's status
+
+    @property
+    def for_staff(self) -> bool:
+        return self.public_text is not None
 
 
 class Erasure(Row):

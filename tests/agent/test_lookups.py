@@ -34,6 +34,7 @@ def profile(orders, tmp_path):
         url = "{orders.url}/orders?customer={{customer}}"
         examples = ["Where is my order?", "Has my order shipped?"]
         timeout = 4
+        tell = ["orders.order", "orders.status", "orders.arrives_in"]
     """)
     return tmp_path / "profile.toml"
 

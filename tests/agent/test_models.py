@@ -2,14 +2,17 @@ import asyncio
 import re
 
 import pytest
+from sqlalchemy import select
 
 from agent.events import Usage
 from agent.evidence import SEARCH_KNOWLEDGE
 from agent.llm.models import Models
 from agent.llm.routes import Route
 from stores.errors import ModelUnavailable
+from stores.tables import Job
+from tests.support.browser import Console
 from tests.support.model import Say, ScriptedModel, call
-from tests.support.running import DOUBTFUL
+from tests.support.running import DOUBTFUL, eventually
 
 QUESTION = "How long do refunds take?"
 ANSWER = "Refunds take 5 to 7 business days."
@@ -138,3 +141,37 @@ def test_another_provider_is_tried_only_if_it_is_listed(
     assert (front.ask(DOUBTFUL).outcome, len(outside.requests)) == (
         ("answered", 1) if listed else ("abstained", 0)
     )
+
+
+def test_a_size_that_is_slow_to_come_is_waited_for(with_model, model):
+    front = with_model(model="ollama_chat/big", model_api_base=model.url)
+    model.parameters, model.showing = 8_000_000_000, Say(delay=3.5)
+    model.will("Hello! How can I help?")
+    front.ask("Hello")
+    assert "tools" in model.requests[0]
+
+
+def test_learning_waits_until_the_models_size_is_known(with_model, model):
+    front = with_model(model="ollama_chat/small", model_api_base=model.url)
+    model.showing, model.otherwise = Say(status=503), lambda request: Say("my home")
+    reply = front.ask("Seit dem Sommer wohne ich in Kassel")
+    assert "failed" in front.call("GET", f"/v1/messages/{reply.message_id}/trace")["record"]["model_error"]
+    front.call("POST", f"/v1/conversations/{reply.conversation_id}/close")
+    eventually(lambda: any(job.error for job in jobs_of(front)))
+    model.showing = Say()
+    assert eventually(front.memories) == ["Seit dem Sommer wohne ich in Kassel"]
+
+
+def jobs_of(front):
+    with front.desk.database.no_customer() as session:
+        return session.scalars(select(Job)).all()
+
+
+@pytest.mark.parametrize(("name", "is_known"), [("openai/scripted-70b", False), ("openai/gpt-4o-mini", True)])
+def test_an_unknown_price_is_not_shown_as_nothing(with_model, model, name, is_known):
+    front = with_model(model=name)
+    model.will("Hello! How can I help?")
+    reply = front.tell("Hello")
+    assert bool(front.call("GET", "/v1/reports/insights")["spending"]["cost"]) == is_known
+    assert ("an unknown price" in front.http.get(f"/v1/messages/{reply.message_id}/trace").text) != is_known
+    assert ("Price unknown" in Console.joined(front).http.get("/insights").text) != is_known

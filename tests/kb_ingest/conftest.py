@@ -23,7 +23,11 @@ class Library(InThread):
 
 @pytest.fixture(scope="package")
 def shared_library(tmp_path_factory):
-    running = Library(home=tmp_path_factory.mktemp("home"), crawl_private_networks="127.0.0.1/32")
+    running = Library(
+        home=tmp_path_factory.mktemp("home"),
+        crawl_private_networks="127.0.0.1/32",
+        source_roots=[tmp_path_factory.getbasetemp()],
+    )
     yield running
     running.stop()
 

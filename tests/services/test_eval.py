@@ -10,7 +10,7 @@ from services.evaluation.scores import rate
 from stores.errors import InvalidInput
 from stores.tables import Customer
 from tests.support.model import Say, ruling
-from tests.support.running import FRONTDESK, environment, frontdesk
+from tests.support.running import DOUBTFUL, FRONTDESK, environment, frontdesk
 
 QUESTIONS = """question,answer,documents,answerable
 How long do refunds take?,5 to 7 business days,refunds.md,yes
@@ -123,3 +123,12 @@ def test_a_bad_file_names_its_fault(tmp_path, text, cause):
 def test_wilsons_interval():
     estimate = rate([True] * 8 + [False] * 2)
     assert (round(estimate.low, 3), round(estimate.high, 3)) == (0.490, 0.943)
+
+
+def test_without_a_strategy_it_measures_the_servers_own(with_model, model, tmp_path):
+    front = with_model(strategy="guided")
+    model.otherwise = lambda request: Say("Yes")
+    (tmp_path / "q.csv").write_text(f"question\n{DOUBTFUL}\n")
+    report = json.loads(frontdesk("eval", tmp_path / "q.csv", "--json", url=front.url).stdout)
+    assert list(report["strategies"]) == ["guided"] and not any("tools" in each for each in model.requests)
+    assert "price unknown" in frontdesk("eval", tmp_path / "q.csv", url=front.url).stdout

@@ -353,3 +353,27 @@ def test_the_pages_fit_and_pass_axe(front, sign_in):
         assert_accessible(page)
     expect(page.get_by_role("button", name="Send draft")).to_be_in_viewport()
     expect(page.get_by_role("navigation", name="Queue")).to_be_visible()
+
+
+def test_an_erased_customer_goes_from_a_colleagues_open_pages(front, sign_in):
+    front.remember("My dog is called Biscuit")
+    conversation, customer = sign_in(front), sign_in(front, "sam", "agent")
+    box, _ = visit(conversation, front.ask(PERSON))
+    box.fill("About Biscuit")
+    customer.goto(f"/console/customers/{front.desk.customers.find('alice')}")
+    front.call("DELETE", "/v1/customers/alice")
+    for page in (conversation, customer):
+        expect(page.get_by_text("No such")).to_be_visible()
+        assert "Biscuit" not in page.content() + page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_an_upload_asks_before_it_replaces(front, sign_in):
+    page, asked = sign_in(front), []
+    page.on("dialog", lambda dialog: asked.append(dialog.message))
+    page.goto("/console/knowledge")
+    page.get_by_label("Files").set_input_files(
+        {"name": "refunds.md", "mimeType": "text/markdown", "buffer": REFUNDS.encode()}
+    )
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("Uploaded, and replaced refunds.md.")).to_be_visible()
+    assert asked == ["Replace what is there?\n\nrefunds.md"]

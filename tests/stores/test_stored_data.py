@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from sqlalchemy import select
 
 from stores.tables import DocumentLink, SeenMail
 from tests.support.browser import PASSWORD, Console
-from tests.support.running import eventually, frontdesk
+from tests.support.running import bearer, eventually, frontdesk, token
 
 STORED = Path(__file__).with_name("stored")
 VERSIONS = sorted(path.name.removesuffix(".tar.xz") for path in STORED.glob("*.tar.xz"))
@@ -54,3 +56,20 @@ def has_what_the_second_version_added(front, console):
     [mail] = front.call("GET", "/v1/senders/dana@home.example/export")["customers"][0]["mails"]
     with front.desk.database.no_customer() as session:
         assert session.get(SeenMail, mail["id"]) and session.scalars(select(DocumentLink)).all()
+
+
+def test_an_upgrade_hides_a_staff_note_that_was_reworded(start, tmp_path):
+    shutil.unpack_archive(STORED / "0.2.0.tar.xz", tmp_path, filter="data")
+    with closing(sqlite3.connect(tmp_path / "home" / "frontdesk.db")) as old, old:
+        [first, second] = [
+            id_ for [id_] in old.execute("SELECT id FROM memories WHERE status = 'current' LIMIT 2")
+        ]
+        change = "UPDATE memories SET source = 'staff', text = ?, topic = ?, status = ?, superseded_by = ? WHERE id = ?"
+        old.execute(
+            change, ["Resolved: a late lamp Outcome: a chancer", "resolved", "superseded", second, first]
+        )
+        old.execute(change, ["A known chancer", "", "current", None, second])
+    front = start(transcript_days=36_500)
+    assert "A known chancer" in front.memories()
+    theirs = front.http.get("/v1/customers/alice/export", headers=bearer(token("alice"))).text
+    assert "a late lamp" in theirs and "chancer" not in theirs

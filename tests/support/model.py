@@ -55,6 +55,7 @@ class ScriptedModel(StandIn):
         self.requests = []
         self.otherwise = lambda request: Say(status=400)
         self.parameters = 3_000_000_000
+        self.showing = Say()  # how Ollama answers about its model
         self.abandoned = threading.Event()
 
     def __exit__(self, failure, *details):
@@ -70,6 +71,9 @@ class ScriptedModel(StandIn):
     def handle(self, exchange):
         request = exchange.json()
         if exchange.path == "/api/show":
+            time.sleep(self.showing.delay)
+            if self.showing.status != 200:
+                return exchange.answer({}, self.showing.status)
             info = {"general.parameter_count": self.parameters, "llama.context_length": 8192}
             return exchange.answer(
                 {"model_info": info, "capabilities": ["completion", "tools"], "template": "tools"}

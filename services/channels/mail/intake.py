@@ -52,7 +52,7 @@ def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes
     if reason:
         ticket = desk.tickets.open(turn, reason, NO_SUMMARY)
         if mail.address and not ticket.email:
-            desk.tickets.leave_address(ticket.id, mail.address)
+            desk.tickets.leave_address(ticket.id, mail.address, is_confirmed=False)
         desk.transcripts.leave_to_people(turn)
     return True
 

@@ -9,12 +9,12 @@ down_revision = "0011"
 
 def upgrade() -> None:
     for table, name in (
-        ("memories", "for_staff"),
         ("tickets", "email_is_confirmed"),
         ("sources", "needs_a_root"),
         ("digests", "has_unpriced_calls"),
     ):
         op.add_column(table, sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("memories", sa.Column("public_text", sa.Text()))
     _mark_staff_notes()
     op.execute(
         "INSERT INTO erasures (id, created_at) SELECT id, coalesce(ended_at, created_at) FROM memories "
@@ -25,7 +25,7 @@ def upgrade() -> None:
 
 def _mark_staff_notes() -> None:
     """They were told by their wording, which a later version of one may have lost."""
-    names = ("id", "text", "quote", "topic", "source", "superseded_by", "for_staff")
+    names = ("id", "text", "topic", "source", "superseded_by", "public_text")
     memories = sa.table("memories", *map(sa.column, names))
     by_staff = sa.select(memories).where(memories.c.source == "staff")
     rows = {row.id: row for row in op.get_bind().execute(by_staff)}
@@ -34,5 +34,5 @@ def _mark_staff_notes() -> None:
         version = row if has_a_note and row.topic == "resolved" else None
         while version:
             marked = memories.update().where(memories.c.id == version.id)
-            op.execute(marked.values(for_staff=sa.true(), quote=matter.removeprefix("Resolved: ")))
+            op.execute(marked.values(public_text=matter))
             version = rows.get(version.superseded_by)

@@ -96,7 +96,7 @@ def test_a_value_that_the_customer_replaces_is_never_kept(proposed, values):
 def test_a_customers_id_keeps_its_place_and_a_look_ups_other_braces_stay(api):
     backend, url = Backend(None, lambda *_: ""), f"{api.url}/accounts/{{customer}}/close"
     assert asyncio.run(backend.send(Action(**BARE | {"url": url}), {}, "..", "key")) == ("failed", "")
-    lookup = Lookup(name="plan", description="Plan.", examples=["My plan?"], url=url + "?q={plan}")
+    lookup = Lookup(name="plan", tell="*", description="Plan.", examples=["My plan?"], url=url + "?q={plan}")
     asyncio.run(backend.read(lookup, {}, "../{plan}?"))
     assert [each.path for each in api.requests] == ["/accounts/..%2F%7Bplan%7D%3F/close?q={plan}"]
 

@@ -16,34 +16,17 @@ WEDNESDAY = date(2026, 1, 7)
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("It broke yesterday evening", "It broke on 2026-01-06"),
-        ("yesterday's update broke it", "2026-01-06's update broke it"),
-        ("I fly the day after tomorrow", "I fly on 2026-01-09"),
-        ("It stopped this afternoon", "It stopped on 2026-01-07"),
-        ("I paid three days ago", "I paid on 2026-01-04"),
-        ("I paid 120 days ago", "I paid on 2025-09-09"),
-        ("I paid two hours ago", "I paid on 2026-01-07"),
-        ("I paid a couple of weeks back", "I paid around 2025-12-24"),
-        ("I paid a fortnight ago", "I paid around 2025-12-24"),
-        ("I joined eleven months ago", "I joined around 2025-02-07"),
-        ("My trial ends in 3 days", "My trial ends on 2026-01-10"),
-        ("We move in two weeks' time", "We move around 2026-01-21"),
-        ("It renews a month from now", "It renews around 2026-02-07"),
-        ("down for the past 3 days", "down since 2026-01-04"),
-        ("waiting for two weeks now", "waiting since 2025-12-24"),
-        ("my refund from last week", "my refund from the week of 2025-12-29"),
-        ("It came the week before last", "It came in the week of 2025-12-22"),
-        ("It came last weekend", "It came on the weekend of 2026-01-03"),
-        ("We moved last month", "We moved in December 2025"),
-        ("We moved last March", "We moved in March 2025"),
-        ("We renew next quarter", "We renew in Q2 2026"),
-        ("due by the end of the month", "due by the end of January 2026"),
-        ("failing since Monday", "failing since 2026-01-05"),
-        ("I ordered on Friday", "I ordered on 2026-01-02"),
-        ("I'm moving on Friday", "I'm moving on 2026-01-09"),
-        ("It will ship on Monday", "It will ship on 2026-01-12"),
-        ("I called last Wednesday", "I called on 2025-12-31"),
-        ("I called on Tuesday last week", "I called on 2025-12-30"),
+        ("It broke yesterday evening", "It broke yesterday evening (2026-01-06)"),
+        ("I fly the day after tomorrow", "I fly the day after tomorrow (2026-01-09)"),
+        ("I paid three days ago", "I paid three days ago (2026-01-04)"),
+        ("I paid 120 days ago", "I paid 120 days ago (2025-09-09)"),
+        ("I paid a fortnight ago", "I paid a fortnight ago (around 2025-12-24)"),
+        ("My trial ends in 3 days", "My trial ends in 3 days (2026-01-10)"),
+        ("We move in two weeks' time", "We move in two weeks' time (around 2026-01-21)"),
+        ("my refund from last week", "my refund from last week (2025-12-29 – 2026-01-04)"),
+        ("We moved last month", "We moved last month (2025-12)"),
+        ("I called last Friday", "I called last Friday (2026-01-02)"),
+        ("I called on Tuesday last week", "I called on Tuesday last week (2025-12-30)"),
         ("Ich bin vorgestern umgezogen", "Ich bin vorgestern (2026-01-05) umgezogen"),
         ("Ich habe vor drei Tagen bestellt", "Ich habe vor drei Tagen (2026-01-04) bestellt"),
         ("Hice el pedido hace dos semanas", "Hice el pedido hace dos semanas (2025-12-24)"),
@@ -60,6 +43,13 @@ def test_relative_dates_count_from_the_day_on_which_they_were_said(text, expecte
     "text",
     [
         "Never call on Monday",
+        "I placed it on Monday 16 November",
+        "I placed it last Friday, the 19th",
+        "I'm moving next Friday",
+        "I called last Monday",
+        "I paid a few days ago",
+        "The courier said it would come tomorrow",
+        "I fly a week from tomorrow",
         "I bought it in the Black Friday sale",
         "The bulb died in two days",
         "This may be the last month of my contract",
@@ -68,7 +58,7 @@ def test_relative_dates_count_from_the_day_on_which_they_were_said(text, expecte
         "Hier wohne ich seit meiner Kindheit",
     ],
 )
-def test_what_is_no_relative_date_stays(text):
+def test_no_date_is_added_in_doubt(text):
     assert with_dates(text, WEDNESDAY) == text
 
 
@@ -87,6 +77,32 @@ def test_each_issuers_cards_are_masked(card):
     assert mask_cards(f"order 123, card {card} 12 27.") == "order 123, card [card number] 12 27."
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Where is order 6011111111111117?",
+        "Your tracking number is 6205500000000000004.",
+        "Order no. 4111111111111111 is late",
+        "Your parcel has shipped with DHL, under 6011111111111117",
+        "6123456789012344",
+    ],
+)
+def test_an_order_or_tracking_number_is_no_card(text):
+    assert mask_cards(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Refund the order to 4111111111111111",
+        "I paid for the order with 6011111111111117",
+        "6011111111111117",
+    ],
+)
+def test_a_card_beside_an_order_is_masked(text):
+    assert "[card number]" in mask_cards(text)
+
+
 @pytest.mark.parametrize("number", ["490154203237518", "356938035643809", "35-209900-176148-1", "222 " * 50])
 def test_an_imei_is_no_card(number):
     assert mask_cards(number) == number
@@ -95,12 +111,22 @@ def test_an_imei_is_no_card(number):
 @pytest.mark.parametrize(
     ("text", "kept"),
     [
-        ("Unlocked it. The temporary password is swordfish. All done.", "Unlocked it. [secret] All done."),
-        ("Set their PIN to 4821", "[secret]"),
-        ("Temp password swordfish", "[secret]"),
-        ("swordfish is your new password", "[secret]"),
+        ("The temporary password is swordfish. All done.", "The temporary password is [secret]. All done."),
+        ("Set their PIN to 4821", "Set their PIN to [secret]"),
+        ("Temp password swordfish", "Temp password [secret]"),
+        ("swordfish is your new password", "[secret] is your new password"),
         ("Sent a new password.\nswordfish", "Sent a new password.\n[secret]"),
-        ("Das Einmalpasswort lautet Sonne", "[secret]"),
+        ("Das Einmalpasswort lautet Sonne", "Das Einmalpasswort lautet [secret]"),
+        ("Here is my password. It is tiger42.", "Here is my password. It is [secret]."),
+        (
+            "I changed my password to bluemoon, but it fails",
+            "I changed my password to [secret], but it fails",
+        ),
+        ('{"api_key": "abcd1234efgh"}', '{"api_key": "[secret]"}'),
+        ("postgres://bob:s3cret@db/shop", "postgres://bob:[secret]@db/shop"),
+        ("My passphrase is correct horse battery staple. Help", "My passphrase is [secret]. Help"),
+        ("パスワードはabc12345です", "パスワードは[secret]です"),
+        ("The gate code is 4821", "The gate code is [secret]"),
         ("Sign in with Tmp#4821x for now", "Sign in with [secret] for now"),
         ("Uses sk-Ab3dEf6hIj9kLm2nOp5qRs8t", "Uses [secret]"),
         ("Paid with 4111 1111 1111 1111", "Paid with [card number]"),
@@ -114,6 +140,16 @@ def test_a_secret_is_withheld(text, kept):
     "text",
     [
         "The password was reset.",
+        "Prefers to reset her password by e-mail",
+        "I forgot my password, error ERR-4012",
+        "My password is wrong",
+        "My password is 12 characters long",
+        "I need my password to login",
+        "I forgot my password\nAnna",
+        "My API key is invalid",
+        "Mein Passwort ist falsch",
+        "The LED on pin 13 is HIGH, and pin A0 is 1023",
+        "Order#4471 at https://shop.example/a?id=Ab3dE&b=1",
         "Password reset e-mails go to spam",
         "Prefers to sign in without a password",
         "Has a ThinkPad-X1, Kai2@mail.example",

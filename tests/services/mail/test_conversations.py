@@ -69,7 +69,7 @@ def test_a_from_address_and_a_thread_header_earn_nothing(post, tmp_path, cleanup
 
     shop, profile = cleanup.enter_context(Shop()), tmp_path / "profile.toml"
     profile.write_text(
-        f'[[lookups]]\nname = "orders"\ndescription = "Orders"\nurl = "{shop.url}/{{customer}}"\nfor_visitors = true\n'
+        f'[[lookups]]\nname = "orders"\ntell = "*"\ndescription = "Orders"\nurl = "{shop.url}/{{customer}}"\nfor_visitors = true\n'
         'examples = ["Where is my order?", "Has my order shipped?", "What is the status of my order?"]'
     )
     front = post.connect(profile=profile, imap_trusted_server="mx.shop.example")

@@ -118,7 +118,7 @@ def _value_after(name: re.Match[str]) -> Span | None:
         if found := _VALUE.match(text, start):
             if text.startswith((MASK, WITHHELD), found.start("word")) and found["word"]:
                 return None
-            link = found["link"].strip(" ,").lower()
+            link = found["link"].strip().strip(",").lower()
             if link in ("", "."):
                 is_given = not words_between and bool(
                     _OFFERS.search(text, max(name.start() - 20, 0), name.start())

@@ -39,7 +39,9 @@ def to_forget(words: str, said: str, topic: str, similar: Sequence[Similar]) -> 
         return named.intersection(terms(f"{memory.text} {_NAMES.get(memory.topic, '')}"))
 
     def is_about(memory: Memory, cosine: float) -> bool:
-        has_its_name = named and named <= explained(memory)
+        has_its_name = named and (
+            named <= explained(memory) or named.intersection(terms(_NAMES.get(memory.topic, "")))
+        )
         is_its_topic = memory.topic == topic and topic in _NAMES
         return bool(has_its_name or is_its_topic or cosine >= (RELATED if explained(memory) else ALIKE))
 

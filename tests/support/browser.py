@@ -62,5 +62,5 @@ class Console:
     def joined(cls, front, name="root", role="admin"):
         console = cls(front.url)
         link = front.call("POST", "/v1/operators", json={"name": name, "role": role})["link"]
-        assert console.post(link, password=PASSWORD).url.path == "/console/inbox"
+        assert console.post(link.rpartition("/console")[2], password=PASSWORD).url.path == "/console/inbox"
         return console

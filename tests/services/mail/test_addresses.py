@@ -13,7 +13,7 @@ SPAM = "Buy cheap pills at pills.example"
 
 @pytest.fixture
 def visitor(post):
-    front = post.connect(public_url="https://support.shop.example")
+    front = post.connect(public_url="http://support.shop.example")
 
     class Visitor:
         headers = bearer(front.call("POST", "/v1/visitors")["token"])
@@ -37,7 +37,7 @@ def visitor(post):
 
 
 def link_in(mail, front):
-    return front.url + re.search(r"https://support.shop.example(/\S+)", mail.text)[1]
+    return front.url + re.search(r"http://support.shop.example(/\S+)", mail.text)[1]
 
 
 def test_nothing_that_a_visitor_wrote_is_mailed_until_the_owner_confirms(post, relay, visitor):

@@ -64,6 +64,7 @@ services:
     <<: *confined
     image: postgres:17.11
     user: "999:999"
+    shm_size: 512mb # parallel queries exhaust the default of 64 MB
     command: [postgres, -c, max_connections=300, -c, log_error_verbosity=terse]
     environment:
       POSTGRES_PASSWORD_FILE: /keys/password

@@ -90,6 +90,12 @@ class Reception:
         [reply] = [event async for event in self.answer(turn) if isinstance(event, Reply)]
         await to_thread(self.tickets.mail_late_answer, ticket_id, reply.message_id)
 
+    def as_one_turn(self, messages: Sequence[Message]) -> Turn:
+        """Of messages that came in quick succession. The reply takes the last one's place."""
+        last = messages[-1]
+        asked = self._matters(messages, SMALL_TALK) if messages[1:] else []
+        return _as_turn(asked or [(last, last.content)], last, last.position)
+
     async def _draft(self, turn: Turn) -> tuple[Ending, Usage]:
         loop, context = await self.agent.begin(turn, await to_thread(load_window, self.agent.database, turn))
         [ending] = [event.ending async for event in loop.run(context) if isinstance(event, Finished)]

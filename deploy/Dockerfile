@@ -3,7 +3,7 @@ WORKDIR /source
 COPY locks locks
 RUN pip install --no-cache-dir --require-hashes -r locks/uv.txt \
  && uv venv /opt/frontdesk \
- && uv pip install --no-cache --python /opt/frontdesk --require-hashes --compile-bytecode -r locks/runtime.txt
+ && uv pip install --no-cache --python /opt/frontdesk --require-hashes --compile-bytecode -r locks/image.txt
 COPY . .
 RUN uv pip install --no-cache --python /opt/frontdesk --no-deps --no-build-isolation --compile-bytecode .
 

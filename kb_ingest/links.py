@@ -10,9 +10,10 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from kb_ingest.blocks import Block
 from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
+from kb_ingest.parsers.partials import MARKDOWN
 from stores.errors import InvalidInput, Unreadable
 
-MARKDOWN = (".md", ".mdx", ".markdown")
+_FIELD = re.compile(r"\{([\w-]+)\}")
 INDEX_PAGES = ("index", "_index", "readme")
 _CODE_OR_LINK = re.compile(
     r"(`{3,}+)[\s\S]*?(?:\1|\Z)|`[^`\n]{1,2000}`"
@@ -23,7 +24,14 @@ _SCHEME = re.compile(r"[\w+.-]+:")
 
 
 def published_address(base: str, name: str, settings: Mapping[str, str]) -> str:
-    """Where a site generator puts the file `name`, with this front matter, of a folder published at `base`."""
+    """Where a site generator puts the file `name`, with this front matter, of a folder published at `base`.
+
+    A base with {fields} is a template. Raises KeyError for a field that the file lacks.
+    """
+    if _FIELD.search(base):
+        own_fields = {"path": _page_path(name), "name": PurePosixPath(name).stem}
+        fields = own_fields | {key: value for key, value in settings.items() if value}
+        return _FIELD.sub(lambda field: quote(fields[field[1].lower()].strip("/"), safe="/"), base)
     base, path = base.rstrip("/") + "/", PurePosixPath(name)
     if path.suffix.lower() in MARKDOWN:
         own = settings.get("permalink") or settings.get("url") or ""
@@ -37,9 +45,10 @@ def published_address(base: str, name: str, settings: Mapping[str, str]) -> str:
 
 
 def check_link_base(base: str) -> None:
-    if not re.fullmatch(r"https?://[^\s/?#@\[\]]+(?:/[^\s?#]*)?", base):
+    rest = r"[/?#][^\s{}]*" if _FIELD.search(base) else r"/[^\s?#{}]*"
+    if not re.fullmatch(rf"https?://[^\s/?#@\[\]{{}}]+(?:{rest})?", _FIELD.sub("/", base)):
         raise InvalidInput(
-            "Give the address where the folder is published, such as https://example.com/docs."
+            "Give the address where the folder is published, such as https://example.com/docs or https://example.com/articles/{id}."
         )
 
 

@@ -26,7 +26,7 @@ from stores.tables import Chunk, Document, DocumentLink, Job, Section
 from stores.text import UNSTORABLE, shorten, terms
 
 # Raise this whenever the same bytes would be read differently. Stored documents are then read again.
-READ_VERSION = 3
+READ_VERSION = 4
 REREAD_AT_ONCE = 50  # so that an upload never waits behind a whole library
 MAX_UNFINISHED = 3
 KILLED = (

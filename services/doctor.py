@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import ne
-from typing import Literal
+from typing import Any, Literal
 
 import httpx
 from sqlalchemy import select
@@ -174,14 +174,14 @@ async def _judge(desk: Desk) -> Finding:
 
 async def _tools(desk: Desk, models: Models) -> Finding:
     try:
-        pieces = await _try(
+        calls = await _try(
             models,
             "Search the help articles for: refunds",
             tools=tool_schemas({Search.tool: Search}, Profile()),
         )
     except (ModelUnavailable, ToolsRefused):
-        pieces = []
-    can = any(isinstance(piece, Call) and piece.arguments for piece in pieces)
+        calls = []
+    can = any(call.arguments for call in calls)
     strategy, writes = await desk.parts.strategy(desk.settings.strategy)
     if writes and not can:
         return Finding("tools", "failed", "The model made no tool call; set FRONTDESK_STRATEGY=guided.")
@@ -201,6 +201,5 @@ async def _tools(desk: Desk, models: Models) -> Finding:
     return Finding("tools", "ok", found)
 
 
-async def _try(models: Models, text: str, **options: object) -> list[str | Call]:
-    pieces = models.stream([{"role": "user", "content": text}], Usage(), cache_key=None, **options)
-    return [piece async for piece in pieces]
+async def _try(models: Models, text: str, **options: Any) -> list[Call]:
+    return (await models.reply([{"role": "user", "content": text}], Usage(), **options))[1]

@@ -6,6 +6,7 @@ import secrets
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import (
@@ -91,7 +92,8 @@ class Settings(BaseSettings):
         None, description="A second signing key, accepted during a rotation."
     )
     public_url: Address | None = Field(
-        None, description="Where people reach this server: for links, OIDC and secure cookies."
+        None,
+        description="Where people reach this server, with any path: for pages, links, OIDC and secure cookies.",
     )
     profile: Path | None = Field(None, description="A TOML file with the company's name, tone and replies.")
 
@@ -187,9 +189,15 @@ class Settings(BaseSettings):
         None,
         description="The support mailbox: `imaps://user:password@host/INBOX`, or `imap://…` for STARTTLS.",
     )
-    imap_poll_seconds: float = Field(10, gt=0, description="How often the mailbox is read.")
+    imap_poll_seconds: float = Field(
+        10, gt=0, description="How often the mailbox is read, if its server does not announce new mail."
+    )
     imap_trusted_server: str | None = Field(
         None, description="The receiving server whose DMARC result is believed, such as `mx.google.com`."
+    )
+    mail_forms: Annotated[list[Email], NoDecode] = Field(
+        [],
+        description="The addresses of contact forms whose mail the agent answers itself, separated by commas.",
     )
     mail_ca_file: FilePath | None = Field(
         None, description="A PEM file of private certificate authorities, for the SMTP and IMAP servers."
@@ -221,7 +229,12 @@ class Settings(BaseSettings):
     )
 
     @field_validator(
-        "model_fallbacks", "crawl_private_networks", "allowed_origins", "trusted_proxies", mode="before"
+        "model_fallbacks",
+        "crawl_private_networks",
+        "allowed_origins",
+        "trusted_proxies",
+        "mail_forms",
+        mode="before",
     )
     @classmethod
     def _comma_separated(cls, value: Any) -> Any:
@@ -258,6 +271,11 @@ class Settings(BaseSettings):
             if missing := [name for name in needs if getattr(self, given) and not getattr(self, name)]:
                 raise SetupError(f"FRONTDESK_{given.upper()} also needs FRONTDESK_{missing[0].upper()}.")
         return self
+
+    @property
+    def public_path(self) -> str:
+        """Such as /support, or empty."""
+        return urlsplit(self.public_url or "").path
 
     def key(self, name: Literal["api_key", "signing_key"]) -> str:
         """The configured key, or the one kept in HOME, which is made on first use."""

@@ -16,9 +16,11 @@ MAX_ATTEMPTS = 12
 MAX_BACKOFF_SECONDS = 600
 
 
-def enqueue(session: Session, kind: str, lane: str, **ids: str | int) -> int:
+def enqueue(
+    session: Session, kind: str, lane: str, delay: timedelta = timedelta(), /, **ids: str | int
+) -> int:
     """Add a job to the transaction that causes it. Jobs carry ids, never text."""
-    job = Job(kind=kind, lane=lane, arguments=ids)
+    job = Job(kind=kind, lane=lane, arguments=ids, run_at=now() + delay)
     session.add(job)
     session.flush()
     return job.id

@@ -20,6 +20,7 @@ from stores.tables import Conversation, Message, Ticket, new_id, now
 
 MAX_MESSAGE_CHARACTERS = 32_000
 TURN_LEASE = timedelta(seconds=12)
+STILL_TYPING = timedelta(seconds=3)  # in another inbox's chat, a reply waits this long for more
 VERBATIM = 10  # messages that are never folded
 LEARN, SUMMARISE, RELAY, PROPOSE = "learn", "fold", "relay", "propose"  # kinds of job, by their stored names
 WITH_PEOPLE = ("open", "claimed")
@@ -58,6 +59,7 @@ class Transcripts:
         history: Sequence[Said] = (),
         client_id: str | None = None,
         channel: str | None = None,
+        original: str | None = None,
     ) -> Turn:
         """A message from another inbox, its `channel`, is answered by a job."""
         text = clean_message("user", text)
@@ -76,7 +78,13 @@ class Transcripts:
                     conversation = known or start_conversation(session, customer_id, history)
                 lease = now() + TURN_LEASE
                 message = append(
-                    session, conversation, "user", text, client_id=client_id, answering_until=lease
+                    session,
+                    conversation,
+                    "user",
+                    text,
+                    client_id=client_id,
+                    answering_until=lease,
+                    original=original and masked(original),
                 )
                 conversation.last_position += 1
                 conversation.learn_at = now() + self._learn_after
@@ -89,6 +97,7 @@ class Transcripts:
                         session,
                         RELAY,
                         f"relay:{conversation.id}",
+                        timedelta() if channel.startswith(MAILTO) else STILL_TYPING,
                         customer_id=customer_id,
                         message_id=message.id,
                     )

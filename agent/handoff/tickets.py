@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from agent.conversations.summary import outline
 from agent.conversations.transcript import (
+    MAILTO,
     PROPOSE,
     Turn,
     active_ticket,
@@ -112,8 +113,8 @@ class Tickets:
     def leave_address(self, ticket_id: str, email: str, *, is_confirmed: bool) -> None:
         """The replies so far go there too. Its owner is asked before anything that the customer wrote does."""
         with locked_active_ticket(self._database, ticket_id) as (session, ticket):
-            if mail_address(find_conversation(session, ticket.conversation_id)):
-                raise Conflict("Replies to an e-mail go to the address that it came from.")
+            if mail_address(conversation := find_conversation(session, ticket.conversation_id)) is not None:
+                conversation.channel, is_confirmed = MAILTO + email.lower(), True  # only the team can do this
             is_new = email != ticket.email
             ticket.email_is_confirmed = is_confirmed or (ticket.email_is_confirmed and not is_new)
             ticket.email = email

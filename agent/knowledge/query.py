@@ -1,5 +1,6 @@
 """An ask as the index takes it: a vector, and weighted terms."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,9 @@ from stores.errors import IndexUnavailable
 from stores.text import terms
 
 MAX_TERMS = 200
+# Japanese writes its grammar in hiragana. A particle's several pairs would outweigh a word's one.
+HIRAGANA_WEIGHT = 0.3
+_HIRAGANA = re.compile("[\u3041-\u309f]")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ def mended(embedder: Embedder, vocabulary: Vocabulary, ask: Ask) -> Ask:
 
 def build_query(embedder: Embedder, vocabulary: Vocabulary, ask: Ask) -> Query:
     text, leans_on = ask.text, ask.leans_on
-    weights = dict.fromkeys(terms(text)[:MAX_TERMS], 1.0)
+    weights = {term: HIRAGANA_WEIGHT ** len(_HIRAGANA.findall(term)) for term in terms(text)[:MAX_TERMS]}
     length = len(weights)
     for character in [term for term in weights if len(term) == 1 and not term.isascii()][:3]:
         weights |= dict.fromkeys(vocabulary.pairs_with(character), 0.5)

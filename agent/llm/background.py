@@ -37,8 +37,7 @@ class Background:
 
     async def say(self, conversation: Conversation, messages: list[dict[str, Any]]) -> str:
         async def text(usage: Usage) -> str:
-            pieces = self.models.stream(messages, usage)
-            return "".join([piece async for piece in pieces if isinstance(piece, str)])
+            return (await self.models.reply(messages, usage))[0]
 
         return await self._run(conversation, text)
 

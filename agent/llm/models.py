@@ -5,8 +5,7 @@ import json
 import logging
 import math
 import re
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
 import httpx
@@ -15,7 +14,7 @@ from pydantic import BaseModel
 from agent.events import Usage
 from agent.evidence import Call
 from agent.llm.routes import ChatMessage, Route
-from agent.llm.streaming import CallAssembler, WithoutThoughts, keep_what_litellm_drops, log_odds_of_yes
+from agent.llm.streaming import CallAssembler, keep_what_litellm_drops, log_odds_of_yes, without_thoughts
 from agent.pacing import one_at_a_time
 from stores.errors import FrontdeskError, ModelUnavailable, SetupError
 from stores.text import UNSTORABLE
@@ -69,11 +68,19 @@ class Models:
             None if routes[0].is_ollama else self._size_by_name(routes[0])
         )
         deployments = [
-            {"model_name": route.model, "litellm_params": route.fixed_options(self.context_tokens, threads)}
-            for route in routes
+            {"model_name": str(place), "litellm_params": route.fixed_options(self.context_tokens, threads)}
+            for place, route in enumerate(routes)
         ]
         try:
-            self._router = self._litellm.Router(deployments, num_retries=1, disable_cooldowns=True)
+            self._router = self._litellm.Router(
+                deployments,
+                num_retries=1,
+                retry_policy={"TimeoutErrorRetries": 0},
+                timeout=timeout,
+                stream_timeout=timeout,
+                max_fallbacks=len(routes),
+                disable_cooldowns=True,
+            )
             for route in routes:
                 litellm.get_llm_provider(route.model)
         except self._litellm.BadRequestError as error:
@@ -146,76 +153,75 @@ class Models:
         return {} if is_local else known.get(model.partition("/")[2]) or known.get(model) or {}
 
     async def ask(self, messages: list[ChatMessage], usage: Usage, shape: type[Shape]) -> Shape:
-        pieces = self.stream(messages, usage, response_format=as_format(shape))
-        return read_shape("".join([piece async for piece in pieces if isinstance(piece, str)]), shape)
+        text, _ = await self.reply(messages, usage, response_format=as_format(shape))
+        return read_shape(text, shape)
 
     async def odds_of_yes(self, messages: list[ChatMessage], usage: Usage) -> float:
-        pieces = self.stream(messages, usage, wants_odds=True)
-        if (
-            odds := log_odds_of_yes("".join([piece async for piece in pieces if isinstance(piece, str)]))
-        ) is None:
+        text, _ = await self.reply(messages, usage, wants_odds=True)
+        if (odds := log_odds_of_yes(text)) is None:
             raise ModelUnavailable("The model's reply was neither yes nor no.")
         return odds
 
-    async def stream(
+    async def reply(
         self, messages: list[ChatMessage], usage: Usage, *, cache_key: str | None = None, **options: Any
-    ) -> AsyncGenerator[str | Call]:
-        """Text as it arrives, then any tool calls. The next route is tried only if nothing has arrived."""
-        for route in self.routes:
-            request = route.request(messages, cache_key, options)
-            began = False
-            try:
-                async with aclosing(self._stream_route(request, usage)) as pieces:
-                    async for piece in pieces:
-                        began = True
-                        yield piece
-                return
-            except Exception as error:  # providers fail in more ways than LiteLLM maps
-                if (
-                    route is self.routes[0]
-                    and "tools" in request
-                    and any(words in str(error) for words in NO_TOOLS)
-                ):
-                    log.warning("%s cannot call tools, so the strategy is guided.", route.model)
-                    self.refuses_tools = True
-                    raise ToolsRefused from error
-                # Their messages can repeat the prompt, so only the kind is kept.
-                cause = f"{route.model} failed: {type(error).__name__}"
-                log.warning(cause)
-                if began:
-                    break
-        raise ModelUnavailable(cause)
-
-    async def _stream_route(self, request: dict[str, Any], usage: Usage) -> AsyncGenerator[str | Call]:
-        await one_at_a_time()
-        deadline = asyncio.get_running_loop().time() + self._timeout
-        async with asyncio.timeout_at(deadline):
-            chunks = await self._router.acompletion(
-                **request, stream=True, stream_options={"include_usage": True}
-            )
-        usage.model_calls += 1
-        calls, answer, written, counted, ending = CallAssembler(), WithoutThoughts(), "", None, None
+    ) -> tuple[str, list[Call]]:
+        """The Router retries, and tries the next route, until something has arrived."""
+        requests = [
+            route.request(messages, cache_key, options) | {"model": str(place)}
+            for place, route in enumerate(self.routes)
+        ]
+        unset = dict.fromkeys(
+            name for request in requests for name in request
+        )  # or one route's would reach the next
+        notes: dict[str, Any] = {}  # the Router lists its failed attempts here
         try:
-            while True:
-                async with asyncio.timeout_at(deadline):
-                    chunk = await anext(chunks, None)
-                if chunk is None:
-                    break
+            await one_at_a_time()
+            async with asyncio.timeout(self._timeout * len(requests)):
+                chunks = await self._router.acompletion(
+                    **requests[0],
+                    fallbacks=[unset | request for request in requests[1:]],
+                    metadata=notes,
+                    stream=True,
+                    stream_options={"include_usage": True},
+                )
+                reply = await self._read(chunks, requests[0], usage, wants_odds="wants_odds" in options)
+        except Exception as error:  # providers fail in more ways than LiteLLM maps
+            if self._learns_of_no_tools(notes, error):
+                raise ToolsRefused from error
+            # Their messages can repeat the prompt, so only the kind is kept.
+            log.warning(cause := f"{self.routes[0].model} failed: {type(error).__name__}")
+            raise ModelUnavailable(cause) from None
+        if notes.get("previous_models") and not self._learns_of_no_tools(notes):
+            log.warning("%s failed, and a retry or a fallback answered.", self.routes[0].model)
+        return reply
+
+    def _learns_of_no_tools(self, notes: dict[str, Any], error: Exception | None = None) -> bool:
+        first = str(next(iter(notes.get("previous_models", ())), error))
+        if not self.refuses_tools and any(words in first for words in NO_TOOLS):
+            log.warning("%s cannot call tools, so the strategy is guided.", self.routes[0].model)
+            self.refuses_tools = True
+        return any(words in first for words in NO_TOOLS)
+
+    async def _read(
+        self, chunks: Any, request: dict[str, Any], usage: Usage, *, wants_odds: bool
+    ) -> tuple[str, list[Call]]:
+        usage.model_calls += 1
+        calls, written, counted, ending = CallAssembler(), "", None, None
+        try:
+            async for chunk in chunks:
                 await one_at_a_time()
                 counted = getattr(chunk, "usage", None) or counted
                 for choice in chunk.choices:
                     calls.add(choice.delta.tool_calls or [])
                     written += choice.delta.content or ""
                     ending = choice.finish_reason or ending
-                    if text := answer.take(choice.delta.content or ""):
-                        yield UNSTORABLE.sub("", text)
         finally:
-            self._count(request["model"], counted or self._estimate(request, written), usage)
+            model = chunks._hidden_params.get("litellm_model_name") or self.routes[0].model
+            self._count(model, counted or self._estimate(request, written), usage)
             await chunks.aclose()  # stops the generation upstream
-        if ending in ("length", "content_filter") and request.get("max_tokens") != 1:
+        if ending in ("length", "content_filter") and not (wants_odds and ending == "length"):
             raise CutShort
-        for call in calls.finished():
-            yield call
+        return without_thoughts(UNSTORABLE.sub("", written)), calls.finished()
 
     def _estimate(self, request: dict[str, Any], written: str) -> Any:
         """A provider counts at the end of a reply, but charges for one that we cut short too."""
@@ -240,7 +246,7 @@ def as_format(shape: type[BaseModel]) -> dict[str, Any]:
     """A `response_format` that holds a model to this shape."""
     return {
         "type": "json_schema",
-        "json_schema": {"name": shape.__name__, "schema": shape.model_json_schema()},
+        "json_schema": {"name": shape.__name__, "schema": shape.model_json_schema(), "strict": False},
     }
 
 

@@ -7,7 +7,6 @@ import hashlib
 import json
 from asyncio import to_thread
 from collections.abc import Iterable, Sequence
-from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,13 +38,7 @@ class Prompter:
         cache_key = hashlib.sha256(context.turn.customer_id.encode()).hexdigest()[:32]
         options |= {"tools": self.tools} if self.tools else {}
         with context.trace.timing("model"):
-            async with aclosing(
-                self.models.stream(messages, context.usage, cache_key=cache_key, **options)
-            ) as stream:
-                pieces = [piece async for piece in stream]
-        return "".join(each for each in pieces if isinstance(each, str)), [
-            each for each in pieces if isinstance(each, Call)
-        ]
+            return await self.models.reply(messages, context.usage, cache_key=cache_key, **options)
 
     def _room(self) -> int:
         return (

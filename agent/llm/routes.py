@@ -20,14 +20,19 @@ class Route:
         return self.model.startswith("ollama_chat/")
 
     @property
+    def is_openai(self) -> bool:
+        return self.model.startswith(("openai/", "azure/"))
+
+    @property
     def always_thinks(self) -> bool:
         return self.is_ollama and "gpt-oss" in self.model
 
     def fixed_options(self, context_tokens: int, threads: int | None) -> dict[str, Any]:
         options: dict[str, Any] = {"model": self.model, "api_base": self.api_base, "api_key": self.api_key}
-        if self.model.startswith(("openai/", "azure/")):
+        if self.is_openai:
             # LiteLLM sends some models to /v1/responses, where OpenAI keeps the conversation by default.
-            return options | {"store": False}
+            # It also refuses tool_choice for a model that is newer than its catalogue.
+            return options | {"store": False, "allowed_openai_params": ["tool_choice"]}
         if not self.is_ollama:
             return options
         return options | {
@@ -44,7 +49,13 @@ class Route:
     def request(
         self, messages: Sequence[ChatMessage], cache_key: str | None, options: dict[str, Any]
     ) -> dict[str, Any]:
-        request: dict[str, Any] = {"model": self.model, "messages": _alternating(messages), **options}
+        request: dict[str, Any] = {"messages": _alternating(messages), **options}
+        if (
+            "tools" in request and self.is_openai
+        ):  # its Responses API takes a tool for strict, and so every field for required
+            request["tools"] = [
+                tool | {"function": tool["function"] | {"strict": False}} for tool in request["tools"]
+            ]
         if request.pop("wants_odds", False) and self.is_ollama and not self.always_thinks:
             return request | {
                 "max_tokens": 1,

@@ -8,32 +8,18 @@ from typing import Any
 from agent.evidence import Call
 
 PLAIN_WORD_ODDS = 6.0  # a bare yes or no counts as a firm one
-_OPENINGS = ("<think>", "<thinking>")
-_THOUGHT = re.compile(r"\s*<think(?:ing)?>.*?</think(?:ing)?>", re.DOTALL)
+_UP_TO_THE_ANSWER = re.compile(r"(?s).*(?<!`)</think(?:ing)?>\s*|\s*<think(?:ing)?>.*|\s*")
 
 
-class WithoutThoughts:
-    """A server with no reasoning parser sends the model's thinking first, between tags."""
-
-    def __init__(self) -> None:
-        self._held = ""
-        self._is_answering = False
-
-    def take(self, piece: str) -> str:
-        if self._is_answering:
-            return piece
-        self._held += piece
-        if ">" in piece and (thought := _THOUGHT.match(self._held)):
-            self._held = self._held[thought.end() :]
-        start = self._held.lstrip()
-        self._is_answering = not any(tag.startswith(start[: len(tag)]) for tag in _OPENINGS)
-        return start if self._is_answering else ""
+def without_thoughts(reply: str) -> str:
+    """A server with no reasoning parser sends the thinking first. Its opening tag may have been in the prompt."""
+    return _UP_TO_THE_ANSWER.sub("", reply, count=1)
 
 
 @cache
 def keep_what_litellm_drops() -> None:
     """From Ollama's replies it deletes the thinking's tags but not the thinking, so it is shown another spelling.
-    It also drops a token's odds, so those take the token's place, as JSON.
+    It also drops a token's odds, so those take the token's place, as JSON. It has a setting for neither.
     """
     from litellm.llms.ollama.chat.transformation import OllamaChatCompletionResponseIterator
 

@@ -45,7 +45,10 @@ class Filler:
         return await self._ask(context, task, {name: _or_null(schema) for name, schema in properties.items()})
 
     async def _ask(self, context: Context, task: str, properties: dict[str, Schema]) -> Values:
-        shape = {"type": "json_schema", "json_schema": {"name": "Values", "schema": _object(properties)}}
+        shape = {
+            "type": "json_schema",
+            "json_schema": {"name": "Values", "schema": _object(properties), "strict": False},
+        }
         reply, _ = await self.prompter.reply(context, [], [user(task)], response_format=shape)
         return read_shape(reply, RootModel[dict[str, Any]]).root
 

@@ -1,6 +1,6 @@
 """Several files as one document: those in a ZIP, or a message's attachments."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -21,13 +21,15 @@ def is_document(name: str) -> bool:
     return not is_hidden and path.suffix.lower() in (*FORMATS, *OTHER_DOCUMENTS)
 
 
-def read_files(files: Iterable[tuple[str, bytes]]) -> Parsed:
+def read_files(
+    files: Iterable[tuple[str, bytes]], prepare: Callable[[str, bytes], bytes] = lambda _, content: content
+) -> Parsed:
     """Each keeps its own title. One that cannot be read is named, and costs only itself."""
     parts: list[Part] = []
     warnings, characters = [], 0
     for name, content in files:
         try:
-            parsed = _parse_within(name, content)
+            parsed = _parse_within(name, prepare(name, content))
         except Unreadable as error:
             warnings.append(f"{name}: {error}")
             continue

@@ -5,6 +5,7 @@ from collections import Counter
 from html import escape
 
 from kb_ingest.parsers.indented_code import with_code_fenced
+from kb_ingest.parsers.templates import CODE, GAP, Template
 from stores.notes import limits
 from stores.text import terms
 
@@ -33,8 +34,7 @@ _ATTRIBUTE = rf"""([\w:.-]++)(?:\s*=\s*("[^"]*+"|'[^']*+'|{_BRACES}|[^\s"'<>{{}}
 _SYNTAX = re.compile(
     rf"""
       (?P<unwrapped>^```mdx-code-block\n(?P<inside>(?:.*\n)*?)```$)
-    | (?P<code>^(?:[ \t>]|[-*+][ ]|\d+[.)][ ])*+(?P<fence>`{{3,}}+(?!.*`)|~{{3,}}+)[\s\S]*?(?:\n[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)
-        | (?P<ticks>`++)(?:[^`\n]|\n(?!\s*\n)|(?!(?P=ticks)(?!`))`++){{1,2000}}?(?P=ticks)(?!`) | \\[^\w\s])
+    | (?P<code>{CODE})
     | (?P<unseen><!--[\s\S]*?(?:-->|\Z) | \{{/\*[\s\S]*?(?:\*/\s*\}}|\Z)
         | \{{%-?\s*comment\b[\s\S]*?(?:endcomment\s*-?%\}}|\Z) | \{{::comment\}}[\s\S]*?(?:\{{:/\w*\}}|\Z)
         | \{{\{{[<%]\s*comment\s*[>%]\}}\}}[\s\S]*?(?:/comment\s*[>%]\}}\}}|\Z) | \{{\#\s[\s\S]{{0,5000}}?\#\}}
@@ -53,8 +53,8 @@ _SYNTAX = re.compile(
     | (?P<pre><(?P<holder>pre|CodeBlock)\b[^<>]*>\s*(?:<code[^<>]*>)?(?:\{{`)?(?P<held>[\s\S]{{0,50000}}?)(?:`\}})?(?:</code>)?\s*</(?P=holder)>)
     | (?P<box>^(?P<indent>[ \t]*+)(?::{{3,}}|/{{3,}}[ ]|!!![ ]|\?\?\?\+?[ ]|===[+!]?(?=[ ]"))[ ]*(?P<kind>[\w-]*)(?P<title>.*))
     | (?P<alert>(?<=>[ ])\[!(?P<level>[A-Za-z]+)\])
-    | (?P<shortcode>\{{\{{[<%]\s*(?P<call>[^{{}}]{{1,2000}}?)\s*/?[>%]\}}\}} | \{{%-?\s*(?P<statement>[^{{}}]{{1,2000}}?)\s*-?%\}})
-    | (?P<variable>\{{\{{-?\s*(?P<value>(?:site|page)\.[\w.]+|"[^"\n]*"|'[^'\n]*')\s*(?:\|[^{{}}\n]*)?-?\}}\}})
+    | (?P<shortcode>\{{\{{[<%]\s*(?P<call>[^{{}}]{{1,2000}}?)\s*/?[>%]\}}\}} | \{{%-?\s*(?P<statement>(?:[^{{}}]|{_BRACES}){{1,2000}}?)\s*[-/]?%\}})
+    | (?P<snippet>^[ \t]*-+8<-+.* | \{{![^\n!]{{1,300}}!\}})
     | (?P<string>\{{(?P<quote>["'`])(?P<said>(?:(?!(?P=quote)).){{0,500}})(?P=quote)\}})
     | (?P<tag><(?P<slash>/?)(?P<name>[A-Za-z][\w.-]*+)(?P<attributes>(?:\s++(?:{_ATTRIBUTE}|{_BRACES}))*+)\s*(?P<empty>/?)[ ]?> | </?>)
     """,
@@ -66,9 +66,10 @@ class Dialects:
     def __init__(self, page: str, settings: dict[str, str]) -> None:
         self._settings = settings
         self._closed = set(re.findall(r"</([\w.-]+)\s*>", page))
-        self._paired = set(re.findall(r"\{(?:\{[<%]\s*/|%-?\s*end)([\w-]+)", page))
-        self.left_out: set[str] = set()  # what only the site's own code can draw
-        fenced = "\n".join(with_code_fenced(page))
+        self._paired = set(re.findall(r"\{(?:\{[<%]\s*/|%-?\s*(?:end-?|/))([\w-]+)", page))
+        template = Template("\n".join(with_code_fenced(page)), settings)
+        fenced, self.placeholders = template.text, template.kept
+        self.left_out = template.left_out  # what only the site's own code can draw
         self._footnotes = _footnotes(fenced) if "[^" in fenced else {}
         self.plain = self._rewrite(fenced)
 
@@ -101,8 +102,8 @@ class Dialects:
                 return f"**{found['level'].capitalize()}**"
             case "shortcode":
                 return self._shortcode(found["call"] or found["statement"])
-            case "variable":
-                return self._variable(found["value"])
+            case "snippet":
+                self.left_out.add(found[0].strip())
             case "string":
                 return escape(found["said"])
             case "tag" if found["name"]:
@@ -122,23 +123,23 @@ class Dialects:
         if name in ("link", "post_url", "ref", "relref"):
             return ("/" if name == "link" else "") + arguments.strip("\"'")
         if name == "param":
-            return self._variable("page." + arguments.strip("\"'"))
+            return self._setting(arguments.strip("\"'"))
+        if name.startswith(("include", "partial", "readfile")):
+            self.left_out.add(" ".join([name, *arguments.split()[:1]]))
+            return ""
         if label := re.search(r'\b(?:title|name|label|header|summary|caption|content)="([^"]+)"', arguments):
             return f"**{label[1]}**\n" if name in self._paired else label[1]
         if name in self._paired:
             quoted = re.fullmatch(r'"([^"]+)"', arguments)
             return f"**{quoted[1]}**\n" if quoted and name != "tabs" else ""
-        if not name.startswith(("/", "end", "els", "assign")):
+        if not name.startswith(("/", "end")):
             self.left_out |= {name} - DRAWN_WITHOUT_TEXT
         return ""
 
-    def _variable(self, value: str) -> str:
-        if value[0] in "\"'":
-            return value[1:-1]
-        if value.startswith("page.") and value[5:].lower() in self._settings:
-            return self._settings[value[5:].lower()]
-        self.left_out |= {value} - {"site.baseurl", "site.url"}
-        return ""
+    def _setting(self, name: str) -> str:
+        if name.lower() not in self._settings:
+            self.left_out.add(name)
+        return self._settings.get(name.lower(), GAP)
 
     def _tag(self, found: re.Match[str]) -> str:
         """One line of plain HTML for a tag that may be JSX."""

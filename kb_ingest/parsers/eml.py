@@ -5,11 +5,15 @@ from typing import Any
 
 from kb_ingest.parsers.mail import read_mail
 from kb_ingest.parsers.parsed import Parsed
-from kb_ingest.parsers.text import decode
+from kb_ingest.parsers.text import decode, header_text
+
+_POLICY = policy.default.clone(
+    header_factory=lambda name, value: policy.default.header_factory(name, header_text(value))
+)
 
 
 def parse(content: bytes) -> Parsed:
-    message: Any = message_from_bytes(content.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+    message: Any = message_from_bytes(content.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_POLICY)
     body = message.get_body(("html", "plain"))
     raw = body.get_payload(decode=True) if body is not None else b""
     return read_mail(

@@ -31,10 +31,10 @@ def parse(content: bytes) -> Parsed:
         for item in items.values()
         if item.get("media-type") == "text/css"
     ]
-    styles = {name: decode(book.read(name), "utf-8") for name in set(sheets).intersection(book.namelist())}
+    styles = {name: decode(book.read(name)) for name in set(sheets).intersection(book.namelist())}
     parts = []
     for chapter in chapters:
-        html = _SELF_CLOSED.sub(r"<\1\2></\1>", decode(book.read(chapter), "utf-8"))
+        html = _SELF_CLOSED.sub(r"<\1\2></\1>", decode(book.read(chapter)))
         linked = "".join(css for name, css in styles.items() if escape(name.rpartition("/")[2]) in html)
         parts.append(Part(markdown_of(f"<style>{linked}</style>{html}")))
     return Parsed(parts, contents.findtext(".//{*}title"))

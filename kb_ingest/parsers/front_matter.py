@@ -5,6 +5,7 @@ import tomllib
 
 import yaml
 
+DRAFT = "Empty: its front matter marks it as a draft, which the site does not publish."
 _YAML = re.compile(r"\A---[ \t]*\n((?:#.*\n|\n)*+[\w-]+:.*\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*\n|\A---\n---\n")
 _TOML = re.compile(r"\A\+\+\+[ \t]*\n((?:.*\n)*?)\+\+\+[ \t]*\n")
 _TITLE_ALONE = re.compile(r"\A(title:.*)\n", re.IGNORECASE)

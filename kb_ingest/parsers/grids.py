@@ -9,9 +9,17 @@ from kb_ingest.parsers.pairs import pair_columns, pair_to_markdown
 from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
 from kb_ingest.parsers.tables import markdown_table
 from stores.errors import Unreadable
+from stores.text import terms
 
 MAX_SIDE_BY_SIDE = 20
 _FIGURE = re.compile(r"(?:[^\w]{0,3}|[A-Za-z]{1,3}[$. ] ?)\d")
+_COLUMN_NAMES = frozenset(
+    terms("""plan tier product item model name type category feature service option method size colour color country region
+    zone destination city location store carrier courier price cost fee rate amount charge discount currency day hour
+    time date delivery shipping duration period weight quantity seat user limit storage code description note detail
+    meaning status contact phone email department team support warranty version language question answer land preis
+    produkt kosten tarif pays prix produit precio producto""")
+)
 
 Rows = list[list[str]]
 
@@ -25,21 +33,23 @@ def rows_to_markdown(rows: Iterable[Sequence[str]], bold_rows: Container[int] = 
 
 
 def _one_above_another(rows: Rows, bold_rows: Container[int]) -> Iterator[Rows]:
-    """An empty row parts two tables only if a new header follows, since people also space out one table."""
+    """Two tables part only where a new header stands, since people also space out one table."""
     table: Rows = []
     used: set[int] = set()
     figures: set[int] = set()
     has_bold_header = False
-    for is_filled, run in groupby(enumerate(rows), lambda numbered: any(numbered[1])):
-        if not is_filled:
-            continue
+    for run in _runs(rows, bold_rows):
         numbers, block = zip(*run, strict=True)
         start = next((place for place, row in enumerate(block[:-1]) if len(_filled(row)) > 1), None)
         if start is not None and len(used) > 1 and len(table) > 1:
             header, below = block[start], block[start + 1]
             is_bold = numbers[start] in bold_rows and numbers[start + 1] not in bold_rows
             names_figures = (figures | _figures(below)) & _filled(header)
-            is_new = not _filled(header) <= used or (names_figures and _filled(below) <= _filled(header))
+            is_new = (
+                _names_columns(header)
+                or not _filled(header) <= used
+                or (names_figures and _filled(below) <= _filled(header))
+            )
             is_question = pair_columns(table[0]) and not pair_columns(header)
             may_be_plain = not (_figures(header) or is_question or has_bold_header)
             if is_bold or (is_new and may_be_plain):
@@ -51,6 +61,31 @@ def _one_above_another(rows: Rows, bold_rows: Container[int]) -> Iterator[Rows]:
         used = used.union(*map(_filled, block))
         figures = _figures(block[-1])
     yield table
+
+
+def _runs(rows: Rows, bold_rows: Container[int]) -> Iterator[list[tuple[int, list[str]]]]:
+    """The filled rows with their numbers. They are cut at an empty row, and above what may be a header and its title."""
+    for is_filled, group in groupby(enumerate(rows), lambda numbered: any(numbered[1])):
+        run, start = list(group) if is_filled else [], 0
+        for place, (number, row) in enumerate(run[:-1]):
+            top = place - (len(_filled(run[place - 1][1])) == 1)
+            if top > start + 1 and len(_filled(row)) > 1 and not _figures(row):
+                stands_out = number in bold_rows and not (
+                    run[top - 1][0] in bold_rows or number + 1 in bold_rows
+                )
+                if stands_out or _names_columns(row):
+                    yield run[start:top]
+                    start = top
+        if run:
+            yield run[start:]
+
+
+def _names_columns(row: list[str]) -> bool:
+    """With nothing else to go by. A row of other words may be values, as in "Enterprise, Negotiated"."""
+    return (
+        sum(not _COLUMN_NAMES.isdisjoint(terms(cell)) and len(cell.split()) <= 3 for cell in row)
+        > len(_filled(row)) / 2
+    )
 
 
 def _side_by_side(rows: Rows) -> Iterator[Rows]:

@@ -6,9 +6,11 @@ from bs4 import BeautifulSoup, Tag
 from bs4.dammit import EncodingDetector
 
 from kb_ingest.limits import SHELL
+from kb_ingest.parsers.front_matter import DRAFT, is_draft, split_front_matter
 from kb_ingest.parsers.html_to_markdown import visible_to_markdown
 from kb_ingest.parsers.html_visible import keep_visible
 from kb_ingest.parsers.parsed import Parsed, Part, warning
+from kb_ingest.parsers.templates import LEFT_OUT, Template
 from kb_ingest.parsers.text import decode
 from stores.errors import Unreadable
 
@@ -16,6 +18,7 @@ NEVER_CONTENT = "nav, [role=navigation], [role=search], [role=dialog], [role=men
 AROUND_CONTENT = "header, footer, aside, [role=banner], [role=contentinfo], [role=complementary]"
 CONFLUENCE_CONTENT = "#main-content.wiki-content"
 SHELL_WORDS = 30
+_TAG = re.compile(r"\{%[^%]{1,2000}%\}")
 _WAITING = re.compile(r"\bloading\b(?! [a-z]+ [a-z])|javascript|please wait", re.IGNORECASE)
 _FURNITURE = re.compile(
     r"(?:^|[-_])(?:(?:cookies?|consent|gdpr)[-_]?(?:bar|banner|notice|consent|popup)|nav|navbar|menu|breadcrumbs?"
@@ -25,9 +28,14 @@ _FURNITURE = re.compile(
 
 
 def parse(content: bytes) -> Parsed:
-    page = BeautifulSoup(
-        decode(content, EncodingDetector.find_declared_encoding(content, is_html=True)), "lxml"
+    settings, source = split_front_matter(
+        decode(content, EncodingDetector.find_declared_encoding(content, is_html=True))
     )
+    if is_draft(settings):
+        raise Unreadable(DRAFT)
+    # Front matter shows that it is a site's source, and not the page that the site builds of it.
+    template = Template(source, settings) if settings else None
+    page = BeautifulSoup(_TAG.sub("", template.text) if template else source, "lxml")
     named = page.title.get_text() if page.title else ""
     has_script = page.script is not None
     mounts = page.select("#root, #app, #__next, #__nuxt, app-root")
@@ -46,9 +54,9 @@ def parse(content: bytes) -> Parsed:
     is_unfilled = not text or _WAITING.search(text) or any(not mount.get_text().strip() for mount in mounts)
     if has_script and is_unfilled and len(text.split()) <= SHELL_WORDS:
         raise Unreadable(SHELL)
-    return Parsed(
-        [Part(text)], " ".join(title.split()) or None, warning("Embedded pages are not read", frames)
-    )
+    left_out = [*template.left_out, *re.findall(r"\{%-?\s*(include \S+)", template.text)] if template else []
+    warnings = warning("Embedded pages are not read", frames) + warning(LEFT_OUT, sorted(left_out))
+    return Parsed([Part(text)], " ".join(title.split()) or settings.get("title"), warnings)
 
 
 def _content(page: BeautifulSoup) -> Tag:

@@ -19,7 +19,7 @@ def panels(body: Tag) -> Iterator[tuple[Tag, Tag]]:
     tags = body.find_all(True)
     by_id = {str(tag["id"]): tag for tag in tags if tag.has_attr("id")}
     found: set[int] = set()
-    for label, panel in [*_named(tags, by_id), *_adjacent(tags)]:
+    for label, panel in [*_named(tags, by_id), *_in_order(tags), *_adjacent(tags)]:
         is_taken = id(panel) in found or id(label) in found or any(each is panel for each in label.parents)
         if not is_taken and label is not panel and not _NOT_A_PANEL.search(f"{panel.name} {_names(panel)}"):
             found |= {id(panel), id(label)}
@@ -35,6 +35,29 @@ def _named(tags: list[Tag], by_id: dict[str, Tag]) -> Iterator[tuple[Tag, Tag]]:
             yield tag, panel
         if tag.get("role") == "tabpanel" and (label := by_id.get(str(tag.get("aria-labelledby")))):
             yield label, tag
+
+
+def _in_order(tags: list[Tag]) -> Iterator[tuple[Tag, Tag]]:
+    """Docusaurus and Material for MkDocs pair a row of labels with its panels by their order alone."""
+    for row in tags:
+        if row.get("role") == "tablist" or "tabbed-labels" in _names(row).split():
+            labels, holder = row.select("[role=tab]") or row.find_all("label"), row
+            while holder.parent and not _next_tag(holder) and _holds_only(holder.parent, holder):
+                holder = holder.parent
+            beside = holder.find_next_siblings(limit=len(labels) + 1)
+            own = [each for each in beside if _is_a_panel(each)] or [
+                each for box in beside[:1] for each in box.find_all(_is_a_panel, recursive=False)
+            ]
+            if len(own) == len(labels):
+                yield from zip(labels, own, strict=True)
+            elif len(own) == 1:  # the others are drawn only when they are chosen
+                yield from ((label, own[0]) for label in labels if label.get("aria-selected") == "true")
+        elif row.name == "label" and (panel := _next_tag(row)) and "tabbed-content" in _names(panel).split():
+            yield row, panel
+
+
+def _is_a_panel(tag: Tag) -> bool:
+    return tag.get("role") == "tabpanel" or "tabbed-block" in _names(tag).split()
 
 
 def _adjacent(tags: list[Tag]) -> Iterator[tuple[Tag, Tag]]:

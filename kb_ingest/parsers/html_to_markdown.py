@@ -127,7 +127,6 @@ def _one_line(markdown: str) -> str:
     """A cell's lines and list items, still told apart."""
     text = ""
     for line in filter(None, map(str.strip, re.sub(r"(?m)^```.*", "", markdown).splitlines())):
-        is_item = re.match(r"- |\d+\. ", line)
-        gap = "" if not text else " " if is_item or text[-1] in ".,:;!?" else "; "
+        gap = "" if not text else " " if text[-1] in ".,:;!?" else "; "
         text += gap + (re.sub("^- ", "• ", line) if "\n" in markdown else line)
     return text

@@ -23,6 +23,7 @@ MARKS = {
     ),
     "✗": re.compile(
         r"(?:^|[-_ (:/])(?:cross|cross[-_]?mark|xmark|times)(?:[-_](?:circle|icon))?(?:$|[ ):.])"
+        r"|\(error\)|emoticons/error\.|(?:^| ):x:"  # Confluence's names for it
     ),
 }
 
@@ -58,8 +59,13 @@ def _mark(icon: Tag) -> str:
         return said
     cell = icon.find_parent(["td", "th"])
     is_alone = cell is not None and next(cell.stripped_strings, "") in ("", icon.get_text().strip())
-    names = [*icon.get_attribute_list("class"), icon.get("data-icon"), said if " " not in said else ""]
-    if is_alone:
+    names = [
+        *icon.get_attribute_list("class"),
+        icon.get("data-icon"),
+        icon.get("data-emoji-shortname"),
+        said if " " not in said else "",
+    ]
+    if is_alone or "emoticon" in names:
         names += [
             str(icon.get("src", ""))[-40:],
             icon.use and (icon.use.get("href") or icon.use.get("xlink:href")),

@@ -11,10 +11,11 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from kb_ingest.parsers.dialects import Dialects
-from kb_ingest.parsers.front_matter import is_draft, split_front_matter
+from kb_ingest.parsers.front_matter import DRAFT, is_draft, split_front_matter
 from kb_ingest.parsers.html_to_markdown import markdown_of
 from kb_ingest.parsers.parsed import Parsed, Part, warning
 from kb_ingest.parsers.tables import line_of, render_table, table_rule
+from kb_ingest.parsers.templates import LEFT_OUT
 from kb_ingest.parsers.text import decode
 from stores.errors import Unreadable
 
@@ -24,10 +25,14 @@ _BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(block_names)}|pre|video)[ >]", re.IGN
 def parse(content: bytes) -> Parsed:
     settings, page = split_front_matter(decode(content).replace("\0", ""))
     if is_draft(settings):
-        raise Unreadable("Empty: its front matter marks it as a draft, which the site does not publish.")
+        raise Unreadable(DRAFT)
     dialects = Dialects(page, settings)
     markdown = markdown_of(f"<body>{_renderer.render(dialects.plain)}")
-    warnings = warning("Left out, since only the site can draw them", sorted(dialects.left_out))
+    warnings = warning(LEFT_OUT, sorted(dialects.left_out))
+    warnings += warning(
+        "Kept as written, since they may be placeholders that the page explains",
+        sorted(dialects.placeholders),
+    )
     return Parsed([Part(markdown)], settings.get("title"), warnings)
 
 

@@ -27,8 +27,8 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A file that is there and is not published, so any earlier version goes."""
+class Unpublished:
+    """A draft or a partial. Any document that it once was goes."""
 
     name: str
 

@@ -6,14 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from kb_ingest.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
-from kb_ingest.links import MARKDOWN, published_address
-from kb_ingest.parsers import FORMATS, OTHER_DOCUMENTS, UNSUPPORTED
+from kb_ingest.links import published_address
+from kb_ingest.parsers import FORMATS, UNSUPPORTED
+from kb_ingest.parsers.bundle import is_document
 from kb_ingest.parsers.front_matter import is_draft, split_front_matter
+from kb_ingest.parsers.partials import MARKDOWN, Site
 from kb_ingest.parsers.text import decode
-from kb_ingest.sources.entry import Draft, Entry, Failure, SourceError
+from kb_ingest.sources.entry import Entry, Failure, Note, SourceError, Unpublished
 from stores.errors import Unreadable
 
 FRONT_MATTER_BYTES = 20_000
+Found = Entry | Failure | Unpublished | Note
 
 
 def refusal(location: Path, roots: Sequence[Path]) -> str | None:
@@ -23,47 +26,60 @@ def refusal(location: Path, roots: Sequence[Path]) -> str | None:
     return f"{location} is not under a folder that FRONTDESK_SOURCE_ROOTS names. Add it there, or upload its files."
 
 
-def entries(location: str, link_base: str | None) -> Iterator[Entry | Failure | Draft]:
+def entries(location: str, link_base: str | None) -> Iterator[Found]:
     """Named after the whole path, so that two folders can each have an index.md."""
-    for entry in read_folder(Path(location), link_base):
-        yield replace(entry, name=f"{location.strip('/')}/{entry.name}")
+    for entry in read_path(Path(location), link_base):
+        yield entry if isinstance(entry, Note) else replace(entry, name=f"{location.strip('/')}/{entry.name}")
 
 
-def read_folder(folder: Path, link_base: str | None) -> Iterator[Entry | Failure | Draft]:
+def read_path(path: Path, link_base: str | None) -> Iterator[Found]:
+    """A folder, or one file."""
+    files = {path.name: path} if path.is_file() else _files_in(path)
+
+    def read(name: str) -> bytes:
+        if files[name].stat().st_size > MAX_DOCUMENT_BYTES:
+            raise Unreadable(TOO_LARGE)
+        return files[name].read_bytes()
+
+    site = Site(list(filter(Site.wants, files)), read)
+    for name in files if path.is_file() else filter(is_document, files):
+        try:
+            if files[name].suffix.lower() not in FORMATS:
+                raise Unreadable(UNSUPPORTED)
+            content = site.page(name, read(name))
+        except (Unreadable, OSError) as error:
+            yield Failure(
+                name, f"Cannot read it: {error.strerror}." if isinstance(error, OSError) else str(error)
+            )
+            continue
+        settings = _front_matter(name, content)
+        if is_draft(settings) or site.is_a_partial(name):
+            yield Unpublished(name)
+            continue
+        try:
+            link = link_base and published_address(link_base, name, settings)
+        except KeyError as lacking:
+            link = None
+            yield Note(f"{name} gets no link, since its front matter has no {lacking}.")
+        yield Entry(name, content, link)
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
     def refuse(error: OSError) -> None:
         raise SourceError(f"Cannot list {error.filename}: {error.strerror}.")
 
+    found = {}
     for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(parent, name) for name in sorted(files) if not name.startswith((".", "~$"))):
-            if (
-                path.suffix.lower() in (*FORMATS, *OTHER_DOCUMENTS)
-                and path.is_file()
-                and path.resolve().is_relative_to(folder.resolve())
-            ):
-                entry = read_file(path, path.relative_to(folder).as_posix(), link_base)
-                is_hidden = isinstance(entry, Entry) and is_draft(_front_matter(entry.name, entry.content))
-                yield Draft(entry.name) if is_hidden else entry
-
-
-def read_file(path: Path, name: str, link_base: str | None) -> Entry | Failure:
-    name = os.fsencode(name).decode(errors="replace")
-    if path.suffix.lower() not in FORMATS:
-        return Failure(name, UNSUPPORTED)
-    try:
-        if path.stat().st_size > MAX_DOCUMENT_BYTES:
-            return Failure(name, TOO_LARGE)
-        content = path.read_bytes()
-    except OSError as error:
-        return Failure(name, f"Cannot read it: {error.strerror}.")
-    return Entry(
-        name, content, published_address(link_base, name, _front_matter(name, content)) if link_base else None
-    )
+        folders[:] = sorted(name for name in folders if not name.startswith(".") or name == ".gitbook")
+        for path in (Path(parent, name) for name in sorted(files)):
+            if path.is_file() and path.resolve().is_relative_to(folder.resolve()):
+                found[os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")] = path
+    return found
 
 
 def _front_matter(name: str, content: bytes) -> dict[str, str]:
     try:
         is_markdown = name.lower().endswith(MARKDOWN)
-        return split_front_matter(decode(content[:FRONT_MATTER_BYTES], "utf-8"))[0] if is_markdown else {}
+        return split_front_matter(decode(content[:FRONT_MATTER_BYTES]))[0] if is_markdown else {}
     except Unreadable:  # the parser will say so
         return {}

@@ -98,12 +98,24 @@ class Operators:
                 raise Unauthorized("That name and password do not match an account.")
             return _issue(session, SESSION, operator.id)
 
-    def sign_in_as(self, email: str, subject: str) -> str:
-        """Signs in someone whom the OIDC provider has verified. The first sign-in binds the account to `subject`."""
+    def sign_in_as(self, subject: str, *, email: str | None, invitation: str | None) -> str:
+        """Signs in the account that is bound to the OIDC provider's `subject`.
+
+        The first time, it is the one that the invitation is for, or that has an address which the provider vouches for.
+        """
+        invited = invitation and self.invited(invitation)
         with self._database.no_customer() as session:
-            operator = _account(session, email)
+            bound = session.scalar(select(Operator).where(Operator.subject == subject, ~Operator.revoked))
+            name = invited or (bound.name if bound else email)
+            if not name:
+                raise Unauthorized(
+                    "The provider does not vouch for your address. Open your invitation link, and choose single sign-on there."
+                )
+            operator = _account(session, name)
             if operator not in session or operator.revoked or operator.subject not in (None, subject):
-                raise Unauthorized(f"{email} has no account here. Ask an admin to add it.")
+                raise Unauthorized(f"{name} has no account here. Ask an admin to add it.")
+            if bound and bound is not operator:
+                raise Conflict(f"You already sign in as {bound.name}.")
             operator.subject = subject
             session.execute(
                 delete(Credential).where(Credential.operator_id == operator.id, Credential.kind == INVITATION)

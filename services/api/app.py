@@ -35,6 +35,7 @@ from services.api.auth import backend_only
 from services.api.errors import handle_errors
 from services.api.guard import PROBES, RequestGuard
 from services.api.limits import Limits
+from services.api.prefix import UnderPrefix
 from services.channels import chatwoot
 from services.console.app import mount_console
 from services.demo import router as demo_router
@@ -98,4 +99,6 @@ def create_app(desk: Desk, *, with_api: bool, demo: bool) -> FastAPI:
         allow_headers=["Authorization"],
         max_age=3600,
     )
+    if settings.public_path:
+        app.add_middleware(UnderPrefix, prefix=settings.public_path)
     return app

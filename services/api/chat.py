@@ -16,7 +16,7 @@ from agent.conversations.transcript import Turn
 from agent.events import Event, Reply, Sources, Text
 from agent.handoff.reasons import Reason
 from services.access.tokens import Identity
-from services.api import open_webui
+from services.api import housekeeping
 from services.api.auth import AnyCaller, Caller
 from services.api.errors import explain
 from services.api.shapes import Said, Str
@@ -67,8 +67,9 @@ async def read_model(model: str, _: AnyCaller) -> dict[str, Any]:
 @router.post("/chat/completions")
 async def complete(body: ChatRequest, caller: AnyCaller, request: Request) -> Response:
     """Answer a customer's message, streamed or not."""
-    if open_webui.is_own_task(request, body.messages[-1].content):
-        return open_webui.empty_completion(MODEL, stream=bool(body.stream))
+    is_ours = body.metadata and (body.metadata.conversation_id or body.metadata.message_id)
+    if not is_ours and (reply_to_client := housekeeping.reply_to_a_task(request, body.messages)):
+        return housekeeping.completion(MODEL, reply_to_client, stream=bool(body.stream))
     customer, limits = _customer(body, caller, request), request.app.state.limits
     if caller.customer is None:
         limits.spend(caller.desk.settings.backend_rate, "backend", customer.name)
@@ -96,7 +97,7 @@ def _customer(body: ChatRequest, caller: Caller, request: Request) -> Identity:
         return caller.acting_for(body.user)
     if caller.customer:
         return caller.customer
-    if name := body.safety_identifier or open_webui.user(request):
+    if name := body.safety_identifier or request.headers.get("X-OpenWebUI-User-Id"):
         return caller.acting_for(name)
     raise InvalidInput("With the back-end key, `user` or `safety_identifier` must name the customer.")
 

@@ -32,6 +32,9 @@ class MessageView(FromRow):
     position: int
     role: str
     content: str
+    original: str | None = Field(
+        description="An e-mail's whole text, if `content` is only what is new in it."
+    )
     client_id: str | None
     outcome: str | None
     awaits: str | None

@@ -14,7 +14,14 @@ from services.access.tokens import Unauthorized
 from services.api.auth import TheDesk
 from services.api.shapes import Str
 from services.channels.chatwoot_api import PENDING
-from services.channels.relay import FORWARDED, WITH_A_FILE, WITHOUT_TEXT, end_as_forwarded, ticket_since
+from services.channels.relay import (
+    FORWARDED,
+    MAILED,
+    WITH_A_FILE,
+    WITHOUT_TEXT,
+    end_as_forwarded,
+    ticket_since,
+)
 from services.channels.signing import signature
 from services.validation import describe
 from services.wiring import Desk
@@ -49,6 +56,14 @@ class LastMessage(Thing):
     account_id: int = 0
 
 
+class Email(BaseModel):
+    auto_reply: bool | None = False
+
+
+class ContentAttributes(BaseModel):
+    email: Email | None = None
+
+
 class Webhook(Thing):
     """A message, or for the events named `conversation_*` a conversation."""
 
@@ -59,6 +74,7 @@ class Webhook(Thing):
     message_type: str | int = ""
     private: bool = False
     content: Str | None = None
+    content_attributes: ContentAttributes | None = None
     account: Thing = Thing()
     conversation: Thread = Thread()
     sender: Sender | None = None
@@ -67,6 +83,10 @@ class Webhook(Thing):
     def address(self) -> str:
         account = self.account.id or next((each.account_id for each in self.messages), 0)
         return f"accounts/{account}/conversations/{self.conversation.id or self.id}"
+
+    @property
+    def email(self) -> Email | None:
+        return self.content_attributes.email if self.content_attributes else None
 
     @property
     def shows_a_takeover(self) -> bool:
@@ -100,7 +120,9 @@ async def receive_from_chatwoot(
     if delivery.shows_a_takeover:
         await to_thread(_stand_back, desk, delivery.address)
     state = delivery.event, delivery.message_type, delivery.private, delivery.conversation.status
-    if state != ("message_created", "incoming", False, PENDING):
+    if state != ("message_created", "incoming", False, PENDING) or (
+        delivery.email and delivery.email.auto_reply
+    ):
         return {"status": "ignored"}
     await to_thread(_store, desk, delivery)
     return {"status": "accepted"}
@@ -124,7 +146,8 @@ def _store(desk: Desk, delivery: Webhook) -> None:
     desk.transcripts.receive(
         _customer_of(desk, delivery),
         text + note if text else WITHOUT_TEXT,
-        client_id=f"chatwoot-{delivery.account.id}-{delivery.id}",  # a redelivery finds this, and adds nothing
+        # A redelivery finds this, and adds nothing.
+        client_id=f"chatwoot-{delivery.account.id}-{delivery.id}{MAILED if delivery.email else ''}",
         channel=delivery.address,
     )
 

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     "--every", type=click.IntRange(1), metavar="MINUTES", help="Sync again this often. URLs: daily."
 )
 @click.option(
-    "--link-base", metavar="URL", help="Where the folder is published, so that citations lead there."
+    "--link-base",
+    metavar="URL",
+    help="Where the folder is published, so that citations lead there. It may hold front matter's fields, as in {id}.",
 )
 @json_option
 def ingest(location: str, zendesk: bool, every: int | None, link_base: str | None, as_json: bool) -> None:
@@ -65,8 +67,8 @@ def ingest(location: str, zendesk: bool, every: int | None, link_base: str | Non
 
 def _upload(remote: "Remote", path: Path, link_base: str | None, progress: "Progress") -> dict[str, Any]:
     from kb_ingest.links import check_link_base
-    from kb_ingest.sources.entry import Draft, Entry, new_report
-    from kb_ingest.sources.folder import read_file, read_folder
+    from kb_ingest.sources.entry import Entry, Note, Unpublished, new_report
+    from kb_ingest.sources.folder import read_path
     from services.cli.remote import Refused
 
     if not path.exists():
@@ -74,10 +76,12 @@ def _upload(remote: "Remote", path: Path, link_base: str | None, progress: "Prog
     if link_base:
         check_link_base(link_base)
     report = new_report()
-    entries = read_folder(path, link_base) if path.is_dir() else [read_file(path, path.name, link_base)]
     held = {each["name"] for each in remote.call("GET", "/v1/kb/documents")["documents"]}
-    for entry in progress.track(entries, description="Uploading"):
-        if isinstance(entry, Draft):
+    for entry in progress.track(read_path(path, link_base), description="Uploading"):
+        if isinstance(entry, Note):
+            report.setdefault("notes", []).append(entry.text)
+            continue
+        if isinstance(entry, Unpublished):
             if entry.name in held:
                 remote.call("DELETE", f"/v1/kb/documents/{quote(entry.name)}")
                 report["removed"].append(entry.name)

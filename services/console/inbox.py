@@ -41,6 +41,7 @@ def inbox(
         page=page,
         pages=ceil(found / PAGE),
         share=visit.desk.rollout.share(),
+        has_a_mailbox=bool(visit.desk.settings.imap_url),
         **opened,
     )
 

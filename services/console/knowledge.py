@@ -12,6 +12,7 @@ from agent.knowledge.search import SURE, are_near
 from agent.reports.unanswered import dismiss
 from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.parsers import FORMATS
+from kb_ingest.parsers.partials import Site
 from kb_ingest.preview import as_html
 from services.api.shapes import Str
 from services.console.access import Admin, AnyOperator, Typed
@@ -87,10 +88,11 @@ def upload(visit: Admin, files: list[UploadFile], replace: Annotated[bool, Form(
         raise Conflict(
             f"Nothing was uploaded: there is already {_some(replaced)}. Remove it first, or rename yours."
         )
-    refused = []
-    for name, file in zip(names, files, strict=True):
+    contents = {name: file.file.read(MAX_DOCUMENT_BYTES + 1) for name, file in zip(names, files, strict=True)}
+    site, refused = Site(list(filter(Site.wants, names)), contents.__getitem__), []
+    for name in (name for name in names if not site.is_a_partial(name)):
         try:
-            visit.desk.documents.upload(name, file.file.read(MAX_DOCUMENT_BYTES + 1))
+            visit.desk.documents.upload(name, site.page(name, contents[name]))
             visit.audit("replace document" if name in replaced else "upload document", name)
         except InvalidInput as error:
             refused.append(f"{name}: {error}")

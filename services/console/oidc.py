@@ -14,6 +14,8 @@ from stores.errors import NotFound, Unavailable
 
 router = APIRouter()
 
+ANY_TENANT = "{tenantid}"  # in the issuer of Entra's "common" and "organizations"
+
 
 def oidc_client(settings: Settings) -> Any:
     if not settings.oidc_issuer:
@@ -25,12 +27,12 @@ def oidc_client(settings: Settings) -> Any:
         client_id=settings.oidc_client_id,
         client_secret=settings.oidc_client_secret,
         server_metadata_url=f"{settings.oidc_issuer}/.well-known/openid-configuration",
-        client_kwargs={"scope": "openid email", "code_challenge_method": "S256"},
+        client_kwargs={"scope": "openid email profile", "code_challenge_method": "S256"},
     )
 
 
 @router.get("/oidc")
-async def oidc_sign_in(request: Request, desk: TheDesk) -> Response:
+async def oidc_sign_in(request: Request, desk: TheDesk, invitation: str = "") -> Response:
     """Both the way out to the provider, and the way back."""
     if not (provider := request.app.state.oidc):
         raise NotFound("Single sign-on is not set up.")
@@ -39,6 +41,7 @@ async def oidc_sign_in(request: Request, desk: TheDesk) -> Response:
 
     try:
         if "state" not in request.query_params:
+            request.session["invitation"] = invitation[:100]
             away: Response = await provider.authorize_redirect(
                 request, f"{own_address(request)}/console/oidc"
             )
@@ -48,16 +51,37 @@ async def oidc_sign_in(request: Request, desk: TheDesk) -> Response:
         raise Unauthorized(f"Single sign-on was refused ({type(error).__name__}).") from error
     except Exception as error:  # Authlib picks its HTTP client, and so that client's errors
         raise Unavailable(f"Single sign-on failed ({type(error).__name__}). Try again.") from error
-    if not person.get("email") or person.get("email_verified") in (False, "false"):
-        raise Unauthorized("The provider gave no verified e-mail address.")
-    return await to_thread(lambda: let_in(request, desk.operators.sign_in_as(person["email"], person["sub"])))
+    email, invitation = (
+        _vouched_address(person, provider.server_metadata["issuer"]),
+        request.session.get("invitation", ""),
+    )
+    return await to_thread(
+        lambda: let_in(request, desk.operators.sign_in_as(person["sub"], email=email, invitation=invitation))
+    )
 
 
 async def _person(provider: Any, request: Request) -> Any:
     """A provider may leave the address out of the ID token, and give it only at /userinfo."""
-    token = await provider.authorize_access_token(request)
+    issuer = (await provider.load_server_metadata())["issuer"]
+
+    def is_ours(claims: Any, given: str) -> bool:
+        return bool(given == issuer.replace(ANY_TENANT, str(claims.get("tid"))))
+
+    token = await provider.authorize_access_token(
+        request, claims_options={"iss": {"essential": True, "validate": is_ours}}
+    )
     person = token["userinfo"]
-    if "email" in person or "userinfo_endpoint" not in provider.server_metadata:
+    if "email" in person or "tid" in person or "userinfo_endpoint" not in provider.server_metadata:
         return person
     fuller = await provider.userinfo(token=token)
     return fuller if fuller.get("sub") == person["sub"] else person
+
+
+def _vouched_address(person: Any, issuer: str) -> str | None:
+    """authentik calls every address unverified. Entra never says, and a guest's or another tenant's can be anything."""
+    if person.get("email_verified") in (False, "false"):
+        return None
+    if "tid" not in person or person.get("xms_edov") in (True, "true", "1"):
+        return person.get("email") or None
+    is_a_member = ANY_TENANT not in issuer and person.get("idp", person["iss"]) == person["iss"]
+    return (person.get("email") or person.get("preferred_username") or None) if is_a_member else None

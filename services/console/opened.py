@@ -4,7 +4,6 @@ from heapq import merge
 from typing import Any
 
 from agent.conversations.summary import what_was_tried
-from agent.conversations.transcript import mail_address
 from agent.handoff.deliveries import failed_deliveries
 from agent.handoff.notes import notes_of
 from agent.handoff.ownership import is_answered_elsewhere
@@ -45,8 +44,7 @@ def opened_conversation(visit: Visit, conversation_id: str, trace: str) -> dict[
         "last_ticket": last_ticket,
         "is_elsewhere": is_answered_elsewhere(conversation),
         "may_hand_back": desk.rollout.includes(customer_id) and not desk.pause.reason(),
-        "may_set_address": desk.settings.smtp_url
-        and not (is_answered_elsewhere(conversation) or mail_address(conversation)),
+        "may_set_address": desk.settings.smtp_url and not is_answered_elsewhere(conversation),
         "draft": draft,
         "actions": desk.settling.newest(conversation.id),
         "undelivered": undelivered,

@@ -30,7 +30,9 @@ def sign_in(request: Request, desk: TheDesk, name: Typed, password: Typed) -> Re
 
 @router.get("/join/{secret}")
 def join_page(secret: str, request: Request, desk: TheDesk) -> Response:
-    return render(request, "join", name=desk.operators.invited(secret), shortest=SHORTEST_PASSWORD)
+    name = desk.operators.invited(secret)
+    by_oidc = secret if name and request.app.state.oidc else None
+    return render(request, "join", name=name, shortest=SHORTEST_PASSWORD, invitation=by_oidc)
 
 
 @router.post("/join/{secret}")

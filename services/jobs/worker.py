@@ -44,7 +44,7 @@ def worker_runner(desk: Desk) -> Runner:
     chores: Chores = {
         desk.learner.schedule: 1,
         desk.settling.sweep: 5,
-        mailbox.schedule: desk.settings.imap_poll_seconds,
+        mailbox.schedule: min(desk.settings.imap_poll_seconds, 1),
         desk.memories.prune_everyone: 3600,
         desk.archive.expire: 3600,
         desk.digests.make_all: 10,

@@ -27,7 +27,10 @@ WIDGET_PARTS = (
     "start.js",
 )
 
-templates = Jinja2Templates(HERE / "templates")
+templates = Jinja2Templates(
+    HERE / "templates",
+    context_processors=[lambda request: {"base": request.app.state.desk.settings.public_path}],
+)
 router = APIRouter(include_in_schema=False)
 
 

@@ -61,6 +61,7 @@ class Message(Personal, Row):
     usage: Mapped[dict[str, Any] | None] = mapped_column(info=STAFF_ONLY)
     model_failed: Mapped[bool] = mapped_column(default=False, server_default=false())
     # Of a customer's message:
+    original: Mapped[str | None]  # an e-mail's whole text, if `content` is only a part of it
     unanswered: Mapped[bool] = mapped_column(default=False, index=True)  # no article covers it
     left_to_people: Mapped[bool] = mapped_column(default=False, server_default=false())
     learned: Mapped[list[Any] | None]  # what was decided about its facts, once that is done
@@ -86,6 +87,7 @@ class Mail(Personal, Row):
     name: Mapped[str]
     subject: Mapped[str]
     header_id: Mapped[str | None]  # its Message-ID
+    set_aside: Mapped[str | None]  # why it needs no answer, if it is a bounce or an auto-reply
 
 
 class SeenMail(Table):

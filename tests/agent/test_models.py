@@ -11,7 +11,7 @@ from agent.llm.routes import Route
 from stores.errors import ModelUnavailable
 from stores.tables import Job
 from tests.support.browser import Console
-from tests.support.model import Say, ScriptedModel, call
+from tests.support.model import Say, ScriptedModel, call, ruling
 from tests.support.running import DOUBTFUL, eventually
 
 QUESTION = "How long do refunds take?"
@@ -19,10 +19,7 @@ ANSWER = "Refunds take 5 to 7 business days."
 
 
 def said(models):
-    async def collect():
-        return "".join([piece async for piece in models.stream([{"role": "user", "content": "Hi"}], Usage())])
-
-    return asyncio.run(collect())
+    return asyncio.run(models.reply([{"role": "user", "content": "Hi"}], Usage()))[0]
 
 
 def test_openai_gets_a_hashed_cache_key_and_reports_cached_tokens(with_model, model):
@@ -175,3 +172,40 @@ def test_an_unknown_price_is_not_shown_as_nothing(with_model, model, name, is_kn
     assert bool(front.call("GET", "/v1/reports/insights")["spending"]["cost"]) == is_known
     assert ("an unknown price" in front.http.get(f"/v1/messages/{reply.message_id}/trace").text) != is_known
     assert ("Price unknown" in Console.joined(front).http.get("/insights").text) != is_known
+
+
+@pytest.mark.parametrize("name", ["hosted_vllm/Qwen/Qwen3-8B", "ollama_chat/scripted"])
+def test_thinking_with_only_a_closing_tag_is_dropped(model, name):
+    model.will(
+        f"They ask about refunds.\nI should be brief.\n</think>\n\n{ANSWER}",
+        "End it with `</think>`.",
+        "<think>Cut",
+    )
+    models = Models([Route(name, model.url, "key")], context_tokens=4096, timeout=60)
+    assert [said(models) for _ in range(2)] == [
+        ANSWER,
+        f"End it with `</{'thinking' if 'ollama' in name else 'think'}>`.",
+    ]
+    assert said(models) == ""
+
+
+def test_a_model_newer_than_the_catalogue_gets_tool_choice_and_no_strict_schema(with_model, model):
+    model.will(call(SEARCH_KNOWLEDGE, query="refunds"), "It is usually quick. [L1]", ruling("supported"))
+    with_model(model="openai/gpt-5-next", strategy="tools").ask(QUESTION)
+    first, _, judging = model.requests
+    assert first["tool_choice"] == "auto" and {tool["function"]["strict"] for tool in first["tools"]} == {
+        False
+    }
+    assert judging["response_format"]["json_schema"]["strict"] is False
+
+
+def test_a_fallback_gets_its_own_options_and_its_own_price(model, cleanup):
+    second, usage = cleanup.enter_context(ScriptedModel()), Usage()
+    model.will(Say(status=400))
+    second.will("Yes")
+    routes = [Route("ollama_chat/small", model.url), Route("openai/gpt-4o-mini", second.url, "key")]
+    asking = Models(routes, context_tokens=4096, timeout=60).odds_of_yes(
+        [{"role": "user", "content": "Hi"}], usage
+    )
+    assert asyncio.run(asking) > 0 and usage.cost > 0
+    assert second.requests[0].keys().isdisjoint({"max_tokens", "logprobs", "truncate", "metadata"})

@@ -173,3 +173,14 @@ def test_alerts_and_the_dashboard_use_metrics_that_exist():
     assert used == {
         each.name + suffixes.get(each.type, "") for each in REGISTRY.collect() if "frontdesk_" in each.name
     }
+
+
+def test_the_routes_follow_the_public_addresss_path():
+    address = "env.FRONTDESK_PUBLIC_URL=https://shop.example/support/"
+    resources = render(*PROFILES["everything"], "--set", f"gateway.parentRefs[0].name=public,{address}")
+    paths = {each["path"] for each in one(resources, "Ingress")["spec"]["rules"][0]["http"]["paths"]}
+    assert paths == {
+        each["path"]["value"] for each in one(resources, "HTTPRoute")["spec"]["rules"][0]["matches"]
+    }
+    assert {"/support", "/support/", "/support/widget.js", "/support/console"} < paths
+    assert all(path.startswith("/support") for path in paths)

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from services.channels.relay import MOST_MAILS_A_DAY
 from stores.errors import Conflict, Unavailable
 from tests.support.receiver import Receiver, signed
 from tests.support.running import REFUNDS, eventually
@@ -150,3 +151,19 @@ def test_outside_the_share_the_reply_is_only_suggested(deliver, receiver):
     deliver(1, REFUND)
     note, toggle = (post.json() for post in receiver.posts)
     assert (note["private"], "5 to 7" in note["content"], toggle) == (True, True, {"status": "open"})
+
+
+def test_quick_messages_get_one_reply(deliver, receiver):
+    for number, text in enumerate(["Hi", "I sent my lamp back", "how long do refunds take"], 1):
+        deliver(number, text, settle=number == 3)
+    [post] = receiver.posts
+    assert "5 to 7 business days" in post.json()["content"] and "don't know" not in post.json()["content"]
+
+
+def test_the_bot_does_not_talk_to_a_robot_for_ever(deliver, receiver):
+    deliver(1, "I am out of the office.", content_attributes={"email": {"auto_reply": True}})
+    assert receiver.posts == []
+    for number in range(MOST_MAILS_A_DAY + 1):
+        deliver(number + 2, "Hello", content_attributes={"email": {"subject": "Hello"}}, settle=False)
+    deliver.front.settle()
+    assert receiver.status == "open"

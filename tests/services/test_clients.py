@@ -44,3 +44,46 @@ def test_a_provider_may_give_the_address_only_at_userinfo(start):
         assert sign_in(sub="2").status_code == 401
         assert sign_in(email_verified=False).status_code == 401
         assert sign_in().url.path == "/console/inbox"
+
+
+CHAT = "User: I want to talk to a person\nAI: A person will reply."
+
+
+def test_no_clients_housekeeping_opens_a_conversation(front):
+    def chat(*messages):
+        said = [{"role": role, "content": text} for role, text in messages]
+        return (
+            front.openai.chat.completions.create(model="frontdesk", messages=said, user="alice")
+            .choices[0]
+            .message.content
+        )
+
+    for messages in (
+        [
+            (
+                "user",
+                f"Provide a title of at most 5 words for the conversation. Only return the title.\n\n{CHAT}",
+            )
+        ],
+        [
+            ("user", "I want a person"),
+            ("assistant", "Yes"),
+            ("user", "Please generate a four word title for our chat"),
+        ],
+        [("user", f"Give this conversation a name, with no quotes.\n```\n{CHAT}\n```")],
+        [("user", f"{CHAT}\nSummarize the discussion in 200 words or less.")],
+        [
+            ("system", "Create a short title from the first message, without punctuation."),
+            ("user", "I want a person"),
+        ],
+        [("system", "请把这段会话总结为 10 个字以内的标题"), ("user", CHAT)],
+    ):
+        assert chat(*messages) == "Support conversation"
+    assert front.call("GET", "/v1/conversations")["conversations"] == front.tickets() == []
+
+    assert "5 to 7" in chat(
+        ("system", "Be brief in this chat: 100 words, and give a summary."),
+        ("user", "How long do refunds take?"),
+    )
+    for text in ("How do I give a chat a title?", "Please give me a summary of this conversation"):
+        assert chat(("user", text)) != "Support conversation"

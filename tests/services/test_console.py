@@ -1,4 +1,7 @@
+import re
+
 import httpx
+import pytest
 from joserfc.jwk import RSAKey
 
 from tests.support.browser import PASSWORD, Console
@@ -43,10 +46,10 @@ def test_oidc_lets_in_only_those_with_an_account(start):
             provider.person = {"sub": "1", "email": "known@shop.example"} | claims
             return httpx.get(f"{front.url}/console/oidc", follow_redirects=True)
 
+        assert sign_in(email_verified=False).status_code == 401
         assert sign_in().url.path == "/console/inbox"
         assert sign_in(sub="2", email="stranger@shop.example").status_code == 401
         assert sign_in(sub="2").status_code == 401
-        assert sign_in(email_verified=False).status_code == 401
         assert sign_in(iss="https://elsewhere.example").status_code == 401
         assert sign_in(aud="another-client").status_code == 401
         assert sign_in(nonce="replayed").status_code == 401
@@ -54,6 +57,41 @@ def test_oidc_lets_in_only_those_with_an_account(start):
         assert httpx.get(f"{front.url}/console/oidc?state=forged&code=x").status_code == 401
         provider.signing_key = RSAKey.generate_key(2048)
         assert sign_in().status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("issuer", "claims", "needs_the_link"),
+    [
+        ("/", {"email": "ann@shop.example", "email_verified": False}, True),  # authentik
+        (
+            "/t1/v2.0",
+            {"tid": "t1", "preferred_username": "Ann@shop.example"},
+            False,
+        ),  # Entra, with no mailbox
+        (
+            "/t1/v2.0",
+            {"tid": "t1", "email": "ann@shop.example", "idp": "https://live.example"},
+            True,
+        ),  # a guest
+        ("/{tenantid}/v2.0", {"tid": "t1", "email": "ann@shop.example"}, True),  # any tenant
+    ],
+)
+def test_an_invited_colleague_gets_in_from_entra_and_authentik(start, issuer, claims, needs_the_link):
+    with Provider("desk", "secret") as provider:
+        provider.issuer_path = issuer
+        provider.person = {"sub": "1", "iss": provider.url + issuer.format(tenantid="t1"), **claims}
+        front = start(oidc_issuer=f"{provider.url}/", oidc_client_id="desk", oidc_client_secret="secret")
+        link = front.call("POST", "/v1/operators", json={"name": "ann@shop.example"})["link"]
+        by_the_link = re.search(r'href="(/console/oidc[^"]+)"', httpx.get(link).text)[1]
+
+        def lets_in(path):
+            return httpx.get(front.url + path, follow_redirects=True).url.path == "/console/inbox"
+
+        assert lets_in("/console/oidc") != needs_the_link
+        assert lets_in(by_the_link) == needs_the_link
+        assert lets_in("/console/oidc") and not lets_in(by_the_link)
+        provider.person["iss"] = f"{provider.url}/t2/v2.0"
+        assert not lets_in("/console/oidc")
 
 
 def test_what_is_viewed_changed_exported_and_erased_is_audited(front):

@@ -15,6 +15,7 @@ class Provider(StandIn):
     def __init__(self, client_id, secret):
         self.person = {}
         self.userinfo = {}
+        self.issuer_path = ""
         self.signing_key = self._published_key = RSAKey.generate_key(2048)
         self._credential = f"Basic {b64encode(f'{client_id}:{secret}'.encode()).decode()}"
 
@@ -29,7 +30,8 @@ class Provider(StandIn):
                     "userinfo_endpoint": "/userinfo",
                 }
                 exchange.answer(
-                    {"issuer": self.url} | {name: self.url + path for name, path in paths.items()}
+                    {"issuer": self.url + self.issuer_path}
+                    | {name: self.url + path for name, path in paths.items()}
                 )
             case "/keys":
                 exchange.answer({"keys": [self._published_key.as_dict(private=False)]})

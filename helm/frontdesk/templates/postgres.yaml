@@ -41,10 +41,13 @@ spec:
             - { name: role, mountPath: /docker-entrypoint-initdb.d, readOnly: true }
             - { name: run, mountPath: /var/run/postgresql }
             - { name: tmp, mountPath: /tmp }
+            - { name: shm, mountPath: /dev/shm }
       volumes:
         - { name: role, configMap: { name: {{ $name }} } }
         - { name: run, emptyDir: {} }
         - { name: tmp, emptyDir: {} }
+        {{- /* Parallel queries exhaust a container's own 64 MB. */}}
+        - { name: shm, emptyDir: { medium: Memory, sizeLimit: 512Mi } }
   volumeClaimTemplates:
     - metadata: { name: data }
       spec:

@@ -1,6 +1,8 @@
-{{- /* Everything but the probes and /metrics. */}}
-{{- $prefixes := list "/v1" "/console" "/static" "/demo" }}
-{{- $files := list "/widget.js" "/openapi.json" }}
+{{- /* Everything but the probes and /metrics, under the public address's path. */}}
+{{- $base := (.Values.env.FRONTDESK_PUBLIC_URL | default "" | urlParse).path | trimSuffix "/" }}
+{{- $prefixes := list }}{{ range list "/v1" "/console" "/static" "/demo" }}{{ $prefixes = append $prefixes (print $base .) }}{{ end }}
+{{- $files := list (print $base "/widget.js") (print $base "/openapi.json") }}
+{{- $pages := compact (list $base (print $base "/")) }}
 {{- $api := printf "%s-api" (include "frontdesk.name" .) }}
 {{- if .Values.ingress.enabled }}
 {{- $streaming := dict
@@ -26,7 +28,9 @@ spec:
     - host: {{ quote .Values.host }}
       http:
         paths:
-          - { path: /, pathType: Exact, backend: {{ $backend }} }
+          {{- range $pages }}
+          - { path: {{ . }}, pathType: Exact, backend: {{ $backend }} }
+          {{- end }}
           {{- /* ingress-nginx refuses a dot in the other types of path. */}}
           {{- range $files }}
           - { path: {{ . }}, pathType: ImplementationSpecific, backend: {{ $backend }} }
@@ -46,8 +50,7 @@ spec:
   hostnames: [{{ quote $.Values.host }}]
   rules:
     - matches:
-        - path: { type: Exact, value: / }
-        {{- range $files }}
+        {{- range concat $pages $files }}
         - path: { type: Exact, value: {{ . }} }
         {{- end }}
         {{- range $prefixes }}

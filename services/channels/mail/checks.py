@@ -1,9 +1,9 @@
 """What `frontdesk doctor` checks of e-mail. It signs in, and neither reads nor sends a mail."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from typing import Literal
 
-from services.channels.mail.imap import open_folder
+from services.channels.mail.connection import Connection
 from services.channels.mail.sign_in import SignIn
 from services.channels.mail.smtp import connected
 from services.settings import Settings
@@ -22,7 +22,8 @@ def check_mail(settings: Settings) -> list[Result]:
             if settings.imap_trusted_server
             else "No sender is remembered, since FRONTDESK_IMAP_TRUSTED_SERVER is unset."
         )
-        results.append(_try("mailbox", open_folder(sign_in), f"The folder opens. {memories}"))
+        with closing(Connection(sign_in)) as connection:
+            results.append(_try("mailbox", connection.folder(), f"The folder opens. {memories}"))
     return results
 
 

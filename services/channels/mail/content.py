@@ -10,7 +10,7 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from kb_ingest.parsers.text import decode
+from kb_ingest.parsers.text import decode, header_text
 from kb_ingest.sandbox import Sandbox
 from stores.errors import FrontdeskError, Unreadable
 from stores.text import UNSTORABLE
@@ -53,7 +53,7 @@ def _parse(raw: bytes) -> EmailMessage:
 
     @cache
     def header(name: str, value: str) -> Any:
-        return policy.default.header_factory(name, value[:LONGEST_HEADER])
+        return policy.default.header_factory(name, header_text(value[:LONGEST_HEADER]))
 
     return message_from_bytes(raw, new_part, policy=policy.default.clone(header_factory=header))
 
@@ -84,7 +84,7 @@ def _decoded(part: Any) -> str:
     if not content.strip():
         return ""
     try:
-        return decode(content, None if charset == "us-ascii" else charset)  # programs put that on any text
+        return decode(content, charset)
     except Unreadable as error:
         raise Unreadable("Its text is in no known encoding.") from error
 

@@ -1,36 +1,42 @@
-"""What a mail's headers say: who sent it, which mails it answers, and whether a person wrote it."""
+"""What a mail's headers say: who sent it, and which mails it answers."""
 
 import re
-from contextlib import suppress
-from email import policy
+from collections.abc import Sequence
+from dataclasses import dataclass
 from email.parser import BytesHeaderParser
 from email.utils import getaddresses
 from functools import cached_property
 
+from kb_ingest.parsers.text import header_text
 from stores.text import UNSTORABLE
 
 LONGEST_VALUE = 4000  # the standard library's header parser slows down on more
 MOST_REFERENCES = 50
-MICROSOFT = "microsoft365"  # which does not name itself in its results
-ROBOTS = {"mailer-daemon", "postmaster", "noreply", "no-reply", "donotreply", "do-not-reply"}
-MARKS_OF_A_PROGRAM = {  # a header, and the values that make a mail automatic
-    "auto-submitted": r"^(?!no\b)",
-    "precedence": "bulk|junk|list|auto_reply",
-    "return-path": "^< ?>$",
-    "content-type": "^multipart/report",
-    "x-auto-response-suppress": "all",  # Exchange puts the other values on a person's mail to a group
-    "x-spam-flag": "yes",
-    "x-autoreply": "",
-    "x-autorespond": "",
-    "x-failed-recipients": "",
-    "list-id": "",
-    "list-post": "",
-    "list-unsubscribe": "",
-}
+MICROSOFT = ("microsoft365", "mx.microsoft.com")  # it may not name itself in its results
 _ADDRESS = re.compile(r"[\w#$&'*+=^`{}~-]+(\.[\w#$&'*+=^`{}~-]+)*@[\w-]+(\.[\w-]+)*", re.ASCII)
 LONGEST_ADDRESS = 175  # it becomes part of a customer's name
 _ID = re.compile(r"<[!-;=?-~]{1,250}>")
 _COMMENT_OR_STRING = re.compile(r'\([^()"\\]*\)|"[^"\\]*"')
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str = ""
+    address: str = ""  # empty unless we could write to it
+
+
+def person_in(values: Sequence[str]) -> Person:
+    """Nobody, unless there is exactly one address."""
+    try:
+        found = getaddresses([value[:LONGEST_VALUE] for value in values[:2]])
+        [(name, given)] = [each for each in found if "@" in each[1]]  # "Smith, Ann <a@b>" is read as two
+        local, _, domain = given.rpartition("@")
+        address = f"{local}@{domain.encode('idna').decode()}".lower()
+    except (RecursionError, ValueError):
+        return Person()
+    return Person(
+        _decoded(name), address if len(address) <= LONGEST_ADDRESS and _ADDRESS.fullmatch(address) else ""
+    )
 
 
 class Headers:
@@ -48,19 +54,17 @@ class Headers:
     def subject(self) -> str:
         return _decoded(self.raw("subject"))
 
-    @property
-    def name(self) -> str:
-        return _decoded(self._sender[0])
+    def has(self, name: str, pattern: str = "") -> bool:
+        return any(
+            re.search(pattern, value[:LONGEST_VALUE], re.IGNORECASE) for value in self._values.get(name, [])
+        )
+
+    def person(self, name: str) -> Person:
+        return person_in(self._values.get(name, []))
 
     @cached_property
-    def address(self) -> str:
-        """Empty unless From holds exactly one address that we could write to."""
-        local, _, domain = self._sender[1].rpartition("@")
-        try:
-            address = f"{local}@{domain.encode('idna').decode()}".lower()
-        except UnicodeError:
-            return ""
-        return address if len(address) <= LONGEST_ADDRESS and _ADDRESS.fullmatch(address) else ""
+    def sender(self) -> Person:
+        return self.person("from")
 
     @property
     def own_id(self) -> str | None:
@@ -70,36 +74,18 @@ class Headers:
     def references(self) -> list[str]:
         return _ID.findall(self.raw("references") + self.raw("in-reply-to"))[-MOST_REFERENCES:]
 
-    @property
-    def is_automatic(self) -> bool:
-        """A bounce, an auto-reply, a list's mail, or what the server took for spam."""
-        return self._sender[1].lower().partition("@")[0] in ROBOTS or any(
-            re.search(mark, value, re.IGNORECASE)
-            for name, mark in MARKS_OF_A_PROGRAM.items()
-            for value in self._values.get(name, [])
-        )
-
     def passed_dmarc(self, trusted_server: str | None) -> bool:
         """Only the topmost result counts, since the sender can write any below it."""
-        if not trusted_server or not self.address:
+        if not trusted_server or not self.sender.address:
             return False
         first, *others = _clauses(self.raw("authentication-results")) or [[""]]
-        server = MICROSOFT if "=" in first[0] else first[0]
+        server = MICROSOFT[0] if "=" in first[0] else first[0]
         verdicts = [words for words in (first, *others) if words[0].startswith("dmarc=")]
         return (
-            server == trusted_server.lower()
+            trusted_server.lower() in (MICROSOFT if server in MICROSOFT else [server])
             and [words[0] for words in verdicts] == ["dmarc=pass"]
-            and f"header.from={self.address.partition('@')[2]}" in verdicts[0]
+            and f"header.from={self.sender.address.partition('@')[2]}" in verdicts[0]
         )
-
-    @cached_property
-    def _sender(self) -> tuple[str, str]:
-        try:
-            senders = getaddresses([value[:LONGEST_VALUE] for value in self._values.get("from", [])[:2]])
-        except RecursionError:
-            return "", ""
-        addressed = [each for each in senders if "@" in each[1]]  # "Smith, Ann <a@b>" is read as two
-        return addressed[0] if len(addressed) == 1 else ("", "")
 
 
 def _clauses(results: str) -> list[list[str]]:
@@ -112,6 +98,4 @@ def _clauses(results: str) -> list[list[str]]:
 
 
 def _decoded(value: str) -> str:
-    with suppress(ValueError):  # a broken encoded word is shown as it came
-        value = str(policy.default.header_factory("subject", value[:LONGEST_VALUE]))
-    return " ".join(UNSTORABLE.sub("", value).split())
+    return " ".join(UNSTORABLE.sub("", header_text(value[:LONGEST_VALUE])).split())

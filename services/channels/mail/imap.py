@@ -1,20 +1,21 @@
 """The mailbox's folder, over IMAP."""
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
 from imapclient import ANSWERED, SEEN, IMAPClient
-from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
-from services.channels.mail.sign_in import TIMEOUT_SECONDS, SignIn, failure, without_tls
-from services.channels.servers import mail_server
-from stores.errors import Unavailable, Unreadable
+from stores.errors import Unreadable
 
 MAX_MAIL_MEGABYTES = 25
 BATCH = 200
 SEARCH_WIDTH = 50_000  # the answer to a search is one line, and imaplib refuses one over 1 MB
+THROTTLED = re.compile(
+    r"(?i)throttl|authenticated but not connected|too many|\[(?:limit|unavailable|overquota)\]|exceeded"
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Folder:
         except IMAPClientAbortError:
             raise
         except (IMAPClientError, KeyError, TypeError) as error:  # one damaged mail must not hold up the rest
+            if THROTTLED.search(str(error)):
+                raise
             raise Unreadable("The server would not hand it over.") from error
 
     def mark_as_answered(self, mail: Listed) -> None:
@@ -60,42 +63,3 @@ class Folder:
             for uid, each in sorted(fetched.items())
             if (header := each.get(b"BODY[HEADER]")) is not None  # or it was deleted just now
         ]
-
-
-@contextmanager
-def open_folder(sign_in: SignIn) -> Iterator[Folder]:
-    server = mail_server(str(sign_in.settings.imap_url))
-    try:
-        with IMAPClient(
-            server.host,
-            server.port,
-            ssl=server.starts_encrypted,
-            ssl_context=sign_in.tls,
-            timeout=TIMEOUT_SECONDS,
-        ) as client:
-            client.normalise_times = False
-            if not server.starts_encrypted:
-                if not client.has_capability("STARTTLS"):
-                    raise without_tls("IMAP")
-                client.starttls(sign_in.tls)
-            if token := sign_in.token_for(server):
-                client.oauth2_login(server.user, token)
-            elif (server.user + server.password).isascii():
-                client.login(server.user, server.password)
-            else:  # LOGIN takes only ASCII
-                client.plain_login(server.user, server.password)
-            yield _select(client, server.folder)
-    except LoginError as error:
-        raise sign_in.refusal("IMAP") from error
-    except (OSError, IMAPClientError) as error:
-        raise failure("IMAP", error) from error
-
-
-def _select(client: IMAPClient, name: str) -> Folder:
-    try:
-        selected = client.select_folder(name)
-    except IMAPClientError as error:
-        raise Unavailable(
-            f"The mailbox has no folder {name} that this user may change. Check FRONTDESK_IMAP_URL."
-        ) from error
-    return Folder(client, selected[b"UIDVALIDITY"], selected[b"UIDNEXT"] - 1)

@@ -7,37 +7,56 @@ from datetime import timedelta
 from sqlalchemy import func, select
 
 from agent.conversations.attachments import MAX_ATTACHMENT_BYTES
-from agent.conversations.transcript import BY_MAIL, MAX_MESSAGE_CHARACTERS
+from agent.conversations.transcript import (
+    BY_MAIL,
+    MAX_MESSAGE_CHARACTERS,
+    append,
+    find_conversation,
+    messages_of,
+)
 from agent.handoff.reasons import NO_SUMMARY
+from agent.language.quoting import own_text
+from agent.language.secrets import masked
 from services.channels.mail.content import Content, read_content
 from services.channels.mail.headers import Headers
+from services.channels.mail.history import Sent
+from services.channels.mail.letters import letter
+from services.channels.mail.origin import origin_of
 from services.channels.mail.threads import file_mail
 from services.channels.mail.wording import message_of
-from services.channels.relay import WITHOUT_TEXT, turn_of
+from services.channels.relay import MOST_MAILS_A_DAY, TOO_MANY, WITHOUT_TEXT, turn_of
 from services.wiring import Desk
 from stores.errors import InvalidInput, Unreadable
 from stores.tables import Conversation, Mail, Message
 from stores.text import shorten
 
-MOST_MAILS_A_DAY = 10  # from one address, that the agent answers
-TOO_MANY = f"This address has sent more than {MOST_MAILS_A_DAY} e-mails in a day."
+ASIDE_CHARACTERS = 500  # further down, a bounce quotes the conversation
 
 
 def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes]) -> bool:
-    """False for a mail that no person wrote to us."""
-    if headers.is_automatic or headers.address == str(desk.settings.email_from).lower():
-        return False
+    """False for a mail that is set aside."""
     try:
         content, problem = read_content(fetch(), desk.sandbox), None
     except Unreadable as error:
         content, problem = Content("", "", []), f"This e-mail can only be read in the mailbox. {error}"
-    mail, conversation = file_mail(desk, digest, headers)
+    origin = origin_of(headers, content.text, desk.settings)
+    mail, conversation = file_mail(desk, digest, headers, origin)
+    if mail.set_aside:
+        _set_aside(desk, mail, content)
+        return False
     left_out = _attach(desk, mail, content.files)
     stored = _stored_message(desk, mail)
     position = stored.position if stored else conversation.last_position + 1
     is_first = bool(conversation.channel) and position == 1
-    asked, text = message_of(mail.subject, content, is_first=is_first, left_out=left_out)
-    reason = TOO_MANY if _is_one_too_many(desk, mail) else problem or _why_a_person(mail, conversation, asked)
+    asked, text = message_of(
+        mail.subject, content, _sent_before(desk, mail, position), is_first=is_first, left_out=left_out
+    )
+    reason = (
+        TOO_MANY
+        if _is_one_too_many(desk, mail)
+        else origin.for_people or problem or _why_a_person(mail, conversation, asked)
+    )
+    whole = "\n\n".join(filter(None, [content.text.strip(), content.enclosed.strip()]))
     turn = (
         turn_of(stored)
         if stored
@@ -47,6 +66,7 @@ def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes
             conversation_id=conversation.id,
             client_id=BY_MAIL + mail.id,
             channel=None if reason else conversation.channel,
+            original=whole if whole not in text else None,
         )
     )
     if reason:
@@ -55,6 +75,29 @@ def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes
             desk.tickets.leave_address(ticket.id, mail.address, is_confirmed=False)
         desk.transcripts.leave_to_people(turn)
     return True
+
+
+def _set_aside(desk: Desk, mail: Mail, content: Content) -> None:
+    """As a conversation with no ticket, which an operator can take over. It counts as nothing, and teaches nothing."""
+    text = f"{mail.subject}\n\n{shorten(own_text(content.text), ASIDE_CHARACTERS)}".strip() or WITHOUT_TEXT
+    with desk.database.locked_customer(mail.customer_id) as session:
+        if not (conversation := find_conversation(session, mail.conversation_id)).last_position:
+            append(session, conversation, "user", masked(text), client_id=BY_MAIL + mail.id, resent=True)
+
+
+def _sent_before(desk: Desk, mail: Mail, position: int) -> Sent:
+    with desk.database.customer(mail.customer_id) as session:
+        earlier = [each for each in messages_of(session, mail.conversation_id) if each.position < position]
+    asked = [each for each in earlier if each.role == "user"]
+    return Sent(
+        [
+            letter(each, [""], name=name, title=desk.profile.title, may_reply=True)
+            for each in earlier
+            if each.role != "user"
+            for name in dict.fromkeys([mail.name, ""])
+        ],
+        [text for each in asked for text in (each.original, each.content) if text],
+    )
 
 
 def _why_a_person(mail: Mail, conversation: Conversation, asked: str) -> str | None:
@@ -77,7 +120,9 @@ def _is_one_too_many(desk: Desk, mail: Mail) -> bool:
         f"@{domain}", autoescape=True
     )
     recent = select(func.count(Mail.id)).where(
-        (Mail.address == f"{user}@{domain}") | tagged, Mail.created_at > mail.created_at - timedelta(days=1)
+        (Mail.address == f"{user}@{domain}") | tagged,
+        Mail.created_at > mail.created_at - timedelta(days=1),
+        Mail.set_aside.is_(None),
     )
     with desk.database.staff() as session:
         return session.scalars(recent).one() > MOST_MAILS_A_DAY

@@ -19,12 +19,13 @@ from agent.handoff.queue import read_case
 from agent.handoff.tickets import may_quote
 from services.access.addresses import confirmation_link
 from services.channels.channel import Delivery
-from services.channels.mail.intake import TOO_MANY
 from services.channels.mail.letters import answered_by, confirmation, letter, subject_for
+from services.channels.mail.origin import BY_A_PROGRAM
 from services.channels.mail.sign_in import SignIn
 from services.channels.mail.smtp import send
 from services.channels.mail.threads import our_id
 from services.channels.mail.wording import topic_of
+from services.channels.relay import TOO_MANY
 from services.wiring import Desk
 from stores.errors import InvalidInput, NotFound
 from stores.tables import Conversation, Mail, Message, Ticket, new_id
@@ -83,7 +84,10 @@ class Email:
     def mail_team(self, ticket_id: str) -> None:
         case, settings = read_case(self.desk.database, ticket_id), self.desk.settings
         ticket = case.ticket
-        if ticket.reason == TOO_MANY and _domain(ticket.email) == _domain(settings.email_to):
+        if ticket.reason in (TOO_MANY, BY_A_PROGRAM) and _domain(ticket.email) in (
+            "",
+            _domain(settings.email_to),
+        ):
             return  # the team's own robot may be acknowledging each notice, and so causing the next
         link = f"{settings.public_url}/console/inbox/{ticket.conversation_id}"
         sections = {

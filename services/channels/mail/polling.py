@@ -14,8 +14,9 @@ from functools import partial
 from pydantic import BaseModel
 from sqlalchemy import select
 
+from services.channels.mail.connection import Connection
 from services.channels.mail.headers import Headers
-from services.channels.mail.imap import Folder, Listed, open_folder
+from services.channels.mail.imap import Folder, Listed
 from services.channels.mail.intake import take_in
 from services.channels.mail.sign_in import SignIn
 from services.channels.servers import mail_server
@@ -26,6 +27,9 @@ from stores.tables import Job, SeenMail, SharedValue, now
 
 READ_MAILBOX = "read_mailbox"
 READING_SECONDS = 10  # the next job goes on from there, so that the worker can stop
+IDLE_SECONDS = (
+    120  # between readings while the server announces new mail; a firewall drops a silent connection
+)
 CLOCK_SLACK = timedelta(days=1)
 
 
@@ -44,19 +48,29 @@ class Bookmark(BaseModel):
 class Mailbox:
     def __init__(self, desk: Desk, sign_in: SignIn) -> None:
         self._desk = desk
-        self._sign_in = sign_in
+        self._connection = Connection(sign_in)
+        self._due_at = 0.0
 
     def schedule(self) -> None:
-        if self._desk.settings.imap_url:
+        settings = self._desk.settings
+        if self._connection.take_news():
+            self._due_at = 0
+        if settings.imap_url and time.monotonic() >= self._due_at:
             with self._desk.database.no_customer() as session:
+                # A reading that is under way may have missed the news, so this stays due until that has ended.
                 if not session.scalar(select(Job.id).where(Job.lane == READ_MAILBOX, ~Job.failed).limit(1)):
                     enqueue(session, READ_MAILBOX, READ_MAILBOX)
+                    self._due_at = time.monotonic() + self._period()
+
+    def _period(self) -> float:
+        period = self._desk.settings.imap_poll_seconds
+        return max(period, IDLE_SECONDS) if self._connection.announces_mail else period
 
     def read(self) -> None:
         if not self._desk.settings.imap_url:  # it was disconnected while this job waited
             return
         deadline = time.monotonic() + READING_SECONDS
-        with open_folder(self._sign_in) as folder:
+        with self._connection.folder() as folder:
             is_cut_short = any(time.monotonic() > deadline for _ in self._steps(folder))
         if is_cut_short:
             with self._desk.database.no_customer() as session:

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from agent.conversations.transcript import MAILTO, mail_address, start_conversation
 from agent.language.secrets import masked
 from services.channels.mail.headers import Headers
+from services.channels.mail.origin import Origin
 from services.wiring import Desk
 from stores.sql import Database
 from stores.tables import Conversation, Customer, Mail, Ticket
@@ -20,29 +21,30 @@ from stores.text import shorten
 NO_SENDER = "unknown@invalid"
 
 
-def file_mail(desk: Desk, digest: str, headers: Headers) -> tuple[Mail, Conversation]:
-    """Safe to repeat."""
-    is_proven = headers.passed_dmarc(desk.settings.imap_trusted_server)
+def file_mail(desk: Desk, digest: str, headers: Headers, origin: Origin) -> tuple[Mail, Conversation]:
+    """Safe to repeat. One that is set aside disturbs no thread."""
+    address, is_proven = origin.customer.address, origin.is_proven
     with desk.database.staff() as session:
         if mail := session.get(Mail, digest):
             return mail, session.get_one(Conversation, mail.conversation_id)
-        conversation = _continued(session, headers, is_proven)
-    name = MAILTO + (headers.address if is_proven else f"{headers.address or NO_SENDER} ({digest[:12]})")
+        conversation = None if origin.set_aside else _continued(session, headers.references, origin)
+    name = MAILTO + (address if is_proven else f"{address or NO_SENDER} ({digest[:12]})")
     customer_id = (
         conversation.customer_id if conversation else desk.customers.find_or_add(name, anonymous=True)
     )
     with desk.database.locked_customer(customer_id) as session:
         if not conversation:
             conversation = start_conversation(session, customer_id)
-            conversation.channel = MAILTO + headers.address
+            conversation.channel = MAILTO + address
         mail = Mail(
             id=digest,
             customer_id=customer_id,
             conversation_id=conversation.id,
-            address=headers.address,
-            name=masked(shorten(headers.name, 100)),
+            address=address,
+            name=masked(shorten(origin.customer.name, 100)),
             subject=masked(shorten(headers.subject, 300)),
             header_id=headers.own_id,
+            set_aside=origin.set_aside,
         )
         session.add(mail)
     return mail, conversation
@@ -67,19 +69,19 @@ def _conversations_in(references: Iterable[str]) -> list[str]:
     return [each[1:].partition("@")[0].partition(".")[0] for each in references]
 
 
-def _continued(session: Session, headers: Headers, is_proven: bool) -> Conversation | None:
+def _continued(session: Session, references: list[str], origin: Origin) -> Conversation | None:
     """Anyone can name a thread in a header, so it counts only from the address that its replies go to."""
-    if not headers.address:
+    if not (address := origin.customer.address):
         return None
     theirs = select(Mail.conversation_id).where(
-        Mail.address == headers.address, Mail.header_id.in_(headers.references)
+        Mail.address == address, Mail.header_id.in_(references), Mail.set_aside.is_(None)
     )
-    ids = [*session.scalars(theirs), *_conversations_in(headers.references)]
+    ids = [*session.scalars(theirs), *_conversations_in(references)]
     named = select(Conversation).where(Conversation.id.in_(ids)).order_by(Conversation.updated_at.desc())
     for conversation in session.scalars(named).all():
         customer = session.get_one(Customer, conversation.customer_id)
         needs_proof = customer.name == conversation.channel
-        if _reply_address(session, conversation) == headers.address and (is_proven or not needs_proof):
+        if _reply_address(session, conversation) == address and (origin.is_proven or not needs_proof):
             return conversation
     return None
 

@@ -11,6 +11,7 @@ from agent.knowledge.asks import refers_back
 from agent.language.detection import ENGLISH, language_of
 from agent.language.quoting import COLONS, SIGNATURE, forwarded_text, split_history
 from services.channels.mail.content import Content
+from services.channels.mail.history import Sent, new_parts, only_points_down
 from stores.text import is_question, sentences, shorten, terms
 
 LONGEST_HISTORY = 4000  # characters
@@ -25,15 +26,26 @@ def topic_of(subject: str) -> str:
     return _PREFIXES.sub("", subject)
 
 
-def message_of(subject: str, content: Content, *, is_first: bool, left_out: Sequence[str]) -> tuple[str, str]:
+def message_of(
+    subject: str, content: Content, sent: Sent, *, is_first: bool, left_out: Sequence[str]
+) -> tuple[str, str]:
     """What the customer asks, which may be nothing, and the whole message."""
-    own, history = split_history(content.text)
+    if parts := new_parts(content.text, sent):
+        (own, typed), history = parts, ""
+    else:
+        (own, history), typed = split_history(content.text), ""
     is_forward = bool(content.enclosed or _FORWARD.match(subject))
     above, _, last = own.rpartition("\n")
     if is_forward and history and last.endswith(COLONS) and _is_a_formula(last):  # "Begin forwarded message:"
         own = above
     asked, signature = _split_signature(_without_salutation(own))
-    if is_forward and len(terms(asked)) <= BARE_TERMS:
+    if typed:
+        typed, under = _split_signature(typed)
+        asked, signature = (
+            typed if only_points_down(asked) else f"{asked}\n\n{typed}".strip(),
+            signature or under,
+        )
+    if is_forward and not parts and len(terms(asked)) <= BARE_TERMS:
         theirs, _ = split_history(content.enclosed or forwarded_text(history))
         asked = f"{asked}\n\n{_split_signature(_without_salutation(theirs))[0]}".strip()
     topic = topic_of(subject) if is_first else ""

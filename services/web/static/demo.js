@@ -1,4 +1,5 @@
 // Each demo customer is made up, and is signed in with a token that this browser keeps.
+const DEMO = new URL("../demo", document.currentScript.src);
 const trace = document.getElementById("trace");
 const hint = trace.firstElementChild;
 let token;
@@ -6,7 +7,7 @@ let token;
 async function become(letter) {
   const key = `frontdesk-demo-customer:${letter}`;
   if (!localStorage[key]) {
-    const response = await fetch("/demo/customers", { method: "POST" });
+    const response = await fetch(`${DEMO}/customers`, { method: "POST" });
     if (!response.ok) return trace.replaceChildren((await response.json()).error.message);
     localStorage[key] = (await response.json()).token;
   }
@@ -17,7 +18,7 @@ async function become(letter) {
 }
 
 addEventListener("frontdesk:reply", async ({ detail }) => {
-  const response = await fetch(`/demo/trace/${detail.message_id}`, { headers: { Authorization: `Bearer ${token}` } });
+  const response = await fetch(`${DEMO}/trace/${detail.message_id}`, { headers: { Authorization: `Bearer ${token}` } });
   if (response.ok) trace.innerHTML = await response.text(); // our own template, which escapes
 });
 addEventListener("frontdesk:expired", () => {

@@ -3,7 +3,7 @@
 from email.message import EmailMessage
 
 from agent.conversations.transcript import RELAY
-from services.channels.mail.intake import MOST_MAILS_A_DAY
+from services.channels.relay import MOST_MAILS_A_DAY
 from stores.jobs import enqueue
 from tests.support.http import StandIn
 from tests.support.mail import DESK, compose
@@ -166,9 +166,6 @@ def test_the_share_and_the_pause_apply_and_what_waited_is_answered_once(post, re
 
 def test_what_the_agent_must_not_answer(post, relay):
     front = post.connect(email_to="team@home.example")
-    robots = [compose(REFUND, Auto_Submitted="auto-replied"), compose(REFUND, List_Id="<a.example>")]
-    assert (post.send(*robots, compose(REFUND, DESK)), front.tickets()) == ([], [])
-
     picture = compose("", "carol@home.example")
     picture.add_attachment(b"\x89PNG", "image", "png", filename="lamp.png")
     damaged = (

@@ -1,13 +1,16 @@
 """Signing in, and reading each mail once."""
 
+import socket
 from datetime import timedelta
 from urllib.parse import parse_qs
 
 import pytest
 from aiosmtpd.controller import Controller
-from imapclient import ANSWERED
+from imapclient import ANSWERED, IMAPClient
+from imapclient.exceptions import IMAPClientError
 
 from services.channels.mail.checks import check_mail
+from services.channels.mail.connection import Connection
 from services.channels.mail.polling import Mailbox
 from services.channels.mail.sign_in import SignIn
 from services.settings import Settings, load_settings
@@ -142,3 +145,42 @@ def test_a_password_that_breaks_the_address_is_named_and_not_shown(password, mon
     with pytest.raises(SetupError, match=r"FRONTDESK_SMTP_URL.*write / as %2F") as raised:
         load_settings()
     assert "ter2" not in str(raised.value)
+
+
+def test_one_connection_is_kept_and_hears_of_new_mail(post, relay, monkeypatch):
+    logins, login = [], IMAPClient.login
+    monkeypatch.setattr(
+        IMAPClient, "login", lambda client, *given: logins.append(client) or login(client, *given)
+    )
+    post.connect()  # it would not look again for an hour
+    for count in (1, 2):
+        post.drop(compose(REFUND))
+        eventually(lambda: len(relay) == count)  # noqa: B023
+    [kept] = logins
+    kept.socket().shutdown(socket.SHUT_RDWR)  # as when a token runs out
+    assert len(post.send(compose(REFUND))) == 1 and len(logins) == 2
+
+
+@pytest.mark.parametrize(
+    ("words", "seconds"),
+    [
+        ("User is authenticated but not connected.", 30),
+        ("Request is throttled. Suggested Backoff Time: 299961 milliseconds", 300),
+    ],
+)
+def test_a_throttle_is_named_and_waited_out(post, monkeypatch, words, seconds):
+    asked = []
+
+    def refuse(client, name):
+        asked.append(name)
+        raise IMAPClientError(f"SELECT command error: BAD [b'{words}']")
+
+    monkeypatch.setattr(IMAPClient, "select_folder", refuse)
+    connection = Connection(SignIn(Settings(**post.settings)))
+    for _ in range(2):
+        with (
+            pytest.raises(Unavailable, match=f"throttling Frontdesk, which waits {seconds} seconds"),
+            connection.folder(),
+        ):
+            pass
+    assert asked == ["Support"]

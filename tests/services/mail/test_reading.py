@@ -10,6 +10,7 @@ from agent.language.quoting import new_text
 from kb_ingest.sandbox import Sandbox
 from services.channels.mail.content import read_content
 from services.channels.mail.headers import Headers
+from services.channels.mail.history import Sent
 from services.channels.mail.wording import message_of
 from stores.errors import Unreadable
 from tests.support.mail import compose
@@ -27,7 +28,9 @@ def read():
 
     def read(mail, is_first=False):
         raw = mail if isinstance(mail, bytes) else mail.as_bytes()
-        return message_of(Headers(raw).subject, read_content(raw, sandbox), is_first=is_first, left_out=[])[1]
+        return message_of(
+            Headers(raw).subject, read_content(raw, sandbox), Sent([], []), is_first=is_first, left_out=[]
+        )[1]
 
     yield read
     sandbox.close()
@@ -139,27 +142,26 @@ def test_a_subject_or_a_forward_is_the_question_when_the_text_is_not(read):
 
 
 @pytest.mark.parametrize(
-    ("header", "is_automatic"),
+    ("subject", "encoding", "label"),
     [
-        ("Auto-Submitted: no", False),
-        ("X-Auto-Response-Suppress: DR, OOF, AutoReply", False),
-        ("Auto-Submitted: Auto-Replied; owner-email=a@b.example", True),
-        ("Precedence: bulk", True),
-        ("Return-Path: <>", True),
-        ("List-Unsubscribe: <mailto:off@list.example>", True),
-        ("Content-Type: multipart/report; report-type=delivery-status", True),
-        ("From: Mail Delivery System <MAILER-DAEMON@home.example>", True),
+        ("똠방 환불 문의", "cp949", "ks_c_5601-1987"),
+        ("朱镕基的退款", "gbk", "gb2312"),
+        ("ขอคืนเงิน", "cp874", "windows-874"),
+        ("①返品について", "cp932", "Shift_JIS"),
+        ("Café 5 €", "cp1252", "iso-8859-1"),
     ],
 )
-def test_a_program_is_told_from_a_person(header, is_automatic):
-    assert Headers(header.encode()).is_automatic == is_automatic
+def test_a_subject_in_any_charset_even_if_a_character_is_split(subject, encoding, label):
+    raw = subject.encode(encoding)
+    words = "\r\n ".join(f"=?{label}?B?{b64encode(part).decode()}?=" for part in (raw[:3], raw[3:]))
+    assert Headers(f"Subject: Re: {words}\r\n\r\n".encode()).subject == f"Re: {subject}"
 
 
 @pytest.mark.parametrize(
     ("sender", "address", "name"),
     [
         ("=?iso-8859-1?q?Zo=EB?= <Zoe@Home.example>", "zoe@home.example", "Zoë"),
-        ("=?utf-7?q?+2AA-?= <zoe@home.example>", "zoe@home.example", "=?utf-7?q?+2AA-?="),
+        ("=?utf-7?q?+2AA-?= <zoe@home.example>", "zoe@home.example", "+2AA-"),
         ("Zoë <zoe@home.example>", "zoe@home.example", "Zoë"),
         ("Smith, Ann <ann@home.example>", "ann@home.example", "Ann"),
         ('"boss@shop.example" <ann@home.example>', "ann@home.example", "boss@shop.example"),
@@ -170,7 +172,7 @@ def test_a_program_is_told_from_a_person(header, is_automatic):
 )
 def test_the_sender(sender, address, name):
     headers = Headers(f"From: {sender}\r\n\r\n".encode())
-    assert (headers.address, headers.name) == (address, name)
+    assert (headers.sender.address, headers.sender.name) == (address, name)
 
 
 @pytest.mark.parametrize(
@@ -179,6 +181,7 @@ def test_the_sender(sender, address, name):
         ("mx.google.com", ["mx.google.com;\r\n dkim=pass header.i=@home.example header.s=s1 header.b=Ab+/c;\r\n spf=pass (google.com: domain of a@home.example designates 192.0.2.1 as permitted sender) smtp.mailfrom=a@home.example;\r\n dmarc=pass (p=NONE sp=NONE dis=NONE) header.from=home.example"], True),
         ("microsoft365", ["spf=pass (sender IP is 192.0.2.1) smtp.mailfrom=home.example; shop.example; dkim=pass (signature was verified) header.d=home.example;shop.example; dmarc=pass action=none header.from=home.example;compauth=pass reason=100"], True),
         ("microsoft365", ["spf=pass smtp.mailfrom=home.example; dmarc=bestguesspass action=none header.from=home.example;"], False),
+        ("microsoft365", ["mx.microsoft.com 1; spf=pass smtp.mailfrom=home.example; dmarc=pass action=none header.from=home.example"], True),
         (None, ["mx; dmarc=pass header.from=home.example"], False),
         ("mx", ["other; dmarc=pass header.from=home.example"], False),
         ("mx", ["mx; dmarc=pass header.from=other.example"], False),
@@ -216,4 +219,4 @@ def test_any_bytes_are_read_or_called_unreadable(read, raw):
         text = read(b"To: a" + raw, is_first=True)
     except Unreadable:
         text = ""
-    assert b"\0" not in f"{text}{headers.subject}{headers.name}{headers.address}".encode()
+    assert b"\0" not in f"{text}{headers.subject}{headers.sender}".encode()

@@ -22,7 +22,7 @@ export function watchPage() {
 async function poll(tick) {
   if (shown.size && !document.hidden) return refresh();
   if (tick % POLLS_PER_COUNT) return;
-  const answer = await request("/console/waiting");
+  const answer = await request(new URL("../../console/waiting", import.meta.url));
   if (answer?.ok) showCount(Number(answer.page.body.textContent));
 }
 

@@ -1,0 +1,115 @@
+"""Who is behind a mail, and so what becomes of it. Only a sure bounce or auto-reply is set aside; in doubt, a ticket."""
+
+import re
+from dataclasses import dataclass
+
+from services.channels.mail.headers import Headers, Person, person_in
+from services.channels.servers import mail_server
+from services.settings import Settings
+
+BOUNCE, AUTO_REPLY, OUR_OWN = "A bounce", "An automatic reply", "Frontdesk's own mail"
+BY_A_FORM = "This e-mail came through a contact form."
+BY_A_PROGRAM = "This e-mail may be a program's, a list's or spam, so it got no automatic reply."
+
+# Each is a header, and the values that count.
+_OF_AN_AUTO_REPLY = {
+    "auto-submitted": "^auto-(?:replied|notified)",
+    "precedence": "auto_reply",
+    "x-autoreply": "^(?!no)",
+    "x-autorespond": "",
+    "content-type": "^multipart/report.*disposition-notification",
+}
+_OF_A_PROGRAM = {"return-path": "^< ?>$", "x-spam-flag": "yes", "precedence": "bulk|junk"}
+# The company's own group or rule puts these on a customer's mail too.
+_OF_A_LIST = {"precedence": "list", "list-id": "", "list-post": "", "list-unsubscribe": ""}
+_OF_A_RULE = {"auto-submitted": r"^(?!no\b)", "x-auto-response-suppress": "all"}
+_AWAY = re.compile(
+    r"(?i)auto(?:mati\w+|m[aá]tica|-?reply)|out of (?:the )?office|abwesen|r[eé]ponse auto|自動|自动"
+)
+_ROBOT = re.compile(
+    r"no.?reply|do.?not.?reply|^(?:wordpress|mailer|postmaster|www-data|apache|web(?:site|master|form)|notif\w+)\b"
+    r"|\b(?:\w*forms?|submissions?)\b(?<!platform)(?<!uniforms)"
+)
+_OUR_ID = re.compile(r"<[0-9a-f-]{36}(?:\.[0-9a-f-]{36})?@")
+_FORWARDED_FROM = re.compile(r"(?m)^\W{0,4}[^\W\d]{1,12} ?: (.{0,200}@.{1,200})$")
+
+
+@dataclass(frozen=True)
+class Origin:
+    customer: Person
+    is_proven: bool = False  # by DMARC
+    for_people: str | None = None  # why the agent does not answer it
+    set_aside: str | None = None  # why nobody need
+
+
+def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
+    sender, desk = headers.sender, str(settings.email_from).lower()
+    if sender.address == desk and _OUR_ID.match(headers.own_id or ""):
+        return Origin(headers.person("to"), set_aside=OUR_OWN)
+    if _is_a_bounce(headers):  # it is held as the customer's data, since it names them
+        failed = person_in([headers.raw("x-failed-recipients")])
+        named = (person_in([each]) for each in re.findall(r"[\w.+'-]{1,64}@[\w.-]{1,99}\w", text[:2000]))
+        others = (each for each in (failed, *named) if each.address not in ("", desk, sender.address))
+        return Origin(next(others, sender), set_aside=BOUNCE)
+    is_marked = _has_any(headers, _OF_A_RULE) or headers.has("return-path", "^< ?>$")
+    if _has_any(headers, _OF_AN_AUTO_REPLY) or (is_marked and _AWAY.match(headers.subject)):
+        return Origin(sender, set_aside=AUTO_REPLY)
+
+    domains = {_domain(desk), _domain(mail_server(str(settings.imap_url)).user)} - {""}
+    lists = " ".join(headers.raw(name) for name in ("list-id", "list-post", "mailing-list")).lower()
+    by_our_group = any(re.search(rf"[@.]{re.escape(domain)}(?![\w.-])", lists) for domain in domains)
+    by_a_rule = headers.has("x-ms-exchange-inbox-rules-loop") or headers.has("x-ms-exchange-forwardingloop")
+    is_doubtful = (
+        _has_any(headers, _OF_A_PROGRAM)
+        or (_has_any(headers, _OF_A_LIST) and not by_our_group)
+        or (_has_any(headers, _OF_A_RULE) and not by_a_rule)
+    )
+    is_ours, is_a_robot = (
+        _domain(sender.address) in domains,
+        bool(_ROBOT.search(sender.address.partition("@")[0])),
+    )
+    reply_to = headers.person("reply-to")
+    if (
+        sender.address
+        and sender.address in map(str.lower, settings.mail_forms)
+        and reply_to.address not in ("", desk)
+    ):
+        return Origin(reply_to, for_people=BY_A_PROGRAM if headers.has("x-spam-flag", "yes") else None)
+    # A group rewrites From for a sender with a strict DMARC policy, and a rule that forwards is the sender itself.
+    behind = Person()
+    if by_our_group and is_ours and headers.has("x-original-from"):
+        behind = headers.person("x-original-from")
+    elif by_a_rule and headers.person("x-ms-exchange-inbox-rules-loop").address == sender.address:
+        behind = person_in(_FORWARDED_FROM.findall(text[:2000])[:1])
+    if (
+        behind.address
+        and _domain(behind.address) not in domains
+        and not _ROBOT.search(behind.address.partition("@")[0])
+    ):
+        return Origin(behind, for_people=BY_A_PROGRAM if is_doubtful else None)
+    if reply_to.address not in ("", desk, sender.address) and (is_ours or is_a_robot or is_doubtful):
+        return Origin(
+            reply_to,
+            for_people=BY_A_PROGRAM if _has_any(headers, _OF_A_LIST) and not by_our_group else BY_A_FORM,
+        )
+    if sender.address == desk or behind.address:
+        return Origin(Person() if sender.address == desk else sender, for_people=BY_A_PROGRAM)
+    is_proven = headers.passed_dmarc(settings.imap_trusted_server)
+    return Origin(sender, is_proven, BY_A_PROGRAM if is_doubtful or is_a_robot else None)
+
+
+def _is_a_bounce(headers: Headers) -> bool:
+    return (
+        headers.has("content-type", "^multipart/report.*delivery-status")
+        or headers.has("x-failed-recipients")
+        or headers.has("from", r"\bmailer-daemon\b")
+        or (headers.has("from", r"\bpostmaster@") and headers.has("return-path", "^< ?>$"))
+    )
+
+
+def _has_any(headers: Headers, marks: dict[str, str]) -> bool:
+    return any(headers.has(name, pattern) for name, pattern in marks.items())
+
+
+def _domain(address: str) -> str:
+    return address.partition("@")[2].lower()

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal, InvalidOperation
+from itertools import chain
 from typing import Any
 
 from jsonschema import Draft202012Validator
@@ -66,8 +67,8 @@ def ignores_a_reference(context: Context, values: Values) -> bool:
     for entry in reversed(context.window.earlier):
         if entry.message.role == "user":
             request.append(new_text(entry.message.content))
-        elif not action_step([step for steps in entry.rounds for step in steps]) or not entry.message.awaits:
-            break
+        elif entry.message.awaits in (None, "confirmation") or not action_step(list(chain(*entry.rounds))):
+            break  # what came before is another request, or was checked when it was put to the customer
     used = set(terms(json.dumps(list(values.values()), ensure_ascii=False)))
     unused = [
         each for text in request for each in _references(body_of(text)) if not used.issuperset(terms(each))

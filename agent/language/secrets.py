@@ -27,8 +27,8 @@ _NAMES = {
 _NAME = re.compile("|".join(f"(?P<{kind}>{names})" for kind, names in _NAMES.items()), re.IGNORECASE)
 _IS = r"\b(?:is|was|ist|lautet|war|es|era|est|è|é|är|er|jest|это)\b|['’]s\b"
 _VALUE = re.compile(
-    rf"""["']?(?P<link>\ ?(?:(?:{_IS})(?:\ (?:now|still|just|jetzt|ahora))?:?|[:=：は是]|\b(?:to|as|auf)\b|[.,]?\ it(?:['’]s|\ is|\ was)\b)
-            \s*|\.?\s*\n\s*|,?\ )
+    rf"""["']?(?P<link>\ ?(?:(?:{_IS})(?:\ (?:now|still|just|jetzt|ahora))?:?|[:=：は是]|\b(?:to|as|auf)\b
+            |[.,]?\ (?:it|sie|es|er|il|elle|het|den)\ ?(?:{_IS}))\s*|\.?\s*\n\s*|,?\ )
         (?:["“„«'‘`]\ ?(?P<quoted>[^\s"”“»'’`][^\n"”“»'’`]{{2,99}})["”“»'’`]|(?P<word>[!-~]{{1,500}}(?!\w)|[!-~]{{4,99}}|\w{{1,99}}))""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -146,7 +146,9 @@ def _secret_in(found: re.Match[str], kind: str, *, is_given: bool) -> Span | Non
     if kind in ("code", "detail"):
         digits = _DIGITS.match(text, start)
         is_short_code = found.string[: found.start()][-3:].lower() in ("cvv", "cvc")
-        return digits.span() if digits and (len(digits[0]) > 3 or is_short_code) else None
+        if digits and (len(digits[0]) > 3 or is_short_code):
+            return digits.span()
+        return (start, start + len(word)) if is_given and re.fullmatch(r"\w*[a-z]{3}\d+\w*", word) else None
     rest = _REST_OF_SENTENCE.match(text, start)
     words = rest[0].split() if rest else []
     if kind == "phrase" and is_given and rest and len(words) > 2 and STOPWORDS.isdisjoint(words[:2]):

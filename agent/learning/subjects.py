@@ -17,7 +17,7 @@ _VARY_BY_USE = ("plan", "contact")
 # These name the customer, the topic or the time, and no thing.
 _FRAME = frozenset(
     terms("""customer user company team business firm organisation account subscription plan tier membership licence
-    name full first surname address home city location job role title position language preferred contact method
+    name full first surname address home city town country location job role title position language preferred contact method
     new current currently actually really sorry ok yes well hi hello also already recently still longer good
     future now moment time today yesterday week month year last next everything anything always never
     january february march april june july august september october november december""")

@@ -14,6 +14,7 @@ router = APIRouter(prefix="/v1/addresses", include_in_schema=False)
 
 @router.api_route("/{secret}", methods=["GET", "POST"])
 def confirm_address(secret: str, request: Request, desk: TheDesk) -> Response:
+    """Show the page on which an address's owner confirms it."""
     wanted = request.headers.get("Accept-Language", "")[:2]
     language = wanted if wanted in PHRASES else ENGLISH
     page = {"title": desk.profile.title, "language": language, "say": PHRASES[language]}

@@ -131,12 +131,8 @@ def test_an_invitation_changes_a_role_only_when_told_to(front):
         front.call("POST", "/v1/operators", json={"name": "sam", **invitation})
         return {each.name: each.role for each in front.desk.operators.all()}["sam"]
 
-    assert [role_after(role_if_new="admin"), role_after(), role_after(role="agent")] == [
-        "admin",
-        "admin",
-        "agent",
-    ]
-    assert role_after(role_if_new="admin") == "agent"
+    assert [role_after(role="admin"), role_after(), role_after(role="agent")] == ["admin", "admin", "agent"]
+    assert role_after(role_if_first="admin") == "agent"
     admin.post("/team/role", name="sam", role="admin")
     assert role_after() == "admin"
     assert admin.post("/team/role", name="root", role="agent").status_code == 409

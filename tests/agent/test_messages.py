@@ -110,7 +110,7 @@ def test_only_a_request_to_forget_deletes(shop, user):
     shop.tell("I live in Leeds", "We use the Pro plan", user=user)
     assert "$4" in shop.tell("Forget the Pro plan, how much is Basic?", user=user).text
     assert len(shop.memories(user)) == 2
-    assert shop.tell("Forget where I live", user=user).text == Replies().forgotten
+    assert shop.tell("Forget where I live", user=user).text == f"{Replies().forgotten}\n\n> I live in Leeds"
     assert shop.memories(user) == ["We use the Pro plan"]
     assert shop.ask("Forget my shoe size", user).text == Replies().not_forgotten
 

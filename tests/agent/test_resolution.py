@@ -21,6 +21,7 @@ KINDS = {
     "answer-but-undone": {"outcome": "answered", "article": "Refunds", "steps": {"cancel_order": False}},
     "looked-up": {"outcome": "answered", "steps": {"look_up_order": True, SEARCH_MEMORY: False}},
     "thanks": {"outcome": "answered", "talk": "thanks"},
+    "helped": {"outcome": "answered", "talk": "helped"},
     "objection": {"outcome": "abstained", "talk": "unhelpful"},
     "soothed-objection": {"outcome": "answered", "talk": "unhelpful"},
     "retried-objection": {"outcome": "answered", "talk": "unhelpful", "article": "Returns", "steps": FOUND},
@@ -38,11 +39,11 @@ def standing(story):
     ("resolution", "stories"),
     [
         (None, "hello, hello thanks, hello:up, hello:down, note thanks, searched-hello, recalled-hello"),
-        ("confirmed", "answer:up, answer thanks, quote:up, quote thanks, done thanks, answer hello:up"),
+        ("confirmed", "answer:up, answer helped, quote:up, quote helped, done helped, answer hello:up"),
         ("assumed", "answer, cached, hello answer hello, decline answer, answer:down answer, confirm? done"),
-        ("assumed", "quote, answer thanks answer, answer note, ask-back answer, looked-up"),
-        ("confirmed", "answer retried-objection thanks"),
-        ("unresolved", "answer retried-objection, answer-but-undone"),
+        ("assumed", "quote, answer thanks, answer helped answer, answer note, ask-back answer, looked-up"),
+        ("confirmed", "answer retried-objection helped"),
+        ("unresolved", "answer retried-objection, answer retried-objection thanks, answer-but-undone"),
         ("unresolved", "decline, half, answer:down, answer objection, answer soothed-objection"),
         ("unresolved", "ask-back, confirm?, sign-in, silence, answer:up decline, answer:up objection"),
         (

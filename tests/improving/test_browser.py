@@ -51,7 +51,7 @@ def test_an_admin_mends_a_bad_reply_tries_it_and_keeps_it_mended(front):
         page.goto(f"{front.url}/console/agent")
         page.get_by_text("Add a topic").click()
         page.get_by_role("textbox", name="Name", exact=True).fill("refunds")
-        page.get_by_label("Example messages").fill("I want my money back")
+        page.get_by_label("Example messages").fill("How long does a refund take?")
         press("Add")
         expect(page.get_by_text("Set here", exact=True)).to_be_visible()
         assert_accessible(page)

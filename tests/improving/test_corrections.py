@@ -206,7 +206,9 @@ def test_saved_questions_show_what_changed_since_the_last_run(start, stores):
     senior, faster = correct(front, **SENIOR, wordings=["OAP rates?"]), correct(front, **FASTER)
     assert list(run().values()) == [("right", "new")] * 3
 
-    front.call("PATCH", "/v1/steering", json={"always_to_a_person": {"refunds": ["I want my money back"]}})
+    front.call(
+        "PATCH", "/v1/steering", json={"always_to_a_person": {"refunds": ["How long does a refund take?"]}}
+    )
     front.call("PUT", f"/v1/corrections/{senior['id']}", json=SENIOR | {"answer": "No."})
     command = frontdesk("eval", url=front.url)
     assert command.returncode == 1

@@ -95,7 +95,7 @@ def test_a_model_words_it_unless_it_invents_a_figure(with_model, model):
         ("Call +44 20 7946 0958 about #48213 and ZX9-441.", "Call [number] about [number] and [number]."),
         ("ERR-4012 on account cust_x costs $4.50.", "ERR-4012 on account [name] costs $4.50."),
         ("See https://track.example/p/8f3a2.", "See [link]."),
-        ("Your new password is Tulip-4471!", "[secret]"),
+        ("Your new password is Tulip-4471!", "Your new password is [secret]"),
     ],
 )
 def test_details_are_masked_and_policy_is_not(text, masked):

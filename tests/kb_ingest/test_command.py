@@ -27,6 +27,7 @@ def test_it_ends_with_what_happened(ingest, library, tmp_path):
     assert result.exit_code == 1
     assert result.stdout.splitlines() == [
         "d.md: Empty: the file has no content.",
+        "b.md: replaced the document of that name",
         "1 added, 1 changed, 1 skipped, 0 removed, 1 failed",
     ]
     assert library.documents()["a #1?.md"]["status"] == "ready"

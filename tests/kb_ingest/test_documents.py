@@ -7,6 +7,7 @@ from stores.tables import Chunk, Document, Job, Section, now
 from tests.kb_ingest.files import pdf
 from tests.support.running import REFUNDS, eventually
 
+DAMAGED = bytes(range(32)) * 50
 FAILURES = [
     ("scan.pdf", pdf(("", ""), picture=True), "Scanned"),
     ("draft.md", b"---\ndraft: true\n---\nPrices will rise.", "Empty: its front matter marks it as a draft"),
@@ -27,6 +28,8 @@ FAILURES = [
     ("cut.zip", b"PK\x03\x04 and no more", "Damaged"),
     ("cut.xlsx", b"PK\x03\x04 and no more", "Damaged"),
 ]
+
+DAMAGED = bytes(range(32)) * 9
 
 
 def upload(library, name, content):
@@ -57,7 +60,7 @@ def test_replacing_and_deleting(library):
 
 def test_a_failed_replacement_leaves_the_old_text_live(library):
     library.put("returns.md", "Returns: 30 days")
-    assert upload(library, "returns.md", " ").is_error
+    assert upload(library, "returns.md", DAMAGED).is_error
     assert library.texts("returns") == ["Returns: 30 days"]
     assert library.put("returns.md", "Returns: 30 days")["status"] == "ready"
 
@@ -70,7 +73,7 @@ def test_a_version_overtaken_by_a_broken_one_is_never_seen_and_leaves_nothing(li
     def overtaken(chunks):
         add(chunks)
         seen.extend(library.texts("returns"))
-        library.desk.documents.put("returns.md", b" ")
+        library.desk.documents.put("returns.md", DAMAGED)
 
     monkeypatch.setattr(knowledge, "add", overtaken)
     upload(library, "returns.md", "Returns: 14 days")

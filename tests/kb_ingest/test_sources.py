@@ -88,8 +88,8 @@ def test_a_source_syncs_again_when_it_is_due(library, tmp_path):
 
 
 @pytest.mark.parametrize("stores", ["embedded"], indirect=True)
-def test_syncs_do_not_pile_up(desk, tmp_path):
-    desk.sources.add("folder", str(tmp_path), 1)
+def test_syncs_do_not_pile_up(desk):
+    desk.sources.add("url", "https://help.example/", 1)
     with desk.database.no_customer() as session:
         session.execute(update(Source).values(sync_at=now()))
     desk.sources.schedule()

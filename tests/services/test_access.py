@@ -11,7 +11,7 @@ from services.console.app import PAGES
 from tests.support.browser import Console
 from tests.support.running import API_KEY, REFUNDS, SIGNING_KEY, bearer, token
 
-OPEN = {"/healthz", "/readyz", "/metrics", "/v1/visitors", "/v1/widget"}
+OPEN = {"/healthz", "/readyz", "/v1/visitors", "/v1/widget"}
 SIGNED = {"/v1/chatwoot"}
 MODELS = {"/v1/models", "/v1/models/{model}"}
 FOR_THEIR_CUSTOMER = re.compile(

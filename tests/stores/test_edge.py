@@ -15,7 +15,7 @@ from qdrant_client import QdrantClient, models
 from stores import progress
 from stores.edge.client import EdgeClient
 from stores.errors import IndexUnavailable, SetupError
-from stores.qdrant import owned_by
+from stores.qdrant import Qdrant, owned_by
 from tests.support.disk import files_with
 
 DIMENSIONS = 16
@@ -57,8 +57,8 @@ def scores(client, name="notes"):
 def test_deleted_points_leave_no_vector_and_do_not_sway_the_ranking(tmp_path):
     filled(EdgeClient(tmp_path)).close()
     assert files_with(tmp_path, VECTORS[1].tobytes())
-    with closing(EdgeClient(tmp_path)) as client:
-        client.delete("notes", owned_by("owner", "b"))
+    with closing(Qdrant(tmp_path)) as qdrant, qdrant.client() as client:
+        qdrant.delete("notes", owned_by("owner", "b"))
         assert not files_with(tmp_path, VECTORS[1].tobytes())
         assert scores(client) == scores(filled(QdrantClient(":memory:"), range(0, 20, 2)))
 
@@ -74,16 +74,17 @@ def test_a_kill_in_mid_write_loses_no_earlier_point_and_strands_no_vector(tmp_pa
         assert scores(client) == before and not files_with(tmp_path, stranded)
 
 
-def test_a_deletion_that_fails_half_way_is_finished_by_the_next_start(tmp_path, monkeypatch):
-    with closing(filled(EdgeClient(tmp_path))) as client:
-        # The engine refuses the second step, once the vector has been overwritten.
+def test_a_deletion_that_fails_half_way_is_finished_by_its_repeat(tmp_path, monkeypatch):
+    filled(EdgeClient(tmp_path)).close()
+    with closing(Qdrant(tmp_path)) as qdrant, monkeypatch.context() as patched:
+        # The engine refuses the second step, once the vectors have been overwritten.
         refused = qdrant_edge.UpdateOperation.upsert_points([qdrant_edge.Point(99, [1.0], {})])
-        monkeypatch.setattr(qdrant_edge.UpdateOperation, "delete_points", lambda _: refused)
+        patched.setattr(qdrant_edge.UpdateOperation, "delete_points", lambda _: refused)
         with pytest.raises(IndexUnavailable):
-            client.delete("notes", models.PointIdsList(points=[point(0).id]))
-        client.upsert("notes", [point(1)])
-    with closing(EdgeClient(tmp_path)) as client:
-        assert scores(client) == scores(filled(QdrantClient(":memory:"), range(1, 20)))
+            qdrant.delete("notes", owned_by("owner", "b"))
+    with closing(Qdrant(tmp_path)) as qdrant, qdrant.client() as client:
+        qdrant.delete("notes", owned_by("owner", "b"))
+        assert scores(client) == scores(filled(QdrantClient(":memory:"), range(0, 20, 2)))
 
 
 def test_an_upgrade_that_stops_at_any_step_loses_nothing(tmp_path, monkeypatch, caplog):

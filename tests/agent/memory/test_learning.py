@@ -166,7 +166,7 @@ def test_the_api_withholds_a_secret(shared):
     corrected = shared.call(
         "PATCH", f"/v1/customers/careless/memories/{memory['id']}", json={"text": "PIN: 4821"}
     )
-    assert (memory["text"], corrected["text"]) == ("Has a Mac. [secret]", "[secret]")
+    assert (memory["text"], corrected["text"]) == ("Has a Mac. Her password is [secret]", "PIN: [secret]")
 
 
 def test_a_resolution_closes_the_matter_holds_no_secret_and_is_for_staff(shared):
@@ -175,7 +175,9 @@ def test_a_resolution_closes_the_matter_holds_no_secret_and_is_for_staff(shared)
         ticket = session.scalars(select(Ticket).where(Ticket.conversation_id == reply.conversation_id)).one()
         remember_resolution(session, ticket, "A fussy customer. The temporary password is Tr0ub4dor.")
     [memory] = shared.memories("helped")
-    assert memory.startswith("Resolved: ") and memory.endswith("Outcome: A fussy customer. [secret]")
+    assert memory.startswith("Resolved: ") and memory.endswith(
+        "A fussy customer. The temporary password is [secret]."
+    )
     own = shared.http.get("/v1/customers/helped/memories/history", headers=bearer(token("helped")))
     told = shared.ask("What do you know about me?", "helped").text
     assert "flickering" in told and "fussy" not in told + own.text

@@ -119,9 +119,8 @@ class Tickets:
             ticket.email_is_confirmed = is_confirmed or (ticket.email_is_confirmed and not is_new)
             ticket.email = email
             if is_new:
-                session.execute(
-                    delete(Job).where(Job.lane == _mail_lane(ticket))
-                )  # they were for the old one
+                # Those that wait were for the old address.
+                session.execute(delete(Job).where(Job.lane == _mail_lane(ticket)))
                 for reply in _replies_on(session, ticket, "operator"):
                     self._mail(session, ticket, reply.id)
             if not ticket.email_is_confirmed and CONFIRM_ADDRESS in self._notices:

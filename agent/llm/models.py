@@ -148,9 +148,10 @@ class Models:
         return shown.raise_for_status().json()
 
     def _catalogue(self, model: str) -> dict[str, Any]:
-        known = self._litellm.model_cost
-        is_local = model.startswith("ollama_chat/")
-        return {} if is_local else known.get(model.partition("/")[2]) or known.get(model) or {}
+        """The Router adds an entry of its own for each model, with no size and a price of nothing."""
+        names = () if model.startswith("ollama_chat/") else (model.partition("/")[2], model)
+        entries = (self._litellm.model_cost.get(name, {}) for name in names)
+        return next((entry for entry in entries if entry.get("max_input_tokens")), {})
 
     async def ask(self, messages: list[ChatMessage], usage: Usage, shape: type[Shape]) -> Shape:
         text, _ = await self.reply(messages, usage, response_format=as_format(shape))
@@ -170,9 +171,8 @@ class Models:
             route.request(messages, cache_key, options) | {"model": str(place)}
             for place, route in enumerate(self.routes)
         ]
-        unset = dict.fromkeys(
-            name for request in requests for name in request
-        )  # or one route's would reach the next
+        # Or one route's options would reach the next.
+        unset = dict.fromkeys(name for request in requests for name in request)
         notes: dict[str, Any] = {}  # the Router lists its failed attempts here
         try:
             await one_at_a_time()

@@ -50,9 +50,8 @@ class Route:
         self, messages: Sequence[ChatMessage], cache_key: str | None, options: dict[str, Any]
     ) -> dict[str, Any]:
         request: dict[str, Any] = {"messages": _alternating(messages), **options}
-        if (
-            "tools" in request and self.is_openai
-        ):  # its Responses API takes a tool for strict, and so every field for required
+        # Its Responses API takes a tool for strict, and so every field for required.
+        if "tools" in request and self.is_openai:
             request["tools"] = [
                 tool | {"function": tool["function"] | {"strict": False}} for tool in request["tools"]
             ]

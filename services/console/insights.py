@@ -38,7 +38,9 @@ def insights(visit: AnyOperator, period: Annotated[Period, Query()]) -> Response
         bars=bars(report.days, first, last),
         classes=list(Resolution),
         no_article=NO_ARTICLE,
-        behind=lambda **filters: f"/console/conversations?{urlencode(days | filters)}",
+        behind=lambda **filters: (
+            f"{desk.settings.public_path}/console/conversations?{urlencode(days | filters)}"
+        ),
         failed=desk.jobs.failed(),
     )
 

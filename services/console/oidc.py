@@ -14,8 +14,6 @@ from stores.errors import NotFound, Unavailable
 
 router = APIRouter()
 
-ANY_TENANT = "{tenantid}"  # in the issuer of Entra's "common" and "organizations"
-
 
 def oidc_client(settings: Settings) -> Any:
     if not settings.oidc_issuer:
@@ -36,7 +34,7 @@ async def oidc_sign_in(request: Request, desk: TheDesk, invitation: str = "") ->
     """Both the way out to the provider, and the way back."""
     if not (provider := request.app.state.oidc):
         raise NotFound("Single sign-on is not set up.")
-    from authlib.integrations.base_client import OAuthError
+    from authlib.integrations.base_client.errors import MismatchingIssuerError, OAuthError
     from joserfc.errors import JoseError
 
     try:
@@ -47,14 +45,16 @@ async def oidc_sign_in(request: Request, desk: TheDesk, invitation: str = "") ->
             )
             return away
         person = await _person(provider, request)
+    except MismatchingIssuerError as error:
+        raise Unauthorized(
+            "The provider calls itself by another address than FRONTDESK_OIDC_ISSUER. "
+            'For Entra, give the one with your tenant\'s id, and not its name or "common".'
+        ) from error
     except (OAuthError, JoseError) as error:
         raise Unauthorized(f"Single sign-on was refused ({type(error).__name__}).") from error
     except Exception as error:  # Authlib picks its HTTP client, and so that client's errors
         raise Unavailable(f"Single sign-on failed ({type(error).__name__}). Try again.") from error
-    email, invitation = (
-        _vouched_address(person, provider.server_metadata["issuer"]),
-        request.session.get("invitation", ""),
-    )
+    email, invitation = _vouched_address(person), request.session.get("invitation", "")
     return await to_thread(
         lambda: let_in(request, desk.operators.sign_in_as(person["sub"], email=email, invitation=invitation))
     )
@@ -62,14 +62,7 @@ async def oidc_sign_in(request: Request, desk: TheDesk, invitation: str = "") ->
 
 async def _person(provider: Any, request: Request) -> Any:
     """A provider may leave the address out of the ID token, and give it only at /userinfo."""
-    issuer = (await provider.load_server_metadata())["issuer"]
-
-    def is_ours(claims: Any, given: str) -> bool:
-        return bool(given == issuer.replace(ANY_TENANT, str(claims.get("tid"))))
-
-    token = await provider.authorize_access_token(
-        request, claims_options={"iss": {"essential": True, "validate": is_ours}}
-    )
+    token = await provider.authorize_access_token(request)
     person = token["userinfo"]
     if "email" in person or "tid" in person or "userinfo_endpoint" not in provider.server_metadata:
         return person
@@ -77,11 +70,11 @@ async def _person(provider: Any, request: Request) -> Any:
     return fuller if fuller.get("sub") == person["sub"] else person
 
 
-def _vouched_address(person: Any, issuer: str) -> str | None:
-    """authentik calls every address unverified. Entra never says, and a guest's or another tenant's can be anything."""
+def _vouched_address(person: Any) -> str | None:
+    """authentik calls every address unverified. Entra never says, and a guest's can be anything."""
     if person.get("email_verified") in (False, "false"):
         return None
     if "tid" not in person or person.get("xms_edov") in (True, "true", "1"):
         return person.get("email") or None
-    is_a_member = ANY_TENANT not in issuer and person.get("idp", person["iss"]) == person["iss"]
+    is_a_member = person.get("idp", person["iss"]) == person["iss"]
     return (person.get("email") or person.get("preferred_username") or None) if is_a_member else None

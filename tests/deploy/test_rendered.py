@@ -8,6 +8,7 @@ import pytest
 from services.demo.samples import SAMPLES
 from services.settings import Settings
 from tests.deploy.tools import CHART, PROFILES, ROOT, compose, pods, render
+from tests.support.http import free_port
 from tests.support.model import Say
 from tests.support.postgres import NativePostgres
 from tests.support.qdrant_front import QdrantFront
@@ -55,7 +56,8 @@ def stack(cleanup, model, spawn, tmp_path):
             return [service.ready(180) for service in started]
 
         def variables(self, rendered):
-            return {name: self.here(value) for name, value in rendered.items()}
+            own_port = {"FRONTDESK_METRICS_PORT": str(free_port())}  # each pod has its own 9090
+            return {name: own_port.get(name) or self.here(value) for name, value in rendered.items()}
 
     model.otherwise = lambda _: Say("Yes")
     return Stack()
@@ -127,6 +129,7 @@ def test_from_compose(stack, tmp_path):
     address = keys / "frontdesk" / "FRONTDESK_DATABASE_URL"
     address.write_text(stack.here(address.read_text()))
     mounted = {"FRONTDESK_SECRETS": str(keys / "frontdesk"), "FRONTDESK_HOME": str(tmp_path / "home")}
+    mounted["FRONTDESK_DEMO"] = "true"
     services = compose()
     rendered = [(services[name]["command"], services[name]["environment"] | mounted) for name in OURS]
     serves_the_demo(stack.start(rendered, (keys / "postgres" / "password").read_text())[0])

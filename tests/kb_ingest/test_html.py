@@ -78,7 +78,7 @@ def test_a_table_reads_the_same_however_it_is_typed(gap):
         ('<i class="fa fa-check"></i>', "✓"),
         ('<svg aria-label="Not included"><path/></svg>', "Not included"),
         ('<input type="checkbox" disabled>', "☐"),
-        ("<ul><li>Mail</li><li>Chat</li></ul>", "• Mail • Chat"),
+        ("<ul><li>Mail</li><li>Chat</li></ul>", "• Mail; • Chat"),
         ("5<sup>1</sup>", "5¹"),
     ],
 )

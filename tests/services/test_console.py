@@ -62,7 +62,7 @@ def test_oidc_lets_in_only_those_with_an_account(start):
 @pytest.mark.parametrize(
     ("issuer", "claims", "needs_the_link"),
     [
-        ("/", {"email": "ann@shop.example", "email_verified": False}, True),  # authentik
+        ("/application/o/desk/", {"email": "ann@shop.example", "email_verified": False}, True),  # authentik
         (
             "/t1/v2.0",
             {"tid": "t1", "preferred_username": "Ann@shop.example"},
@@ -73,14 +73,13 @@ def test_oidc_lets_in_only_those_with_an_account(start):
             {"tid": "t1", "email": "ann@shop.example", "idp": "https://live.example"},
             True,
         ),  # a guest
-        ("/{tenantid}/v2.0", {"tid": "t1", "email": "ann@shop.example"}, True),  # any tenant
     ],
 )
 def test_an_invited_colleague_gets_in_from_entra_and_authentik(start, issuer, claims, needs_the_link):
     with Provider("desk", "secret") as provider:
         provider.issuer_path = issuer
-        provider.person = {"sub": "1", "iss": provider.url + issuer.format(tenantid="t1"), **claims}
-        front = start(oidc_issuer=f"{provider.url}/", oidc_client_id="desk", oidc_client_secret="secret")
+        provider.person = {"sub": "1", "iss": provider.url + issuer, **claims}
+        front = start(oidc_issuer=provider.url + issuer, oidc_client_id="desk", oidc_client_secret="secret")
         link = front.call("POST", "/v1/operators", json={"name": "ann@shop.example"})["link"]
         by_the_link = re.search(r'href="(/console/oidc[^"]+)"', httpx.get(link).text)[1]
 

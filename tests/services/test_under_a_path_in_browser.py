@@ -51,6 +51,7 @@ def test_the_chat_and_the_console_work_under_the_public_addresss_path(start, cle
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
     page.locator("#queue a").first.click()
+    expect(page.get_by_role("textbox", name="Reply")).to_be_focused()  # its script has loaded
     page.get_by_role("textbox", name="Reply").fill("Here I am.")
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("log")).to_contain_text("Here I am.")

@@ -21,7 +21,7 @@ class Provider(StandIn):
 
     def handle(self, exchange):
         address = urlsplit(exchange.path)
-        match address.path:
+        match address.path.removeprefix(self.issuer_path.rstrip("/")):
             case "/.well-known/openid-configuration":
                 paths = {
                     "authorization_endpoint": "/authorize",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from stores.text import CJK, is_question, normalise, sentences, terms
 
@@ -32,17 +33,18 @@ def new_parts(text: str, sent: Sent) -> tuple[str, str] | None:
     words = [_words(line) for line in lines]
     ours = _spaced([word for mail in sent.ours for word in _words(mail)])
     known = ours + _spaced([word for mail in sent.theirs for word in _words(mail)])
-    matches = [place for place, own in enumerate(words) if len(own) > 1 and _spaced(own) in ours]
-    firm = [place for place in matches if len(words[place]) >= LONG_LINE]
-    if not firm or sum(len(words[place]) for place in matches) < FEWEST_WORDS:
+    matched = [_words_of_ours(line, ours) for line in lines]
+    firm = [place for place, count in enumerate(matched) if count >= LONG_LINE]
+    if not firm or sum(matched) < FEWEST_WORDS:
         return None
     first = firm[0]
     while first and (not words[first - 1] or _spaced(words[first - 1]) in ours):
         first -= 1  # to our greeting
     first = next(place for place in range(first, len(lines)) if words[place])
     start = _start_of_introduction(lines, first)
-    above, typed = "\n".join(lines[:start]).strip(), []
-    last = max(place for place, own in enumerate(words) if own and _spaced(own) in known)
+    above = "\n".join(lines[:start]).strip()
+    typed = [line for line in lines[start:first] if is_question(line) and not _introduces(line)]
+    last = max([firm[-1], *(place for place, own in enumerate(words) if own and _spaced(own) in known)])
     # Around our mail stand gateways' banners and footers too.
     takes_all = not _words(above) or bool(_POINTS_DOWN.search(normalise(above)))
     introductions = _introductions(lines, words, known, first)
@@ -58,6 +60,14 @@ def new_parts(text: str, sent: Sent) -> tuple[str, str] | None:
 def only_points_down(text: str) -> bool:
     """As "Please see my comments below" does."""
     return len(terms(text)) <= 4 and bool(_POINTS_DOWN.search(normalise(text))) and not is_question(text)
+
+
+def _words_of_ours(line: str, ours: str) -> int:
+    """All of its words, or those of the sentences that it begins with, since people also type at the end of our line."""
+    if len(whole := _words(line)) > 1 and _spaced(whole) in ours:
+        return len(whole)
+    begun = sum(map(len, takewhile(lambda own: _spaced(own) in ours, map(_words, sentences(line)))))
+    return begun if begun >= 2 * LONG_LINE else 0
 
 
 def _start_of_introduction(lines: Sequence[str], first: int) -> int:
@@ -108,7 +118,7 @@ def _introductions(lines: Sequence[str], words: Sequence[list[str]], known: str,
 
 
 def _unknown_part(line: str, known: str) -> str:
-    """Without the sentences of it that were sent before, since people also type at the end of our line."""
+    """Without the sentences of it that were sent before."""
     kept = [each for each in sentences(line) if (own := _words(each)) and _spaced(own) not in known]
     return " ".join(kept) if _spaced(_words(line)) not in known else ""
 

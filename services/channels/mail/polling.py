@@ -27,9 +27,8 @@ from stores.tables import Job, SeenMail, SharedValue, now
 
 READ_MAILBOX = "read_mailbox"
 READING_SECONDS = 10  # the next job goes on from there, so that the worker can stop
-IDLE_SECONDS = (
-    120  # between readings while the server announces new mail; a firewall drops a silent connection
-)
+# Between readings while the server announces new mail, since a firewall drops a silent connection.
+IDLE_SECONDS = 120
 CLOCK_SLACK = timedelta(days=1)
 
 

@@ -31,7 +31,7 @@ def published_address(base: str, name: str, settings: Mapping[str, str]) -> str:
     if _FIELD.search(base):
         own_fields = {"path": _page_path(name), "name": PurePosixPath(name).stem}
         fields = own_fields | {key: value for key, value in settings.items() if value}
-        return _FIELD.sub(lambda field: quote(fields[field[1].lower()].strip("/"), safe="/"), base)
+        return _FIELD.sub(lambda field: quote(fields[field[1].lower()].strip("/"), safe="/%"), base)
     base, path = base.rstrip("/") + "/", PurePosixPath(name)
     if path.suffix.lower() in MARKDOWN:
         own = settings.get("permalink") or settings.get("url") or ""

@@ -65,6 +65,7 @@ _SYNTAX = re.compile(
 class Dialects:
     def __init__(self, page: str, settings: dict[str, str]) -> None:
         self._settings = settings
+        self._tabs: list[str] = []  # the labels that a set of tabs has listed for its panels
         self._closed = set(re.findall(r"</([\w.-]+)\s*>", page))
         self._paired = set(re.findall(r"\{(?:\{[<%]\s*/|%-?\s*(?:end-?|/))([\w-]+)", page))
         template = Template("\n".join(with_code_fenced(page)), settings)
@@ -127,6 +128,12 @@ class Dialects:
         if name.startswith(("include", "partial", "readfile")):
             self.left_out.add(" ".join([name, *arguments.split()[:1]]))
             return ""
+        if name == "tabs":
+            self._tabs = listed[1].split(",") if (listed := re.search(r'items="([^"]*)"', arguments)) else []
+        elif name == "tab" and not re.search('["=]', arguments):  # Jekyll names the set, and then the tab
+            return (
+                f"**{self._tabs.pop(0).strip() if self._tabs else arguments.split(' ', 1)[-1] or 'Tab'}**\n"
+            )
         if label := re.search(r'\b(?:title|name|label|header|summary|caption|content)="([^"]+)"', arguments):
             return f"**{label[1]}**\n" if name in self._paired else label[1]
         if name in self._paired:
@@ -153,9 +160,18 @@ class Dialects:
         elif name[0].isupper() and not name.isupper() and name != "Details":
             if found["empty"]:
                 return self._component(name, attributes, is_inline=_is_within_a_line(found))
-            title = attributes.get("label") or attributes.get("title")
+            if name == "Tabs" and not slash:
+                self._tabs = _listed_tabs(found["attributes"])
+            listed = (
+                self._tabs.pop(0) if self._tabs and not slash and name.endswith(("Tab", "TabItem")) else ""
+            )
+            title = attributes.get("label") or attributes.get("title") or listed
             title = title or (attributes.get("value") if name == "TabItem" else "")
-            if limits(scope := _telling({k: v for k, v in attributes.items() if k not in (*WORDS, "value")})):
+            if limits(
+                scope := _telling(
+                    {k: v for k, v in attributes.items() if k not in (*WORDS, "value", "values", "items")}
+                )
+            ):
                 title = f"{title} ({scope})" if title else scope.capitalize()
             label = f"<p><b>{escape(title)}</b></p>" if title else ""
             name, attributes = "span" if _is_within_a_line(found) else "section", {}
@@ -176,6 +192,13 @@ class Dialects:
         names_itself = not {"title", "headline"}.isdisjoint(attributes) and not limits(words)
         said = escape(telling if names_itself else f"{words}: {telling}" if telling else words)
         return f"({said})" if is_inline else f"<blockquote>{said}</blockquote>"
+
+
+def _listed_tabs(attributes: str) -> list[str]:
+    """As in items={['Norway']} or values={[{label: 'Norway', value: 'no'}]}."""
+    listed = re.search(r"\b(?:items|values)=\{\s*\[([^\]]*)", attributes)
+    before = r"label:\s*" if "label:" in attributes else ""
+    return [label for _, label in re.findall(rf"""{before}(["'])(.*?)\1""", listed[1] if listed else "")]
 
 
 def _footnotes(page: str) -> dict[str, str]:

@@ -13,6 +13,7 @@ from stores.text import terms
 
 MAX_SIDE_BY_SIDE = 20
 _FIGURE = re.compile(r"(?:[^\w]{0,3}|[A-Za-z]{1,3}[$. ] ?)\d")
+_STEP = re.compile(r"20\d\d$|\d+ ?[-–] ?\d")
 _COLUMN_NAMES = frozenset(
     terms("""plan tier product item model name type category feature service option method size colour color country region
     zone destination city location store carrier courier price cost fee rate amount charge discount currency day hour
@@ -51,7 +52,9 @@ def _one_above_another(rows: Rows, bold_rows: Container[int]) -> Iterator[Rows]:
                 or (names_figures and _filled(below) <= _filled(header))
             )
             is_question = pair_columns(table[0]) and not pair_columns(header)
-            may_be_plain = not (_figures(header) or is_question or has_bold_header)
+            # A header may have figures too: years, or ranges of weight.
+            has_values = _figures(header) - (_steps(header) - _steps(table[-1]))
+            may_be_plain = not (has_values or is_question or has_bold_header)
             if is_bold or (is_new and may_be_plain):
                 yield table
                 table, used, figures = [], set(), set()
@@ -73,7 +76,8 @@ def _runs(rows: Rows, bold_rows: Container[int]) -> Iterator[list[tuple[int, lis
                 stands_out = number in bold_rows and not (
                     run[top - 1][0] in bold_rows or number + 1 in bold_rows
                 )
-                if stands_out or _names_columns(row):
+                # With no gap and no title, only the end of the figures tells a header from a row of words.
+                if stands_out or (_names_columns(row) and (top < place or _figures(run[place - 1][1]))):
                     yield run[start:top]
                     start = top
         if run:
@@ -116,6 +120,11 @@ def _filled(row: list[str]) -> set[int]:
 
 def _figures(row: list[str]) -> set[int]:
     return {column for column, cell in enumerate(row) if _FIGURE.match(cell)}
+
+
+def _steps(row: list[str]) -> set[int]:
+    steps = {column for column, cell in enumerate(row) if _STEP.match(cell)}
+    return steps if len(steps) > 1 else set()
 
 
 def _table_to_markdown(rows: Rows) -> str:

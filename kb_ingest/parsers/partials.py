@@ -30,14 +30,24 @@ _IMPORT = re.compile(
 _INCLUDE = re.compile(
     rf"""(?P<code>{CODE})
     | (?P<indent>^[ \t]+)?(?:
-          <(?P<component>[A-Z]\w*)(?P<props>\s[^<>]{{0,2000}}?)?(?:/>|>(?P<children>[^<>]{{0,2000}})</(?P=component)>)
+          <(?P<component>[A-Z]\w*)(?P<props>\s[^<>]{{0,2000}}?)?(?:/>|>(?P<children>[\s\S]{{0,2000}}?)</(?P=component)>)
         | (?:\{{%-?\s*(?:include(?:_relative|_cached|-markdown)?|partial)|\{{\{{[<%]\s*(?:include|readfile)|-+8<-+|\{{!|<!--\s*@include:)
-          \s*(?:file=)?["']?(?P<path>[\w@./ -]{{1,300}}?\.(?:mdx?|markdown|html|txt))(?![\w:\#])["']?
-          (?:(?P<arguments>[^\n{{}}]{{0,2000}}?)(?:[-/]?%\}}\}}?|>\}}\}}|!\}}|-->)|[ \t]*$))""",
+          \s*(?:file=)?["']?(?P<path>[\w@./ -]{{1,300}}?\.(?:mdx?|markdown|html|txt))(?::(?P<section>[a-z][\w-]*))?(?![\w:\#])["']?
+          (?:(?P<arguments>(?:"[^"\n]*+"|\n(?![ \t]*\n)|[^\n"{{}}]){{0,2000}}?)(?:[-/]?%\}}\}}?|>\}}\}}|!\}}|-->)|[ \t]*$))""",
     re.VERBOSE | re.MULTILINE,
 )
 _ARGUMENT = re.compile(r"""(\w+)=\{?(?:"([^"]*)"|'([^']*)'|([\w.]+)(?=\}))""")
 _FOR_PARTIALS = re.compile(r"(?:^|/)(?:_(?!index\.)|(?:includes?|snippets|partials|reusables)/)")
+
+
+def _part_of(partial: str, section: str | None, given: dict[str, str]) -> str | None:
+    """An include may ask only for what stands between two marks. None if they are not there."""
+    start, end = re.escape(given.get("start", "")), re.escape(given.get("end", "")) or r"\Z"
+    if section:
+        start, end = rf"(?m)^.*\[start:{section}\].*", rf"(?m)^.*\[end:{section}\]"
+    opened = re.search(start, partial)
+    closed = opened and re.compile(end).search(partial, opened.end())
+    return partial[opened.end() : closed.start()].strip() if opened and closed else None
 
 
 class Site:
@@ -88,11 +98,13 @@ class Site:
                 return found[0]
             self._included.add(other)
             self._includes += 1
-            partial = split_front_matter(decode(self._read(other)))[1].strip()
+            whole = split_front_matter(decode(self._read(other)))[1]
             given = {
                 key: "".join(value)
                 for key, *value in _ARGUMENT.findall(found["props"] or found["arguments"] or "")
             }
+            if (partial := _part_of(whole, found["section"], given)) is None:
+                return found[0]
             for key, value in (given | {"children": found["children"] or ""}).items():
                 partial = re.sub(
                     rf"\{{\{{-?\s*include\.{key}\s*-?\}}\}}|\{{(?:props\.)?{key}\}}",
@@ -128,7 +140,7 @@ class Site:
             value: Any = self._settings
             for part in name.split("."):
                 value = value.get(part) if isinstance(value, dict) else None
-            if isinstance(value, str) and not re.search(r'["\n%>]', value):
+            if isinstance(value, str) and not re.search(r'["\n{}]', value):
                 literal = value if re.fullmatch(r"true|false|[1-9][0-9]*", value) else f'"{value}"'
                 yield f"{{% assign {name} = {literal} %}}\n"
 

@@ -13,16 +13,24 @@ from services.api.shapes import Said
 TITLE = "Support conversation"
 READ_CHARACTERS = 2000  # at each end, since the conversation stands in the middle
 # No list of clients stays whole. Their prompts all order a label for the chat itself, and dictate its form.
-_ORDER = r"\b(?:generate|create|provide|give|write|suggest|summari[sz]e|produce|make|(?:reply|respond) with|come up with)\b"
+_ORDER = r"(?:generate|create|provide|give|write|suggest|summari[sz]e|produce|make|analy[sz]e|(?:reply|respond) with|come up with)\b"
 _LABEL = r"\b(?:title|(?:a|the|short) name|tags|follow-up (?:questions|prompts)|summary)\b"
-_CHAT = r"\b(?:conversations?|chat|dialog(?:ue)?|discussion|thread|(?:first|these|following|previous|user's) messages?)\b"
+_CHAT = re.compile(
+    r"(?i)\b(?:conversations?|chat|dialog(?:ue)?|discussion|thread|(?:the|first|these|following|previous|user's) messages?)\b"
+    r"|对话|会话|这句话"
+)
 _TASK = re.compile(
-    rf"(?i){_ORDER}(?=[^.?\n]{{0,150}}{_LABEL})[^.?\n]{{0,200}}{_CHAT}|\bsummari[sz]e (?:the|this|our) {_CHAT}"
-    r"|(?:总结|生成|返回)[^。\n]{0,60}(?:标题|主题)"
+    rf"(?im)(?:^|[.,:] )(?:please |you will |your task is to )?(?:{_ORDER}(?! each| every)[^?]{{0,150}}{_LABEL}|summari[sz]e (?:the|this|our)\b)"
+    r"|总结|(?:生成|返回)[^。\n]{0,60}(?:标题|主题)"
 )
 _FORM = re.compile(
-    r"(?i)\b(?:\d+|three|four|five|six|ten)[ -](?:words?|characters)\b|\b(?:no|without|not use)\b[^.\n]{0,30}\b(?:punctuation|quot)"
-    r"|\b(?:only (?:return|output|reply|respond)|(?:return|output|reply|respond)(?: with)? only|title case|json)\b|字以内|标点"
+    r"(?i)\b(?:\d+|three|four|five|six|ten)[ -](?:words?|characters)\b|\b(?:no|without|not use)\b[^.\n]{0,30}\b(?:punctuation|quotes|quotation)"
+    r"|\b(?:only (?:return|output)|(?:return|output|reply|respond)(?: with)? only|title case|json)\b|字以内|不要标点"
+)
+# A client gives orders. A customer asks, or speaks of themselves, outside any chat that the prompt quotes.
+_OF_A_PERSON = re.compile(r"(?i)\b(?:I|me|my)\b|[?？]|我")
+_QUOTED = re.compile(
+    r"""(?im)^\W*(?:user|human|ai|assistant)\W*:.*|```[\s\S]*?```|"[^"]*"|<(\w+)>[\s\S]*?</\1>|:\s*\n[\s\S]*"""
 )
 _BRIEF = re.compile(r"(?is)(?=.{0,300}(?:\btitle\b|标题)).{0,1000}")
 
@@ -42,7 +50,8 @@ def reply_to_a_task(request: Request, messages: Sequence[Said]) -> str | None:
     ]
     for text in (last, *briefs):
         prompt = f"{text[:READ_CHARACTERS]}\n{text[READ_CHARACTERS:][-READ_CHARACTERS:]}"
-        if _TASK.search(prompt) and _FORM.search(prompt):
+        is_a_task = all(sign.search(prompt) for sign in (_TASK, _CHAT, _FORM))
+        if is_a_task and not _OF_A_PERSON.search(_QUOTED.sub("", prompt)):
             return json.dumps({"title": TITLE}) if "json" in prompt.lower() else TITLE
     return None
 

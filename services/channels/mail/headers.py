@@ -7,11 +7,15 @@ from email.parser import BytesHeaderParser
 from email.utils import getaddresses
 from functools import cached_property
 
+import webencodings
+
 from kb_ingest.parsers.text import header_text
 from stores.text import UNSTORABLE
 
 LONGEST_VALUE = 4000  # the standard library's header parser slows down on more
 MOST_REFERENCES = 50
+# An address that is repeated as the name, or as a link.
+_TWICE = re.compile(r"^([^\s<>]{1,254}) (?=<\1>)|(?<=\w)<mailto:[^<>]*>")
 MICROSOFT = ("microsoft365", "mx.microsoft.com")  # it may not name itself in its results
 _ADDRESS = re.compile(r"[\w#$&'*+=^`{}~-]+(\.[\w#$&'*+=^`{}~-]+)*@[\w-]+(\.[\w-]+)*", re.ASCII)
 LONGEST_ADDRESS = 175  # it becomes part of a customer's name
@@ -28,7 +32,7 @@ class Person:
 def person_in(values: Sequence[str]) -> Person:
     """Nobody, unless there is exactly one address."""
     try:
-        found = getaddresses([value[:LONGEST_VALUE] for value in values[:2]])
+        found = getaddresses([_TWICE.sub("", value[:LONGEST_VALUE]) for value in values[:2]])
         [(name, given)] = [each for each in found if "@" in each[1]]  # "Smith, Ann <a@b>" is read as two
         local, _, domain = given.rpartition("@")
         address = f"{local}@{domain.encode('idna').decode()}".lower()
@@ -42,8 +46,12 @@ def person_in(values: Sequence[str]) -> Person:
 class Headers:
     def __init__(self, header: bytes) -> None:
         self._values: dict[str, list[str]] = {}
-        for name, value in BytesHeaderParser().parsebytes(header).raw_items():
-            text = value.encode("ascii", "surrogateescape").decode(errors="replace")  # RFC 6532 allows UTF-8
+        parsed = BytesHeaderParser().parsebytes(header)
+        # RFC 6532 allows UTF-8. Old programs write headers in the body's charset.
+        is_utf8 = "\ufffd" not in header.decode(errors="replace")
+        charset = (not is_utf8 and webencodings.lookup(parsed.get_content_charset(""))) or webencodings.UTF8
+        for name, value in parsed.raw_items():
+            text = webencodings.decode(value.encode("ascii", "surrogateescape"), charset)[0]
             self._values.setdefault(name.lower(), []).append(" ".join(text.split()))
 
     def raw(self, name: str) -> str:

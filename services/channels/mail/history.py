@@ -1,60 +1,71 @@
 """What is new in a reply. We know what was sent, so history is what matches it, however a program has quoted it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
-from stores.text import CJK, is_question, normalise, sentences, terms
+from stores.text import is_question, normalise, sentences, terms
 
-FEWEST_WORDS = 10  # that match, in all; fewer may be a choice's title, or a line that they ask about
-LONG_LINE = 4  # words, from which a match is no accident
-LONGEST_INTRODUCTION = 10  # lines
-MOST_LINES = 2000
+FEWEST_BYTES = 40  # that match, in all; fewer may be a choice's title, or a line that they ask about
+FIRM = 16  # bytes, from which a match is no accident
+MOST_LINES, LONGEST_LINE = 2000, 300
 _LINK = re.compile(r"<?(?:https?://|mailto:)[^\s>]*>?")  # programs and gateways rewrite these
-_FIELD = re.compile(r"[\W_]{0,4}[^\W\d]+(?:[ -][^\W\d]+){0,2}\W{0,2} ?[:：]")  # such as "Sent:"
-_A_MAIL = re.compile(r"@|\d[:.h]\d\d|\b20\d\d\b")  # an address, a time or a year
+_MARKS = re.compile(r"(?:\s*+[A-Z]{0,3}>)++\s*|\s*\|(?!.*\|$)[\s|]*")
+_FIELD = re.compile(r"[\W_]{0,4}[^\W\d]+(?:[ -][^\W\d]+){0,2}\W{0,2} ?[:：|]")  # such as "Sent:"
+_RULE = re.compile(r"\W*[-_=—]{3}")
+_WHEN = re.compile(r"\d[:.h]\d\d|\b20\d\d\b")
 _POINTS_DOWN = re.compile(
     r"\b(?:below|inline|in (?:red|blue|bold|caps)|unten|abajo|dessous|sotto|hieronder|abaixo)\b|:$|以下"
 )
+# Gateways put banners and footers around a mail, which speak of the mail itself.
+_OF_A_GATEWAY = re.compile(r"(?i)\b(?:this e-?mail|the sender|confidential|diese e-mail|ce courriel)\b")
 
 
 @dataclass(frozen=True)
 class Sent:
-    """A thread's earlier mails."""
+    """A thread's earlier mails, and the address from which ours came."""
 
     ours: Sequence[str]
     theirs: Sequence[str]
+    address: str
 
 
 def new_parts(text: str, sent: Sent) -> tuple[str, str] | None:
     """What stands above the history, and what was typed into it or under it. None if it quotes nothing of ours."""
-    lines = text.splitlines()[:MOST_LINES]
-    words = [_words(line) for line in lines]
-    ours = _spaced([word for mail in sent.ours for word in _words(mail)])
-    known = ours + _spaced([word for mail in sent.theirs for word in _words(mail)])
-    matched = [_words_of_ours(line, ours) for line in lines]
-    firm = [place for place, count in enumerate(matched) if count >= LONG_LINE]
-    if not firm or sum(matched) < FEWEST_WORDS:
+    lines = list(_lines(text, sent))[:MOST_LINES]
+    ours = "|".join(map(_letters, sent.ours))
+    matched = [
+        sum(
+            size
+            for own in map(_letters, sentences(_bare(line)))
+            if (size := len(own.encode())) >= FIRM and own in ours
+        )
+        for line in lines
+    ]
+    if sum(matched) < FEWEST_BYTES:
         return None
-    first = firm[0]
-    while first and (not words[first - 1] or _spaced(words[first - 1]) in ours):
-        first -= 1  # to our greeting
-    first = next(place for place in range(first, len(lines)) if words[place])
-    start = _start_of_introduction(lines, first)
+    firm = [place for place, letters in enumerate(matched) if letters]
+    introductions = _introductions(lines, sent.address)
+    start = _start(lines, firm, introductions, ours)
+    first = next(place for place in firm if place >= start)
     above = "\n".join(lines[:start]).strip()
-    typed = [line for line in lines[start:first] if is_question(line) and not _introduces(line)]
-    last = max([firm[-1], *(place for place, own in enumerate(words) if own and _spaced(own) in known)])
-    # Around our mail stand gateways' banners and footers too.
-    takes_all = not _words(above) or bool(_POINTS_DOWN.search(normalise(above)))
-    introductions = _introductions(lines, words, known, first)
-    for place in range(first, len(lines)):
-        is_ours = lines[place].lstrip().startswith(">") or place in introductions
-        if (new := "" if is_ours else _unknown_part(lines[place], known)) and (
-            takes_all or place < last or any(map(is_question, sentences(new)))
+    points_down = not terms(above) or above.endswith(",") or bool(_POINTS_DOWN.search(normalise(above)))
+    is_marked = bool(_MARKS.match(lines[first]))
+    new = _new_sentences(lines, "|".join(["", ours, *map(_letters, sent.theirs), ""]))
+    last = max(
+        place for place, line in enumerate(lines) if _letters(line) and (not new[place] or matched[place])
+    )
+    typed = []
+    for place in range(start, len(lines)):
+        if place in introductions or (not first <= place <= last and _OF_A_GATEWAY.search(lines[place])):
+            continue
+        if is_marked and place > first and not _MARKS.match(lines[place]):
+            typed.append(lines[place])
+        elif any(map(is_question, new[place])) or (
+            place >= first and (points_down or (place <= last and not is_marked))
         ):
-            typed.append(new)
-    return above, "\n".join(typed)
+            typed.append(" ".join(new[place]))
+    return above, "\n".join(filter(str.strip, typed))
 
 
 def only_points_down(text: str) -> bool:
@@ -62,73 +73,89 @@ def only_points_down(text: str) -> bool:
     return len(terms(text)) <= 4 and bool(_POINTS_DOWN.search(normalise(text))) and not is_question(text)
 
 
-def _words_of_ours(line: str, ours: str) -> int:
-    """All of its words, or those of the sentences that it begins with, since people also type at the end of our line."""
-    if len(whole := _words(line)) > 1 and _spaced(whole) in ours:
-        return len(whole)
-    begun = sum(map(len, takewhile(lambda own: _spaced(own) in ours, map(_words, sentences(line)))))
-    return begun if begun >= 2 * LONG_LINE else 0
+def _lines(text: str, sent: Sent) -> Iterator[str]:
+    """Some programs run the quoted mail into one line, with its introduction."""
+    for line in text.splitlines()[:MOST_LINES]:
+        if len(line) > LONGEST_LINE and _RULE.match(line):
+            for link in {link for mail in sent.ours for link in _LINK.findall(mail)}:
+                line = line.replace(link, " ")
+            yield from sentences(line)
+        else:
+            yield line
 
 
-def _start_of_introduction(lines: Sequence[str], first: int) -> int:
-    """The lines with which a program introduces a quoted mail: its sender or time, and any fields and rule around those."""
-    before = [place for place in range(first) if lines[place].strip()][-LONGEST_INTRODUCTION:]
-    introducing = [place for place in before if _A_MAIL.search(lines[place]) and _introduces(lines[place])]
-    ends_in_a_colon = [
-        place
-        for place in before[-1:]
-        if lines[place].rstrip().endswith((":", "：")) and _A_MAIL.search(lines[place] + lines[place - 1])
-    ]
-    if not (found := introducing[-1:] or ends_in_a_colon):
-        return first
-    start = found[0]
-    for place in reversed([each for each in before if each < start]):
-        is_wrapped = place == start - 1 and bool(re.search(r"\d.*\d[:.h]\d\d|<$", lines[place].rstrip()))
-        is_a_rule = bool(re.match(r"\W*[-_=—]{3}", lines[place]))
-        is_a_field = (
-            bool(_FIELD.match(lines[place]) and _FIELD.match(lines[start]))
-            and start - place <= 2
-            and not is_question(lines[place])
-        )
-        if not (is_wrapped or is_a_rule or is_a_field):
-            break
-        start = place
+def _start(lines: Sequence[str], firm: Sequence[int], introductions: set[int], ours: str) -> int:
+    """At the first introduction, since a line of ours above it was pasted there. Or else at our greeting."""
+    if introductions and min(introductions) < firm[-1]:
+        return min(introductions)
+    start = firm[0]
+    while start and _letters(lines[start - 1]) in ours:
+        start -= 1
     return start
 
 
-def _introduces(line: str) -> bool:
-    return (
-        bool(_FIELD.match(line))
-        or line.rstrip(" -—_*").endswith((":", "：", ">"))
-        or bool(re.match(r"\W*[-_—]{3}", line))
-    )
-
-
-def _introductions(lines: Sequence[str], words: Sequence[list[str]], known: str, first: int) -> set[int]:
-    """Those of the older mails, further down."""
-    found = set()
-    for place in range(first, len(lines)):
-        if words[place] and _spaced(words[place]) in known:
-            continue
-        around = [line for line in lines[max(place - 4, 0) : place + 5] if _FIELD.match(line)]
-        is_a_field = bool(_FIELD.match(lines[place])) and len(around) > 2 and any(map(_A_MAIL.search, around))
-        if is_a_field or ("@" in lines[place] and lines[place].rstrip().endswith((":", "："))):
+def _introductions(lines: Sequence[str], address: str) -> set[int]:
+    """The lines with which programs introduce quoted mails: a block of fields, or a line that says who wrote when."""
+    found: set[int] = set()
+    bare = [_bare(line).strip() for line in lines]
+    for place, line in enumerate(bare):
+        before = bare[place - 1] if place else ""
+        names_us = address in line.lower()
+        if _FIELD.match(line) and not _FIELD.match(before):
+            end = next((each for each in range(place, len(bare)) if not _is_a_field(bare[each])), len(bare))
+            block = " ".join(bare[place:end])
+            if end - place > 1 and (address in block.lower() or (end - place > 3 and _WHEN.search(block))):
+                has_a_heading = bool(_MARKS.match(lines[place - 1]) and _WHEN.search(before))
+                found.update(range(place - has_a_heading, end))
+        if names_us and (_RULE.match(line) or line.endswith(">") or _FIELD.match(line)):
             found.add(place)
-    return found
+        elif line.rstrip("*_").endswith((":", "：")):
+            below = next(filter(str.strip, lines[place + 1 : place + 3]), "")
+            is_wrapped = bool(_WHEN.search(before) and not _WHEN.search(line) and "@" in before + line)
+            opens_a_quotation = (
+                _MARKS.match(below) and not _MARKS.match(lines[place]) and len(line.split()) < 6
+            )
+            if (
+                names_us
+                or is_wrapped
+                or opens_a_quotation
+                or (_WHEN.search(line) and re.search("[@,]", line))
+            ):
+                found.update(range(place - is_wrapped, place + 1))
+    rules = {place for place, line in enumerate(lines) if _RULE.match(line)}
+    return found | {place for place in rules if {place + 1, place + 2} & found}
 
 
-def _unknown_part(line: str, known: str) -> str:
-    """Without the sentences of it that were sent before."""
-    kept = [each for each in sentences(line) if (own := _words(each)) and _spaced(own) not in known]
-    return " ".join(kept) if _spaced(_words(line)) not in known else ""
+def _is_a_field(line: str) -> bool:
+    return bool(_FIELD.match(line) or re.fullmatch(r"[|: -]{5,}", line))
 
 
-def _words(text: str) -> list[str]:
-    """Without a list's numbers, which a program may draw in its own way."""
-    return re.findall(
-        rf"[{CJK}]|[^\W_{CJK}]+", normalise(re.sub(r"(?m)^[\s>|]*\d+[.)]\s", "", _LINK.sub(" ", text)))
-    )
+def _new_sentences(lines: Sequence[str], known: str) -> list[list[str]]:
+    """For each line. A short sentence, such as "Yes", is old only beside its old neighbour."""
+    said = [
+        (place, sentence, own)
+        for place, line in enumerate(lines)
+        for sentence in sentences(_bare(line))
+        if (own := _letters(sentence))
+    ]
+    around = ["\n", *(own for _, _, own in said), "\n"]
+    new: list[list[str]] = [[] for _ in lines]
+    for number, (place, sentence, own) in enumerate(said):
+        forms = (
+            [own]
+            if len(own.encode()) >= FIRM
+            else [around[number] + own, own + around[number + 2], f"|{own}|"]
+        )
+        if not any(form in known for form in forms):
+            new[place].append(sentence)
+    return new
 
 
-def _spaced(words: Sequence[str]) -> str:
-    return f" {' '.join(words)} "
+def _bare(line: str) -> str:
+    return line[marks.end() :] if (marks := _MARKS.match(line)) else line
+
+
+def _letters(text: str) -> str:
+    """Without spaces, links and a list's numbers, which each program draws in its own way."""
+    unnumbered = re.sub(r"(?m)^[\s>|]*\d+[.)](?:\s|$)", "", _LINK.sub(" ", text))
+    return re.sub(r"[\W_]", "", normalise(unnumbered))

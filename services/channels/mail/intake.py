@@ -97,6 +97,7 @@ def _sent_before(desk: Desk, mail: Mail, position: int) -> Sent:
             for name in dict.fromkeys([mail.name, ""])
         ],
         [text for each in asked for text in (each.original, each.content) if text],
+        str(desk.settings.email_from).lower(),
     )
 
 

@@ -24,14 +24,15 @@ _OF_A_PROGRAM = {"return-path": "^< ?>$", "x-spam-flag": "yes", "precedence": "b
 _OF_A_LIST = {"precedence": "list", "list-id": "", "list-post": "", "list-unsubscribe": ""}
 _OF_A_RULE = {"auto-submitted": r"^(?!no\b)", "x-auto-response-suppress": "all"}
 _AWAY = re.compile(
-    r"(?i)auto(?:mati\w+|m[aá]tica|-?reply)|out of (?:the )?office|abwesen|r[eé]ponse auto|自動|自动"
+    r"(?i)(?=[^:：]{0,20}(?:auto|自動|自动|자동))[^:：]{0,20}(?:reply|resp[ou]|rispo|r[eé]pon|antwo|svar|odpow|応答|返信|答复|回复|회신)"
+    r"|out of (?:the )?office\b|abwesen(?:d|heitsnotiz)\b"
 )
 _ROBOT = re.compile(
     r"no.?reply|do.?not.?reply|^(?:wordpress|mailer|postmaster|www-data|apache|web(?:site|master|form)|notif\w+)\b"
     r"|\b(?:\w*forms?|submissions?)\b(?<!platform)(?<!uniforms)"
 )
 _OUR_ID = re.compile(r"<[0-9a-f-]{36}(?:\.[0-9a-f-]{36})?@")
-_FORWARDED_FROM = re.compile(r"(?m)^\W{0,4}[^\W\d]{1,12} ?: (.{0,200}@.{1,200})$")
+_FIELD_WITH_AN_ADDRESS = re.compile(r"(?m)^\W{0,4}[^\d\n:：]{1,20}(?:: |：)(.{0,200}@.{1,200})$")
 
 
 @dataclass(frozen=True)
@@ -57,17 +58,16 @@ def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
 
     domains = {_domain(desk), _domain(mail_server(str(settings.imap_url)).user)} - {""}
     lists = " ".join(headers.raw(name) for name in ("list-id", "list-post", "mailing-list")).lower()
-    by_our_group = any(re.search(rf"[@.]{re.escape(domain)}(?![\w.-])", lists) for domain in domains)
-    by_a_rule = headers.has("x-ms-exchange-inbox-rules-loop") or headers.has("x-ms-exchange-forwardingloop")
+    by_our_group = _names_any(lists, domains)
+    rules = " ".join(headers.raw(f"x-ms-exchange-{name}") for name in ("inbox-rules-loop", "forwardingloop"))
+    by_a_rule = _names_any(rules.lower(), domains)
     is_doubtful = (
         _has_any(headers, _OF_A_PROGRAM)
         or (_has_any(headers, _OF_A_LIST) and not by_our_group)
         or (_has_any(headers, _OF_A_RULE) and not by_a_rule)
     )
-    is_ours, is_a_robot = (
-        _domain(sender.address) in domains,
-        bool(_ROBOT.search(sender.address.partition("@")[0])),
-    )
+    is_ours = _names_any(sender.address, domains)
+    is_a_robot = bool(_ROBOT.search(sender.address.partition("@")[0]))
     reply_to = headers.person("reply-to")
     if (
         sender.address
@@ -76,22 +76,29 @@ def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
     ):
         return Origin(reply_to, for_people=BY_A_PROGRAM if headers.has("x-spam-flag", "yes") else None)
     # A group rewrites From for a sender with a strict DMARC policy, and a rule that forwards is the sender itself.
-    behind = Person()
+    behind, named = Person(), person_in(_FIELD_WITH_AN_ADDRESS.findall(text[:2000])[:1])
     if by_our_group and is_ours and headers.has("x-original-from"):
         behind = headers.person("x-original-from")
     elif by_a_rule and headers.person("x-ms-exchange-inbox-rules-loop").address == sender.address:
-        behind = person_in(_FORWARDED_FROM.findall(text[:2000])[:1])
+        behind = named
     if (
         behind.address
         and _domain(behind.address) not in domains
         and not _ROBOT.search(behind.address.partition("@")[0])
     ):
         return Origin(behind, for_people=BY_A_PROGRAM if is_doubtful else None)
-    if reply_to.address not in ("", desk, sender.address) and (is_ours or is_a_robot or is_doubtful):
+    # A form's host can have any name. A customer who answers our mail is no form.
+    is_a_reply = any(map(_OUR_ID.match, headers.references))
+    is_another = not is_a_reply and _domain(reply_to.address) != _domain(sender.address)
+    if reply_to.address not in ("", desk, sender.address) and (
+        is_ours or is_a_robot or is_doubtful or is_another
+    ):
         return Origin(
             reply_to,
             for_people=BY_A_PROGRAM if _has_any(headers, _OF_A_LIST) and not by_our_group else BY_A_FORM,
         )
+    if is_ours and not is_a_reply and named.address and not _names_any(named.address, domains):
+        return Origin(named, for_people=BY_A_FORM)
     if sender.address == desk or behind.address:
         return Origin(Person() if sender.address == desk else sender, for_people=BY_A_PROGRAM)
     is_proven = headers.passed_dmarc(settings.imap_trusted_server)
@@ -109,6 +116,10 @@ def _is_a_bounce(headers: Headers) -> bool:
 
 def _has_any(headers: Headers, marks: dict[str, str]) -> bool:
     return any(headers.has(name, pattern) for name, pattern in marks.items())
+
+
+def _names_any(text: str, domains: set[str]) -> bool:
+    return any(re.search(rf"[@.]{re.escape(domain)}(?![\w.-])", text) for domain in domains)
 
 
 def _domain(address: str) -> str:

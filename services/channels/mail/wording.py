@@ -19,6 +19,9 @@ SIGNATURE_LINES = 24  # blank ones too
 FORMULA_WORDS, FORMULA_CHARACTERS = 4, 60  # the most in a salutation or a sign-off
 BARE_TERMS = 2  # "See below" has no more
 _PREFIXES = re.compile(r"^(?:(?:re|aw|sv|fwd?|wg|tr|rv) ?: ?)+", re.IGNORECASE)
+_OF_A_PROGRAM = re.compile(
+    r"(?:Sent (?:with|using|from)|Get|Gesendet mit|Envoyé avec) [\w ]{0,20}(?:Mail|Outlook)\b.{0,40}$"
+)
 _FORWARD = re.compile(r"(?:fwd?|wg|tr|rv) ?:", re.IGNORECASE)
 
 
@@ -91,7 +94,8 @@ def _split_signature(text: str) -> tuple[str, str]:
         if line == "--":
             return "\n".join(lines[:place]).strip(), "\n".join(lines[place + 1 :]).strip()
         is_near_the_end = place >= max(len(lines) - SIGNATURE_LINES, 1)
-        if is_near_the_end and _is_a_formula(line) and sign_off.search(f"\n{line}\n"):
+        signs_off = _OF_A_PROGRAM.match(line) or (_is_a_formula(line) and sign_off.search(f"\n{line}\n"))
+        if is_near_the_end and signs_off:
             signature = "\n".join(filter(None, lines[place:]))
             if not _asks(signature):
                 return "\n".join(lines[:place]).strip(), signature

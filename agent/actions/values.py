@@ -26,8 +26,12 @@ LARGEST_NUMBER = 10**18
 _STARTS = rf"(?<![^\W{CJK}])(?<!\d[.,])(?<!\w-)"
 _ENDS = rf"(?![^\W{CJK}])(?![.,]\d)(?!-\w)"
 _REFERENCE = re.compile(
-    r"(?a)(?<![\w.,/:-])(?!\d{4}-\d\d-\d\d)#?(?:[A-Za-z]{1,10}[-_]?\d{2}|\d{3}|(?<=#)\d|(?<=rder )\d)[\w-]{0,40}(?![\w/:]|[.,]\d)"
+    r"""(?ax)(?<![\w@,/-])(?<!\d[.:])(?!\d{4}-\d\d-\d\d)
+    (?: \#?(?:(?:[A-Za-z]{1,10}[-_]?){1,2}\d{2}|\d{3}) | (?:(?<=\#)|(?<=rder[ ])|(?<=umber[ ]))\d | (?=[A-Z\d]{6})[A-Z]*\d+[A-Z]+\d )
+    [\w-]{0,40}+(?:/\d{3,20})?(?![\w/:@]|[.,]\d)"""
 )
+_LABELLED = re.compile(r"(?i)\b([a-z]{3,20})(?: (?:number|no\.?|id))(?: is|:)? (\S{1,40})")
+_LATEST = re.compile(r"(?i)\b(?:latest|last|newest|most recent)\b")
 _YEAR = re.compile(
     r"(?i)\b(?:in|since|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?(?: \d\d?\w{0,2},?)? 20\d\d\b"
 )
@@ -69,6 +73,13 @@ def ignores_a_reference(context: Context, values: Values) -> bool:
             request.append(new_text(entry.message.content))
         elif entry.message.awaits in (None, "confirmation") or not action_step(list(chain(*entry.rounds))):
             break  # what came before is another request, or was checked when it was put to the customer
+    # "My order number is 100198", and then "Cancel the order".
+    request += [
+        found[2]
+        for entry in context.window.earlier[-2:]
+        for found in _LABELLED.finditer(entry.message.content if entry.message.role == "user" else "")
+        if set(terms(found[1])) & set(terms(context.text)) and not _LATEST.search(context.text)
+    ]
     used = set(terms(json.dumps(list(values.values()), ensure_ascii=False)))
     unused = [
         each for text in request for each in _references(body_of(text)) if not used.issuperset(terms(each))

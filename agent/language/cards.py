@@ -32,9 +32,10 @@ _OF_AN_ORDER = (
 _LABEL = re.compile(rf"(?i)(?:{_OF_AN_ORDER})(?:[\s:#.*-]|\b(?:number|no|nr|id|code|is)\b|番号|号|[は是])*$")
 _ORDER = re.compile(_OF_AN_ORDER, re.IGNORECASE)
 _CARD = re.compile(
-    r"(?i)card|visa|amex|discover|union ?pay|maestro|rupay|debit|credit|\b(?:cvv|cvc|exp|pa(?:y|id)|charge)|karte"
+    r"(?i)(?<!gift )card|visa|amex|discover|union ?pay|maestro|rupay|debit|credit|\b(?:cvv|cvc|exp\b|expir)|karte"
     r"|\bcart[ae]|tarjeta|cart[aã]o|kaart|カード|卡"
 )
+_PAYING = re.compile(r"(?i)\b(?:pa(?:y|id)|charge)")
 _OF_FEW_CARDS = re.compile(r"5[06-8]|8|6(?!011|2|4[4-9]|5|304|7[56])")
 NEAR = 60  # characters
 
@@ -48,11 +49,14 @@ def _may_be_a_card(run: re.Match[str]) -> bool:
         return False
     before = run.string[max(run.start() - NEAR, 0) : run.start()].replace(MASK, "")
     around = before + run.string[run.end() : run.end() + NEAR]
-    if _LABEL.search(before) and sum(map(str.isdigit, run[0])) <= LONGEST:
-        return bool(_CARD.search(before[-20:]))
-    if _CARD.search(around) or not run[0].isdigit():  # people type a card in groups
+    is_like_a_card = not run[0].isdigit() and run[0][0] in "345"  # people type those in groups
+    if _LABEL.search(before) and not is_like_a_card and sum(map(str.isdigit, run[0])) <= LONGEST:
+        return bool(_CARD.search(re.split(r"[.!?]\s", before)[-1]))
+    if _CARD.search(around):
         return True
-    return not (_OF_FEW_CARDS.match(run[0]) or (run[0][0] == "6" and _ORDER.search(around)))
+    if (run[0][0] == "6" or _OF_FEW_CARDS.match(run[0])) and _ORDER.search(around):
+        return False
+    return bool(_PAYING.search(around) or not run[0].isdigit() or not _OF_FEW_CARDS.match(run[0]))
 
 
 def _mask_run(run: str) -> str:

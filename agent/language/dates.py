@@ -27,12 +27,12 @@ _MONTH = "|".join(f"{date(2000, month, 1):%b}" for month in range(1, 13))
 _SPAN = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|fortnight|month|year)s?"
 _WEEKDAY = f"(?P<weekday>{'|'.join(_WEEKDAYS)})"
 _FORMS = [
-    rf"{_SPAN} (?P<ago>ago|back)",
+    rf"(?<!and )(?<!to )(?<!or ){_SPAN} (?P<ago>ago|back)(?! yesterday| tomorrow| last| on )",
     rf"{_SPAN}(?: from now| from today|'s? time|' time)",
     rf"(?P<unless_past>in) {_SPAN}(?!'| from| of)",
-    rf"(?<!from )(?<!week )(?P<day>{'|'.join(_DAYS)})(?: (?:morning|afternoon|evening|night))?(?! week)",
+    rf"(?<!from )(?<!week )(?<!ago )(?<!\) )(?P<day>{'|'.join(_DAYS)})(?: (?:morning|afternoon|evening|night))?(?! week)",
     rf"(?:{_WEEKDAY} (?:of )?)?(?<!the )(?<!my )(?<!our )(?P<which>last|this|next) (?P<period>week|month|year)",
-    rf"(?<!the )last {_WEEKDAY}",
+    rf"(?<!the )(?<!week )(?<!ago )last {_WEEKDAY}",
 ]
 # In ASCII, or else "ſ" would match "s".
 _PATTERNS = [
@@ -50,7 +50,7 @@ _FUTURE = re.compile(r"\b(?:will|going to|due|scheduled|expected|booked)\b|'ll\b
 _REPORTED = re.compile(r"\b(?:said|says?|told|promised|wrote)\b", re.IGNORECASE)
 _NOT_AHEAD = re.compile(
     r"\b(?:\w+[^e\W]ed|was|were|been|had|did|got|came|went|broke|sent|paid|bought|took|left|made|lost|began|heard"
-    r"|since|times|every|each|always|never|usually)(?:n't)?\b",
+    r"|since|times|every|each|always|never|usually|prefer\w*)(?:n't)?\b",
     re.IGNORECASE,
 )
 

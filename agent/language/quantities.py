@@ -34,6 +34,8 @@ _MEASURES = {
     "length-foot": "foot",
     "mass-kilogram": "kg",
     "mass-gram": "gram",
+    "mass-ounce": "oz",
+    "volume-milliliter": "ml",
     "volume-liter": "liter",
     "electric-volt": "volt",
     "power-watt": "watt",
@@ -44,6 +46,10 @@ _CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹",
 _ABBREVIATED = {
     **{unit: unit for unit in ("ms", "am", "pm", "thousand", "million", "billion")},
     **{"sec": "second", "secs": "second", "min": "minute", "mins": "minute", "hr": "hour", "hrs": "hour"},
+    **{"h": "hour", "g": "gram", "w": "watt", "v": "volt", "ft": "foot", "mi": "mile", "cents": "cent"},
+    **{f"{name}re{end}": f"{name}er" for name in ("met", "lit") for end in ("", "s")},
+    **{unit: unit for unit in ("cent", "°c", "°f", "kbps", "mbps", "gbps")},
+    **dict.fromkeys(("lb", "lbs"), "£"),  # "pounds" may be either
     **{"a.m": "am", "p.m": "pm", "per cent": "%"},
 }
 # Spaces set off thousands only in a price. Elsewhere they may part two figures.
@@ -54,9 +60,10 @@ _FIGURE = re.compile(
     re.VERBOSE,
 )
 _AFTER = re.compile(
-    rf"[\s-]?(?:(?P<basis>business|working|calendar)\s)?(?P<word>[ap]\.m|per cent|[%€$£¥₹]|[{CJK}]{{1,5}}|[^\W\d_]{{1,25}})"
+    rf"[\s-]?(?:(?:full|more|whole|extra)\s)?(?:(?P<basis>business|working|calendar)\s)?(?P<word>°[cf]|[ap]\.m|per cent|[%€$£¥₹]|[{CJK}]{{1,5}}|[^\W\d_]{{1,25}})"
 )
-_PERIOD = re.compile(r"(?:\s(?:a|an|per|each)\s|/)(hour|day|week|month|year)\b")
+_PERIOD = re.compile(r"(?:\s(?:a|an|per|each|pro|im|par|por|al)\s|/)([^\W\d_]{1,25})")
+_BASES = {"working": "business", "werk": "business", "arbeits": "business", "kalender": "calendar"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +90,9 @@ def figures_in(plain: str) -> Iterator[Figure]:
         after = _AFTER.match(plain, found.end())
         unit = _unit(found["currency"] or (after["word"] if after else ""), tried)
         period = _PERIOD.match(plain, found.end()) or (after and unit and _PERIOD.match(plain, after.end()))
-        basis = period[1] if period else ((after and after["basis"]) or "").replace("working", "business")
+        each = _unit(period[1], tried) if period else ""
+        days = after and (after["basis"] or next(filter(after["word"].startswith, _BASES), ""))
+        basis = each if each in _SECONDS else _BASES.get(days or "", days or "")
         for number in filter(None, (found["low"], found["high"])):
             yield Figure(
                 _value(number, None if unit in _CURRENCIES.values() else language), unit, basis, number

@@ -14,21 +14,21 @@ Span = tuple[int, int]
 _NAMES = {
     "phrase": r"\b(?:pass ?phrase|(?:seed|recovery) phrase)\b",
     "password": r"\b(?:pass ?(?:word|code)s?|passwd|pwd?|mots? de passe|mdp|contrase[nñ]as?|senha|palavra-passe"
-    r"|parola|has[lł]o|heslo|[sş]ifre\w{0,4}|salasana\w{0,3}|парол\w{1,3})\b|(?<=_)password\b"
+    r"|parola|has[lł]o|heslo|[sş]ifre\w{0,4}|salasana\w{0,3}|парол\w{1,3})\b|(?<=_)password\b|\bpass(?=:)"
     r"|(?:passwort|kennwort|wachtwoord|l[oö]senord|adgangskode|passord)\w{0,3}\b"
     r"|パスワード|密码|密碼|비밀번호|كلمة (?:المرور|السر)|पासवर्ड",
     "key": r"(?<![a-z])(?:(?:api|secret|private|access|licen[cs]e|recovery|auth|refresh)[ _-]?(?:key|token)s?"
-    r"|client[ _]secret|bearer|(?:recovery|backup) codes?|credentials|clave)\b",
-    "code": r"\b(?:pin(?: code| number)?|otp|geheimzahl|(?:security|verification|one-time|2fa|login) codes?|cvv|cvc)\b"
+    r"|client[ _]secret|bearer|token|(?:recovery|backup) codes?|credentials|clave)\b",
+    "code": r"\b(?:(?<!\d[ -])pin(?: code| number)?|otp|geheimzahl|(?:security|verification|one-time|2fa|login) codes?|cvv|cvc)\b"
     r"|暗証番号",
     # A courier or a refund may need these, so they stay in a message. They are never remembered.
     "detail": r"\b(?:ssn|social security(?: number)?|iban|(?:access|door|gate|alarm) codes?)\b",
 }
 _NAME = re.compile("|".join(f"(?P<{kind}>{names})" for kind, names in _NAMES.items()), re.IGNORECASE)
-_IS = r"\b(?:is|was|ist|lautet|war|es|era|est|è|é|är|er|jest|это)\b|['’]s\b"
+_IS = r"\b(?:is|was|are|should\sbe|ist|lautet|war|es|era|c['’]est|est|è|é|är|er|jest|это)\b|['’]s\b"
 _VALUE = re.compile(
-    rf"""["']?(?P<link>\ ?(?:(?:{_IS})(?:\ (?:now|still|just|jetzt|ahora))?:?|[:=：は是]|\b(?:to|as|auf)\b
-            |[.,]?\ (?:it|sie|es|er|il|elle|het|den)\ ?(?:{_IS}))\s*|\.?\s*\n\s*|,?\ )
+    rf"""["'*]{{0,2}}(?P<link>\ ?(?:(?:{_IS})(?:\ (?:now|still|just|jetzt|ahora))?:?|[:=：は是]\**|\b(?:to|as|auf)\b
+            |[.,]?\ (?:it|sie|es|er|il|elle|het|den)\ ?(?:{_IS}))\s*|\.?\s*\n\s*|\ [-–]>?\ |\ \(|\t|,?\ )
         (?:["“„«'‘`]\ ?(?P<quoted>[^\s"”“»'’`][^\n"”“»'’`]{{2,99}})["”“»'’`]|(?P<word>[!-~]{{1,500}}(?!\w)|[!-~]{{4,99}}|\w{{1,99}}))""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -36,11 +36,18 @@ _VALUE = re.compile(
 _WORD_BETWEEN = re.compile(
     r"(?i) (?!(?:reset(?! to)|change|policy|manager|field|page|link|hint|error|rules?|and|but)\b)[\w'’@-]+(?:\.\w+)*"
 )
+_SAYS_WHOSE = re.compile(
+    r"(?i) (?:for|on|to|of|at|in|I|we|you|that|which|has|was|now|für|de|del|du|pour|para|di|van)\b"
+)
 _OFFERS = re.compile(r"(?i)\b(?:temp|temporary|sent a new|here(?: is|.s) (?:my|the)) $")
 _SETS = re.compile(r"(?i)\b(?:changed|(?:re)?set|updated|made|geändert|gesetzt)\b")
 _IS_THE_PASSWORD = re.compile(
-    r"(?i)(?<!\S)(\S{4,99}) is (?:my|our|your|their|the) (?:\w+ )?password\b(?! \w)"
+    r"(?i)(?<!\S)(\S{4,99}) (?:is|(?<=\d )(?:as|for)) (?:my|our|your|their|the) (?:\w+ )?password\b(?! \w)"
 )
+_ANOTHER = re.compile(
+    r"(?i),? (?:and|or|not|but|now)\b(?: (?:the|my|new|old|one|is|was|it|it's|now)\b){0,5} ([!-~]*[^\W_])"
+)
+_OF_AN_ADDRESS = re.compile(r"(?i)deliver|\bship|address|\broad\b")  # in India, a PIN is a postcode
 _DIGITS = re.compile(r"(?:[A-Z]{2})?\d(?:[ -]?\d){2,33}(?![\w]|[.,]\d)")
 _CLAUSE_END = re.compile(
     r"[ \t]*(?:$|[\n.,;)。、]|(?:and|but|so|if|for|now|please|how|why|can|could|I|und|aber|y|et|mais)\b)"
@@ -109,6 +116,9 @@ def _spans(text: str, *, with_details: bool) -> Iterator[Span]:
     for name in _NAME.finditer(text):
         if (with_details or name.lastgroup != "detail") and (span := _value_after(name)):
             yield span
+            if name.lastgroup == "password":  # "…and the new one is Tiger2024"
+                rest = _ANOTHER.match(text, span[1])
+                yield from [rest.span(1)] if rest and _is_random(rest[1], 6) else []
 
 
 def _value_after(name: re.Match[str]) -> Span | None:
@@ -118,14 +128,19 @@ def _value_after(name: re.Match[str]) -> Span | None:
         if found := _VALUE.match(text, start):
             if text.startswith((MASK, WITHHELD), found.start("word")) and found["word"]:
                 return None
+            if found["link"] == ", " and found["word"] and found["word"].isdigit():  # another clause begins
+                return None
             link = found["link"].strip().strip(",").lower()
-            if link in ("", "."):
+            if link in ("", ".", "-", "–", "->", "("):
                 is_given = not words_between and bool(
                     _OFFERS.search(text, max(name.start() - 20, 0), name.start())
                 )
             else:
                 is_given = link not in ("to", "as", "auf") or _was_set(name, found)
-            if (is_given or not words_between) and (span := _secret_in(found, kind, is_given=is_given)):
+            # "The password screen is black" is about the screen, so only what looks like a secret is one.
+            is_of_another = bool(words_between) and not _SAYS_WHOSE.match(text, name.end())
+            span = _secret_in(found, kind, is_given=is_given and not is_of_another)
+            if span and (is_given or not words_between):
                 return span
         if not (between := _WORD_BETWEEN.match(text, start)):
             break
@@ -146,6 +161,8 @@ def _secret_in(found: re.Match[str], kind: str, *, is_given: bool) -> Span | Non
     if kind in ("code", "detail"):
         digits = _DIGITS.match(text, start)
         is_short_code = found.string[: found.start()][-3:].lower() in ("cvv", "cvc")
+        if digits and len(digits[0]) == 6 and _OF_AN_ADDRESS.search(text) and re.search(r"(?i)\bpin\b", text):
+            return None
         if digits and (len(digits[0]) > 3 or is_short_code):
             return digits.span()
         return (start, start + len(word)) if is_given and re.fullmatch(r"\w*[a-z]{3}\d+\w*", word) else None
@@ -162,12 +179,18 @@ def _secret_in(found: re.Match[str], kind: str, *, is_given: bool) -> Span | Non
 
 def _is_random(word: str, shortest: int) -> bool:
     is_an_address = "://" in word or bool(re.search(r"@[\w-]+\.\w", word))
-    is_a_figure = bool(re.fullmatch(r"\d{1,3}(?:[-.,/]\w+|[a-z]{1,2})|[A-Z]{1,4}-\d+", word))
+    is_a_figure = bool(
+        re.fullmatch(r"\d{1,3}(?:[-.,/]\w+|[a-z]{1,2})|[A-Z]{1,4}-\d+|ERR?\d+|0x[\dA-Fa-f]+", word)
+    )
     has_odd_parts = bool(re.search(r"\d|\w[!#$%&*^@_]\w", word))
     return len(word) >= shortest and has_odd_parts and not (is_an_address or is_a_figure or " " in word)
 
 
 def _may_be_one(word: str) -> bool:
     plain = normalise(word).strip("!*")
-    is_a_state = plain in _STATES or plain in STOPWORDS or plain.endswith(("ed", "ing", "ly", "ble", "n't"))
+    is_a_state = (
+        plain in _STATES
+        or plain in STOPWORDS
+        or (not word.istitle() and plain.endswith(("ed", "ing", "ly", "ble", "n't")))
+    )
     return len(plain) >= 4 and plain.isascii() and not is_a_state and bool(re.fullmatch(r"[\w -]+", plain))

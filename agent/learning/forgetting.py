@@ -8,7 +8,15 @@ from agent.learning.decide import ALIKE, RELATED, Similar
 from stores.tables import Memory
 from stores.text import normalise, terms
 
-_OF_THE_PAST = re.compile(r"\b(?:old|older|previous|former|outdated|original|used to)\b")
+_OF_THE_PAST = re.compile(r"\b(?:old|older|previous|former|outdated|original|earlier|before|used to)\b")
+_TO_KEEP = re.compile(
+    r"(?:n'?t|\bnot|\bnever) (?:ever )?(?:forget|delete|remove|erase)|\b(?:did|have) you forg[eo]t"
+)
+# A plain order has no other small words. "Before", "other" or "except" may change which memory is meant.
+_PLAIN = frozenset(
+    """please kindly just can could would will you your i im me my we our us that the a an of about what where who how which
+    to from on in at is am are was m s ve have it do thank""".split()  # noqa: SIM905
+)
 _FRAME = frozenset(
     terms("""forget delete remove erase drop stop remember note memory record told said mentioned know want like need
     thanks customer current new now fact information details earlier old older previous former outdated original used""")
@@ -28,6 +36,10 @@ _NAMES = {
 class Forgetting:
     memory: Memory
     is_sure: bool
+
+
+def asks_to_keep(text: str) -> bool:
+    return bool(_TO_KEEP.search(normalise(text)))
 
 
 def to_forget(words: str, said: str, topic: str, similar: Sequence[Similar]) -> Forgetting | None:
@@ -54,4 +66,13 @@ def to_forget(words: str, said: str, topic: str, similar: Sequence[Similar]) -> 
     best = max(found, key=fit)
     is_alone = sum(fit(memory) == fit(best) for memory in found) == 1
     is_as_old_as_asked = wants_the_current or best.status != "current"
-    return Forgetting(best, is_alone and is_as_old_as_asked and bool(named) and named <= explained(best))
+    is_named = bool(named) and named <= explained(best)
+    return Forgetting(best, is_alone and is_as_old_as_asked and is_named and _is_plain(said, best))
+
+
+def _is_plain(order: str, memory: Memory) -> bool:
+    """Whether each of the customer's words is accounted for."""
+    own = f"{memory.text} {_NAMES.get(memory.topic, '')}"
+    known, stems = _PLAIN.union(re.findall(r"\w+", normalise(own))), _FRAME.union(terms(own))
+    words = set(re.findall(r"\w+", normalise(order))) - known
+    return not asks_to_keep(order) and all(terms(word) and stems.issuperset(terms(word)) for word in words)

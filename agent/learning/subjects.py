@@ -17,11 +17,14 @@ _VARY_BY_USE = ("plan", "contact")
 # These name the customer, the topic or the time, and no thing.
 _FRAME = frozenset(
     terms("""customer user company team business firm organisation account subscription plan tier membership licence
-    name full first surname address home city town country location job role title position language preferred contact method
-    new current currently actually really sorry ok yes well hi hello also already recently still longer good
+    name full surname address home city town country location job role title position language preferred contact method
+    new current currently actually really sorry ok yes well hi hello also already recently still longer good general
     future now moment time today yesterday week month year last next everything anything always never
     january february march april june july august september october november december""")
 )
+
+
+_OF_A_FIRM = frozenset(terms("company business firm job"))
 
 
 def subject_of(text: str, topic: str) -> frozenset[str]:
@@ -30,4 +33,8 @@ def subject_of(text: str, topic: str) -> frozenset[str]:
     found = _BEFORE_THE_VERB.search(plain)
     named = [found[1]] if found and not re.search(r"\b(?:i|we|you|me)\b", found[1]) else []
     named += _FOR_WHAT.findall(plain) if topic in _VARY_BY_USE else []
-    return frozenset(terms(" ".join(named))) - _FRAME
+    words = terms(re.sub(r"first name|\w+ reasons", "", " ".join(named)))
+    # "Our company" is the customer, but "my company address" is another than "my home address".
+    return frozenset(words) - _FRAME | _OF_A_FIRM.intersection(
+        words if topic == "location" and "address" in plain else ()
+    )

@@ -12,6 +12,7 @@ from agent.handoff.reasons import Reason
 from agent.knowledge.asks import HISTORY_WEIGHT, Ask, asks_of, asks_of_each
 from agent.language.claims import read_claim
 from agent.language.letters import body_of
+from agent.learning.forgetting import asks_to_keep
 from agent.learning.statements import asks_to_remember, lasting_statements, speaks_of_self
 from agent.memory.kinds import TOPICS, text_for_customer
 from agent.memory.recall import Recall
@@ -76,6 +77,8 @@ class Reader:
         if reason and len(terms(order)) > 1 and (intent := self.gate.intent(order)).name == TASK:
             intents[order] = intent
         whole = self.gate.intent(body)
+        if whole.name == FORGET and asks_to_keep(body):  # "Don't forget my address"
+            whole = replace(whole, name="memory" if is_question(body) else "save")
         if whole.name in SMALL_TALK:  # "Thanks, that didn't help"
             intents |= {clause: Intent(UNHELPFUL, {}) for clause in complaints_in(body, self.gate)}
         return Reading(text, whole, intents)
@@ -120,7 +123,8 @@ class Reader:
         if self._only_asks_to_forget(reading):
             return Plan([Save(memory=text, forget=True)])
         if TASK in names:
-            return Plan([Search(query=text), task_for_staff(context.text)])
+            asked = [each for each in context.turn.messages if self.only_asks(each)] or [text]
+            return Plan([*(Search(query=each) for each in asked), task_for_staff(context.text)])
         if talk := _complaint(context, reading):
             return Plan([Search(query=text)] if talk == VAGUE else [], talk=talk)
         if steps := self._steps(context, reading):

@@ -13,10 +13,12 @@ from stores.index import Index
 from stores.text import is_question, sentences, terms
 
 # Cosines:
-SAME, NEAR = 0.8, 0.55  # to an example
+SAME, NEAR = 0.8, 0.45  # to an example
 ON_THE_SUBJECT = 0.35  # to the topic's name
 LONGEST_CLAUSE = 16  # words; a longer run is read in overlapping parts
 _PAUSE = re.compile(r"[,;:–—，、(]\s*| - | (?:and|but|so|because|since|when|after|then|which|while) ")
+_REPORTS = re.compile(r"(?i)\b(?:why|normal|(?:is|are|has|did) my)\b")
+_A_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z]\w+)+")  # such as "Fire TV"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Topics:
             if (words := set(terms(example))) and any(map(words.issubset, said)):
                 return name
         embedder = self.index.embedder()
+        names = {name for name in _A_NAME.findall(text) if not any(name in example for _, example in pairs)}
+        clauses = _clauses(_A_NAME.sub(lambda name: "it" if name[0] in names else name[0], text))
         with suppress(IndexUnavailable):  # then the words alone must do
             readable = [each for each in clauses if embedder.reads(each)]
             for clause, vector in zip(
@@ -59,7 +63,8 @@ def _is_on(embedder: Embedder, clause: str, name: str, example: str) -> bool:
     likeness = compare(embedder, clause, example)
     lacks_nothing = likeness.lost < TELLING
     is_unread = language_of(example) not in (None, ENGLISH) and not embedder.is_multilingual()
-    if is_unread or (is_question(clause) and not is_question(example)):  # "Is it fire-rated?" reports nothing
+    only_asks = is_question(clause) and not (is_question(example) or _REPORTS.search(clause))
+    if is_unread or only_asks:  # "Is it fire-rated?" reports nothing
         return lacks_nothing and likeness.cosine >= SAME
     return (
         lacks_nothing or float(embedder.embed_one(plain(clause)) @ embedder.embed_one(name)) >= ON_THE_SUBJECT

@@ -16,6 +16,7 @@ _HELPED = re.compile(
 )
 _RESERVATION = re.compile(
     r"n't\b|\b(?:not|no(?! (?:problem|worries|more|further|other))|nothing(?! (?:else|more))|never|hardly|barely|but|still|if|hope\w*"
+    r"|will|ll|let|once|when|until|stopped|how|check|doubt|none|neither|myself"
     r"|wish|would|whether|guess|only|partly|right|nicht|kein\w*|aber|pas|mais|pero|non|nao|niet)\b|不|没|ません"
 )
 _PAUSE = re.compile(r"[,;.!…]+\s*| - | (?:but|though|although) ")

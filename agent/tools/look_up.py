@@ -17,7 +17,7 @@ from agent.evidence import LOOK_UP, Call, Evidence, Note, Result
 from agent.language.cards import mask_cards
 from agent.steps import Step
 from stores.errors import Unavailable
-from stores.text import UNSTORABLE, shorten
+from stores.text import UNSTORABLE, shorten, terms
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,10 @@ class Lookups:
             )
         try:
             found = await self._backend.read(lookup, lookup.with_defaults(step.values), customer.name)
-            text, is_empty = "\n".join(_lines(_told(found, lookup.tell))), not any(_lines(found))
+            text, is_empty = (
+                "\n".join(_lines(_told(_unwrapped(found, lookup), lookup.tell))),
+                not any(_lines(found)),
+            )
         except UNREADABLE as error:
             raise Unavailable(f"The look-up {lookup.name} failed: {type(error).__name__}") from error
         if not (text or is_empty):
@@ -57,6 +60,16 @@ class Lookups:
         text = shorten(mask_cards(UNSTORABLE.sub("", text)).strip(), MAX_CHARACTERS)
         evidence = [Evidence("result", text, lookup.name.replace("_", " "))] if text else []
         return Result(step.call(), evidence, succeeded=bool(text))
+
+
+def _unwrapped(reply: Any, lookup: Lookup) -> Any:
+    """A reply may be wrapped in "data", or in the look-up's own name, as in {"order": {…}}."""
+    if not isinstance(reply, dict) or {"*", *reply} & {path.partition(".")[0] for path in lookup.tell}:
+        return reply
+    names = terms(f"data result {lookup.name.replace('_', ' ')}")
+    return next(
+        (value for key, value in reply.items() if terms(key) and set(terms(key)) <= set(names)), reply
+    )
 
 
 def _told(value: Any, paths: Sequence[str]) -> Any:
@@ -71,8 +84,6 @@ def _told(value: Any, paths: Sequence[str]) -> Any:
         key: [rest or "*" for first, _, rest in (path.partition(".") for path in paths) if first == key]
         for key in value
     }
-    if len(value) == 1 and not any(inside.values()):  # a wrapper, as in {"order": {…}}
-        inside = {key: list(paths) for key in value}
     return {key: _told(value[key], own) for key, own in inside.items() if own}
 
 

@@ -32,4 +32,7 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
 
 
 def is_draft(settings: dict[str, str]) -> bool:
-    return settings.get("draft", "").lower() == "true" or settings.get("published", "").lower() == "false"
+    return settings.get("draft", "").lower() in ("true", "yes") or settings.get("published", "").lower() in (
+        "false",
+        "no",
+    )

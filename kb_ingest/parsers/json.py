@@ -14,7 +14,10 @@ _SPACE = re.compile(r"\s*")
 
 
 def parse(content: bytes) -> Parsed:
-    pairs = [pair for value in read_json_values(decode(content)) for pair in _pairs(value)]
+    values = list(read_json_values(decode(content)))
+    pairs = list(_pairs(values))
+    if not pairs and (not any(values) or any(_pairs(values, with_drafts=True))):
+        raise Unreadable("Empty: the file has no published question.")
     if not pairs:
         raise Unreadable('Unsupported: JSON must hold objects with a "question" and an "answer".')
     return Parsed([Part("\n\n".join(pair_to_markdown(*pair) for pair in pairs))])
@@ -34,9 +37,9 @@ def read_json_values(text: str) -> Iterator[Any]:
         yield value
 
 
-def _pairs(value: Any) -> Iterator[tuple[str, str]]:
+def _pairs(value: Any, *, with_drafts: bool = False) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
-        if value.get("draft") is True:
+        if value.get("draft") is True and not with_drafts:
             return
         values = list(value.values())
         columns = pair_columns(list(value))
@@ -47,7 +50,7 @@ def _pairs(value: Any) -> Iterator[tuple[str, str]]:
             yield from (
                 (key, each) for key, each in value.items() if key.endswith("?") and isinstance(each, str)
             )
-            yield from _pairs(values)
+            yield from _pairs(values, with_drafts=with_drafts)
     elif isinstance(value, list):
         for each in value:
-            yield from _pairs(each)
+            yield from _pairs(each, with_drafts=with_drafts)

@@ -47,6 +47,7 @@ def resolution(shop, user, ending):
         "Great, another useless answer",
         "Danke, das hat nicht geholfen",
         "Thanks. I'm still stuck",
+        "Thanks, it stopped working again",
     ],
 )
 def test_an_unhappy_ending_is_neither_welcomed_nor_resolved(shop, user, ending):
@@ -59,7 +60,13 @@ def test_an_unhappy_ending_is_neither_welcomed_nor_resolved(shop, user, ending):
     [
         *(
             (text, "assumed")
-            for text in ("Thanks", "thanks anyway", "Thanks, I hope that works", "No thanks, bye")
+            for text in (
+                "Thanks",
+                "thanks anyway",
+                "Thanks, I hope that works",
+                "No thanks, bye",
+                "Thanks, I'll check that it works",
+            )
         ),
         *(
             (text, "confirmed")
@@ -79,6 +86,8 @@ def test_only_a_plain_statement_that_it_helped_confirms(shop, user, ending, coun
         f"{FILLER}Then it smelled burnt and there was smoke. {FILLER}{REFUNDS}",
         "hi i bought the halo last month from your web shop as a gift for my mum and yesterday my lamp caught fire what now",
         "My son got a shock when he touched it. Do you ship to Canada?",
+        "Why is my lamp smoking?",
+        "Sparks came out of the base. What is the warranty?",
         "Meine Lampe hat gestern Abend Feuer gefangen",
     ],
 )
@@ -91,6 +100,7 @@ def test_a_topic_for_people_is_caught_in_any_clause(shop, user, text):
     [
         "Is the lamp rated for fire or injury safety?",
         "Does it work with a Fire TV?",
+        "My lamp won't pair with my Fire TV",
         "My lamp is broken",
         "My lamp flickers",
     ],
@@ -144,6 +154,10 @@ def test_a_mended_spelling_adds_a_search_and_replaces_no_word(front):
     ("source", "sentence", "passes"),
     [
         ("The fee is 1.000 € in all.", "The fee is 1 €.", False),
+        ("It weighs 500 g.", "It weighs 500 kg.", False),
+        ("Keep it under 40 °C.", "Keep it under 40 °F.", False),
+        ("It takes 5 days.", "It takes 5 full weeks.", False),
+        ("It costs $9 per month.", "Es kostet 9 $ pro Jahr.", False),
         ("The fee is €1.", "Die Gebühr beträgt 1.000 €.", False),
         ("The fee is €1,000.", "Die Gebühr beträgt 1.000 €.", True),
         ("The fee is €1,250.50.", "Les frais sont de 1 250,50 €.", True),

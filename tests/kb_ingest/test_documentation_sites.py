@@ -44,6 +44,27 @@ TEMPLATES = {  # the source, what is read, and what a warning names
         "if $cloud",
     ),
     "unsettled in MDX": ("Fees.\n\n{isCloud ? <p>Free.</p> : <p>Five.</p>}", "Fees.\n\n[…]", "isCloud"),
+    "typed as in YAML": (
+        "---\nfree: no\nv: 2.5\n---\n{% if free %}A{% endif %}{% if v == 2.5 %}B{% endif %}",
+        "B",
+        "",
+    ),
+    "a filter": (
+        "---\nprice: 10\n---\nA year is {{ page.price | times: 12 }}.",
+        "A year is […].",
+        "page.price",
+    ),
+    "over two lines": (
+        'Fees.\n\n{% if site.sale == "20%" and\n  site.b %}Free{% else %}Five{% endif %}',
+        "Fees.",
+        "site.sale",
+    ),
+    "a site's own condition": ("Fees.\n\n{{< if-cloud >}}Free{{< /if-cloud >}}", "Fees.", "if-cloud"),
+    "an example in code": (
+        "---\ndescription: A\n---\nWrite `{{description}}`.",
+        "Write `{{description}}`.",
+        "",
+    ),
     "a loop": ("Plans.\n\n{% for each in site.plans %}- {{ each }}\n{% endfor %}", "Plans.", "for each"),
     "unknown": ("It takes {{ refund_days }} days.", "It takes […] days.", "refund_days"),
     "imported": ("import {days} from '@site/vars';\n\nIt takes {days} days.", "It takes […] days.", "days"),
@@ -88,6 +109,14 @@ SITES = {
         "docs/a.md": '---\ntitle: A\n---\n{% if site.paid %}{% include fee.html unit="euros" %}{% else %}Free.{% endif %}',
         "_includes/fee.html": "The fee is {{ site.fee }} {{ include.unit }}.",
         "_config.yml": "fee: 5\npaid: true",
+    },
+    "a section": {
+        "docs/a.md": '--8<-- "snippets/fee.md:eu"',
+        "snippets/fee.md": f"Free.\n<!-- --8<-- [start:eu] -->\n{FEE}\n<!-- --8<-- [end:eu] -->\nFree.",
+    },
+    "between two marks": {
+        "docs/a.md": '{% include-markdown "../includes/fee.md"\n  start="<!--eu-->" end="<!--/eu-->" %}',
+        "includes/fee.md": f"<!--eu-->{FEE}<!--/eu-->\n\nFree.",
     },
     "Hugo": {
         "docs/a.md": '{{% include "/includes/fee.md" %}}',
@@ -178,9 +207,41 @@ def test_confluences_icons_and_lists_in_a_cell():
     ]
 
 
-@pytest.mark.parametrize("between", ["", "\n", "Shipping,\n", "\nShipping\n"])
 @pytest.mark.parametrize(
-    "first", ["Plan,Price\nPro,9\nMax,Negotiated\nTop,19", "Plan,Support\nPro,Mail\nMax,Phone"]
+    "source",
+    [
+        "<Tabs items={['Norway', 'Portugal']}>\n<Tabs.Tab>90</Tabs.Tab>\n<Tabs.Tab>4</Tabs.Tab>\n</Tabs>",
+        '{{< tabs items="Norway,Portugal" >}}\n{{< tab >}}90{{< /tab >}}\n{{< tab >}}4{{< /tab >}}\n{{< /tabs >}}',
+        "{% tabs fee %}\n{% tab fee Norway %}\n90\n{% endtab %}\n{% tab fee Portugal %}\n4\n{% endtab %}\n{% endtabs %}",
+    ],
+)
+def test_labels_that_are_listed_apart_go_to_their_panels(source):
+    assert text_of("a.md", source).split() == ["**Norway**", "90", "**Portugal**", "4"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "tables"),
+    [
+        (
+            "Topic,Team,Way\nRefunds,Finance,Mail\nPress,Sales,Mail\nDelivery,Support,Phone\nRepairs,Shop,Mail",
+            1,
+        ),
+        ("Plan,Price,Seats\nPro,9,5\nMax,19,20\n\nZone,0-2 kg,2-5 kg\nNorway,12,14", 2),
+    ],
+)
+def test_a_row_may_look_like_a_header_and_a_header_like_a_row(rows, tables):
+    assert text_of("a.csv", rows).count("|---|---|---|") == tables
+
+
+@pytest.mark.parametrize(
+    ("first", "between"),
+    [
+        *(
+            ("Plan,Price\nPro,9\nMax,Negotiated\nTop,19", gap)
+            for gap in ("", "\n", "Shipping,\n", "\nShipping\n")
+        ),
+        *(("Plan,Support\nPro,Mail\nMax,Phone", gap) for gap in ("\n", "Shipping,\n", "\nShipping\n")),
+    ],
 )
 def test_a_second_table_has_its_own_header(first, between):
     text = text_of("a.csv", f"{first}\n{between}Country,Carrier\nNorway,Posten\nPortugal,CTT")

@@ -15,6 +15,8 @@ FAILURES = [
     ("locked.pdf", pdf(("A", "B"), owner_password="a", user_password="b"), "Encrypted"),
     ("locked.docx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "Encrypted"),
     ("nothing.md", b"", "Empty"),
+    ("none.json", b"[]", "Empty"),
+    ("drafts.json", b'[{"question": "Why?", "answer": "So.", "draft": true}]', "Empty"),
     ("menu.html", b"<nav>Home</nav>", "Empty"),
     ("photo.png", b"\x89PNG", "Unsupported"),
     ("binary.txt", bytes(range(32)) * 50, "Unsupported"),

@@ -76,6 +76,8 @@ def test_no_clients_housekeeping_opens_a_conversation(front):
             ("system", "Create a short title from the first message, without punctuation."),
             ("user", "I want a person"),
         ],
+        [("user", 'Summarize in a 10-word Title. Here is the message: "I want a person"')],
+        [("user", f"Analyze this conversation and provide:\n1. A title (5 words or less)\n\n{CHAT}")],
         [("system", "请把这段会话总结为 10 个字以内的标题"), ("user", CHAT)],
     ):
         assert chat(*messages) == "Support conversation"
@@ -85,5 +87,10 @@ def test_no_clients_housekeeping_opens_a_conversation(front):
         ("system", "Be brief in this chat: 100 words, and give a summary."),
         ("user", "How long do refunds take?"),
     )
-    for text in ("How do I give a chat a title?", "Please give me a summary of this conversation"):
+    for text in (
+        "How do I create a title for a chat? It says max 50 characters.",
+        "Please give me a summary of this conversation",
+        "Give me the name of the agent from my last chat, in JSON.",
+        "商品标题怎么改？系统返回错误说标题不能有标点",
+    ):
         assert chat(("user", text)) != "Support conversation"

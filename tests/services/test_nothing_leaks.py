@@ -51,13 +51,15 @@ def test_a_look_up_is_signed_and_tells_only_the_fields_that_it_names(start, api,
     order = {
         "status": "shipped",
         "fraud": {"status": "suspect"},
-        "items": [{"name": "Halo", "cost_price": 7.31}],
+        "items": [{"name": "Halo", "cost_price": 7.31}, {"supplier": {"name": "suspect"}}],
     }
     for reply in (order, [order], {"order": order}):
         api.reply = reply, 200
         text = front.ask("Where is my order?").text
         assert "shipped" in text and "Halo" in text
     api.reply = "Plain text, and suspect", 200, "text/plain"
+    assert front.ask("Where is my order?").outcome == "abstained"
+    api.reply = {"fraud": order["fraud"]}, 200
     assert front.ask("Where is my order?").outcome == "abstained"
     held = front.http.get("/v1/customers/alice/export").text
     assert "suspect" not in held and "7.31" not in held
@@ -75,8 +77,14 @@ def test_a_look_up_without_tell_is_refused_with_the_remedy(profile):
 
 def test_an_action_that_would_ignore_the_number_named_is_not_offered(start, api, profile):
     front = start(profile=profile(ACTION))
-    for text in ("Cancel order 100198", "Cancel my order #A-17", "Please cancel order 42"):
+    for text in (
+        "Cancel order 100198",
+        "Cancel my order #A-17",
+        "Please cancel order 42",
+        "Cancel order XK7P9Q",
+    ):
         assert front.ask(text).outcome == "escalated", text
+    assert front.ask("Cancel my order", after=front.ask("My order number is 100198")).outcome == "escalated"
     asked = front.ask("Cancel my latest order")
     assert asked.awaits == "confirmation"
     assert front.ask("Yes, cancel order 100198", after=asked).awaits is None

@@ -23,7 +23,9 @@ def test_forgetting_an_earlier_version_keeps_the_current_one_and_names_what_went
     assert history(shared, user) == ["I moved to York"]
 
 
-@pytest.mark.parametrize("request_", ["Forget my old address", "Forget my work address"])
+@pytest.mark.parametrize(
+    "request_", ["Forget my old address", "Forget my work address", "Forget my other address"]
+)
 @pytest.mark.parametrize(
     ("answer", "left"), [("Yes", []), ("No", ["I live in York"]), ("Hello", ["I live in York"])]
 )
@@ -34,6 +36,13 @@ def test_in_doubt_the_customer_is_asked_before_anything_is_forgotten(shared, use
     assert shared.memories(user) == ["I live in York"]
     shared.ask(answer, user, after=asked)
     assert shared.memories(user) == left
+
+
+@pytest.mark.parametrize("text", ["Please don't forget that I live in York", "Did you forget my address?"])
+def test_a_denial_or_a_question_forgets_nothing(shared, user, text):
+    shared.tell("I live in York", user=user)
+    assert shared.ask(text, user).awaits != "confirmation"
+    assert shared.memories(user) == ["I live in York"]
 
 
 def test_a_models_call_to_save_never_deletes(with_model, model):
@@ -50,6 +59,8 @@ def test_a_models_call_to_save_never_deletes(with_model, model):
         ("Our Leeds shop uses the Pro plan", "Our York shop uses the Starter plan"),
         ("We use the Pro plan in Leeds", "We use the Starter plan in York"),
         ("Our Leeds shop uses the Pro plan", "We switched to the Starter plan"),
+        ("Our first shop uses the Pro plan", "Our new shop uses the Starter plan"),
+        ("My home address is 1 Mill Lane, Leeds", "My company address is 9 High Street, York"),
         ("My billing address is 1 Mill Lane, Leeds", "My delivery address is 9 High Street, York"),
     ],
 )

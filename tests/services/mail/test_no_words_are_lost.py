@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from services.channels.mail.history import Sent, new_parts
 from tests.support.browser import Console
 from tests.support.mail import DESK, compose
 
@@ -24,7 +25,7 @@ OUTLOOK = f"________________________________\nFrom: Support <{DESK}>\nSent: 5 Ma
 
 def test_a_forms_mail_reaches_the_team_and_replies_reach_the_customer(post):
     front = post.connect(mail_forms="forms@shop.example")
-    senders = (DESK, "noreply@forms.example", "wordpress@shop.example", "mailer@store.example")
+    senders = (DESK, "noreply@forms.example", "wordpress@shop.example", "u12345@host.example")
     assert post.send(*(compose(REFUND, sender, Reply_To=ANN) for sender in senders)) == []
     assert [(each["email"], "contact form" in each["reason"]) for each in front.tickets()] == [
         ("ann@home.example", True)
@@ -54,7 +55,7 @@ def test_mail_through_the_companys_group_or_rule_is_answered(post):
     answers = post.send(
         compose(REFUND, ANN, **GROUP),
         compose(REFUND, f"\"'Ann' via Support\" <{DESK}>", X_Original_From=ANN, Reply_To=ANN, **GROUP),
-        compose(REFUND, ANN, Resent_From="info@shop.example", **RULE),
+        compose(REFUND, ANN, "Automatic payment failed", Resent_From="info@shop.example", **RULE),
         compose(forwarded, "info@shop.example", "FW: Lamp", **RULE),
     )
     assert [(each.recipients, "5 to 7" in each.text) for each in answers] == [
@@ -77,6 +78,7 @@ def test_a_doubtful_mail_is_a_ticket_and_a_sure_robots_is_listed(post):
     sure = [
         compose("I am away.", "bob@home.example", after=answer, Auto_Submitted="auto-replied"),
         compose("Back on Monday.", ANN, "Automatic reply: Lamp", Auto_Submitted="auto-generated"),
+        compose("Contacto: cy@firm.example", "dan@home.example", "Respuesta automática: Lamp", **RULE),
         compose("No such user: bob@home.example", "MAILER-DAEMON@home.example", "Undelivered Mail"),
         answer.raw,
     ]
@@ -88,7 +90,8 @@ def test_a_doubtful_mail_is_a_ticket_and_a_sure_robots_is_listed(post):
     [held] = front.call("GET", "/v1/senders/ann@home.example/export")["customers"]
     assert "Back on Monday." in console.post(f"/inbox/{held['conversations'][0]['id']}/take-over").text
     assert post.as_operator(front.tickets()[0], "Until then.").recipients == ["ann@home.example"]
-    front.call("DELETE", "/v1/senders/bob@home.example")
+    for sender in ("bob", "dan"):
+        front.call("DELETE", f"/v1/senders/{sender}@home.example")
     assert "Take it" not in console.http.get("/set-aside").text
 
 
@@ -102,7 +105,8 @@ QUOTINGS = {
         f"Support <{DESK}> schrieb am 05.05.2025 10:00:00:\n\n" + textwrap.indent(text, "| ")
     ),
     "Samsung": lambda text: (
-        f"-------- Original message --------From: Support <{DESK}> Date: 05/05/2025 10:00\n{text}"
+        f"-------- Original message --------From: Support <{DESK}> Date: 05/05/2025 10:00 "
+        + text.replace("\n", "")
     ),
     "Yandex": lambda text: (
         f'05.05.2025, 10:00, "Support" <{DESK}>:\n' + "\n".join(textwrap.wrap(" ".join(text.split()), 50))
@@ -110,6 +114,11 @@ QUOTINGS = {
     "QQ": lambda text: (
         f'------------------ 原始邮件 ------------------\n发件人: "Support" <{DESK}>;\n发送时间: 2025年5月5日\n主题: Re: Question\n\n{text}'
     ),
+    "The Bat": lambda text: "Monday, May 5, 2025, 10:00:00 AM, you wrote:\n\n" + textwrap.indent(text, "S> "),
+    "NetEase": lambda text: (
+        f"---- Replied Message ----\n| From | Support<{DESK}> |\n| Date | 05/05/2025 10:00 |\n{text}"
+    ),
+    "with a footer that asks": lambda text: f"{OUTLOOK}{text}\nHave you received this e-mail in error?",
     "no introduction": lambda text: text,
 }
 
@@ -143,3 +152,22 @@ def test_a_question_that_is_typed_into_our_answer_is_found(post, above):
     assert (
         "<summary>The whole e-mail</summary>" in Console.joined(front).http.get(f"/inbox/{newest['id']}").text
     )
+
+
+OURS = "Hello Ann,\n\nSale items can be returned within 30 days, if they are unused.\nOrder number:\nWe will then send you a label."
+WROTE = f"On Mon, 5 May 2025 at 10:00, Support <{DESK}> wrote:\n" + textwrap.indent(OURS, "> ")
+
+
+@pytest.mark.parametrize(
+    ("text", "above", "typed"),
+    [
+        (f"Thanks.\n\n{WROTE}\n\nPlease cancel it.", "Thanks.", "Please cancel it."),
+        (f"{WROTE}\n\nYes", "", "Yes"),
+        (f"Collect it on 12 May at 14:30\n{WROTE}", "Collect it on 12 May at 14:30", ""),
+        (f"Order: 48213\nEmail: a@b.example\n\n{OUTLOOK}{OURS}", "Order: 48213\nEmail: a@b.example", ""),
+        (f"Thanks\n\n{WROTE.replace('unused.', 'unused. And lamps?')}", "Thanks", "And lamps?"),
+        (OUTLOOK + OURS.replace("number:", "number: 48213"), "", "Order number: 48213"),
+    ],
+)
+def test_whatever_we_did_not_send_is_new(text, above, typed):
+    assert new_parts(text, Sent([OURS], [], DESK)) == (above, typed)

@@ -166,7 +166,7 @@ class Dialects:
                 self._tabs.pop(0) if self._tabs and not slash and name.endswith(("Tab", "TabItem")) else ""
             )
             title = attributes.get("label") or attributes.get("title") or listed
-            title = title or (attributes.get("value") if name == "TabItem" else "")
+            title = title or (attributes.get("value", "") if name == "TabItem" else "")
             if limits(
                 scope := _telling(
                     {k: v for k, v in attributes.items() if k not in (*WORDS, "value", "values", "items")}

@@ -49,8 +49,8 @@ def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
         return Origin(headers.person("to"), set_aside=OUR_OWN)
     if _is_a_bounce(headers):  # it is held as the customer's data, since it names them
         failed = person_in([headers.raw("x-failed-recipients")])
-        named = (person_in([each]) for each in re.findall(r"[\w.+'-]{1,64}@[\w.-]{1,99}\w", text[:2000]))
-        others = (each for each in (failed, *named) if each.address not in ("", desk, sender.address))
+        quoted = (person_in([each]) for each in re.findall(r"[\w.+'-]{1,64}@[\w.-]{1,99}\w", text[:2000]))
+        others = (each for each in (failed, *quoted) if each.address not in ("", desk, sender.address))
         return Origin(next(others, sender), set_aside=BOUNCE)
     is_marked = _has_any(headers, _OF_A_RULE) or headers.has("return-path", "^< ?>$")
     if _has_any(headers, _OF_AN_AUTO_REPLY) or (is_marked and _AWAY.match(headers.subject)):

@@ -10,6 +10,7 @@ from services.settings import Settings
 BOUNCE, AUTO_REPLY, OUR_OWN = "A bounce", "An automatic reply", "Frontdesk's own mail"
 BY_A_FORM = "This e-mail came through a contact form."
 BY_A_PROGRAM = "This e-mail may be a program's, a list's or spam, so it got no automatic reply."
+RULES_OWNER = "x-ms-exchange-inbox-rules-loop"
 
 # Each is a header, and the values that count.
 _OF_AN_AUTO_REPLY = {
@@ -45,64 +46,62 @@ class Origin:
 
 def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
     sender, desk = headers.sender, str(settings.email_from).lower()
-    if sender.address == desk and _OUR_ID.match(headers.own_id or ""):
-        return Origin(headers.person("to"), set_aside=OUR_OWN)
-    if _is_a_bounce(headers):  # it is held as the customer's data, since it names them
-        failed = person_in([headers.raw("x-failed-recipients")])
-        quoted = (person_in([each]) for each in re.findall(r"[\w.+'-]{1,64}@[\w.-]{1,99}\w", text[:2000]))
-        others = (each for each in (failed, *quoted) if each.address not in ("", desk, sender.address))
-        return Origin(next(others, sender), set_aside=BOUNCE)
-    is_marked = _has_any(headers, _OF_A_RULE) or headers.has("return-path", "^< ?>$")
-    if _has_any(headers, _OF_AN_AUTO_REPLY) or (is_marked and _AWAY.match(headers.subject)):
-        return Origin(sender, set_aside=AUTO_REPLY)
-
+    if robots := _of_a_sure_robot(headers, text, desk):
+        return robots
     domains = {_domain(desk), _domain(mail_server(str(settings.imap_url)).user)} - {""}
-    lists = " ".join(headers.raw(name) for name in ("list-id", "list-post", "mailing-list")).lower()
-    by_our_group = _names_any(lists, domains)
-    rules = " ".join(headers.raw(f"x-ms-exchange-{name}") for name in ("inbox-rules-loop", "forwardingloop"))
-    by_a_rule = _names_any(rules.lower(), domains)
-    is_doubtful = (
-        _has_any(headers, _OF_A_PROGRAM)
-        or (_has_any(headers, _OF_A_LIST) and not by_our_group)
-        or (_has_any(headers, _OF_A_RULE) and not by_a_rule)
+    is_ours, is_a_robot = _names_any(sender.address, domains), _is_a_robot(sender)
+    by_our_group = _names_any(" ".join(map(headers.raw, ("list-id", "list-post", "mailing-list"))), domains)
+    by_our_rule = _names_any(
+        f"{headers.raw(RULES_OWNER)} {headers.raw('x-ms-exchange-forwardingloop')}", domains
     )
-    is_ours = _names_any(sender.address, domains)
-    is_a_robot = bool(_ROBOT.search(sender.address.partition("@")[0]))
+    by_a_list = _has_any(headers, _OF_A_LIST) and not by_our_group
+    is_doubtful = (
+        by_a_list or _has_any(headers, _OF_A_PROGRAM) or (_has_any(headers, _OF_A_RULE) and not by_our_rule)
+    )
     reply_to = headers.person("reply-to")
-    if (
-        sender.address
-        and sender.address in map(str.lower, settings.mail_forms)
-        and reply_to.address not in ("", desk)
-    ):
+    is_for_another = reply_to.address not in ("", desk, sender.address)
+    if is_for_another and sender.address in map(str.lower, settings.mail_forms):
         return Origin(reply_to, for_people=BY_A_PROGRAM if headers.has("x-spam-flag", "yes") else None)
+
     # A group rewrites From for a sender with a strict DMARC policy, and a rule that forwards is the sender itself.
     behind, named = Person(), person_in(_FIELD_WITH_AN_ADDRESS.findall(text[:2000])[:1])
-    if by_our_group and is_ours and headers.has("x-original-from"):
+    if by_our_group and is_ours:
         behind = headers.person("x-original-from")
-    elif by_a_rule and headers.person("x-ms-exchange-inbox-rules-loop").address == sender.address:
+    if by_our_rule and not behind.address and headers.person(RULES_OWNER).address == sender.address:
         behind = named
-    if (
-        behind.address
-        and _domain(behind.address) not in domains
-        and not _ROBOT.search(behind.address.partition("@")[0])
-    ):
+    if behind.address and not (_names_any(behind.address, domains) or _is_a_robot(behind)):
         return Origin(behind, for_people=BY_A_PROGRAM if is_doubtful else None)
+
     # A form's host can have any name. A customer who answers our mail is no form.
     is_a_reply = any(map(_OUR_ID.match, headers.references))
-    is_another = not is_a_reply and _domain(reply_to.address) != _domain(sender.address)
-    if reply_to.address not in ("", desk, sender.address) and (
-        is_ours or is_a_robot or is_doubtful or is_another
-    ):
-        return Origin(
-            reply_to,
-            for_people=BY_A_PROGRAM if _has_any(headers, _OF_A_LIST) and not by_our_group else BY_A_FORM,
-        )
+    is_a_host = not is_a_reply and _domain(reply_to.address) != _domain(sender.address)
+    if is_for_another and (is_ours or is_a_robot or is_doubtful or is_a_host):
+        return Origin(reply_to, for_people=BY_A_PROGRAM if by_a_list else BY_A_FORM)
     if is_ours and not is_a_reply and named.address and not _names_any(named.address, domains):
         return Origin(named, for_people=BY_A_FORM)
     if sender.address == desk or behind.address:
         return Origin(Person() if sender.address == desk else sender, for_people=BY_A_PROGRAM)
     is_proven = headers.passed_dmarc(settings.imap_trusted_server)
     return Origin(sender, is_proven, BY_A_PROGRAM if is_doubtful or is_a_robot else None)
+
+
+def _of_a_sure_robot(headers: Headers, text: str, desk: str) -> Origin | None:
+    sender = headers.sender
+    if sender.address == desk and _OUR_ID.match(headers.own_id or ""):
+        return Origin(headers.person("to"), set_aside=OUR_OWN)
+    if _is_a_bounce(headers):  # it is held as the customer's data, since it names them
+        failed = person_in([headers.raw("x-failed-recipients")])
+        named = (person_in([each]) for each in re.findall(r"[\w.+'-]{1,64}@[\w.-]{1,99}\w", text[:2000]))
+        others = (each for each in (failed, *named) if each.address not in ("", desk, sender.address))
+        return Origin(next(others, sender), set_aside=BOUNCE)
+    is_marked = _has_any(headers, _OF_A_RULE) or headers.has("return-path", "^< ?>$")
+    if _has_any(headers, _OF_AN_AUTO_REPLY) or (is_marked and _AWAY.match(headers.subject)):
+        return Origin(sender, set_aside=AUTO_REPLY)
+    return None
+
+
+def _is_a_robot(person: Person) -> bool:
+    return bool(_ROBOT.search(person.address.partition("@")[0]))
 
 
 def _is_a_bounce(headers: Headers) -> bool:
@@ -119,7 +118,7 @@ def _has_any(headers: Headers, marks: dict[str, str]) -> bool:
 
 
 def _names_any(text: str, domains: set[str]) -> bool:
-    return any(re.search(rf"[@.]{re.escape(domain)}(?![\w.-])", text) for domain in domains)
+    return any(re.search(rf"[@.]{re.escape(domain)}(?![\w.-])", text.lower()) for domain in domains)
 
 
 def _domain(address: str) -> str:

@@ -52,7 +52,7 @@ def _may_be_a_card(run: re.Match[str]) -> bool:
     is_like_a_card = not run[0].isdigit() and run[0][0] in "345"  # people type those in groups
     if _LABEL.search(before) and not is_like_a_card and sum(map(str.isdigit, run[0])) <= LONGEST:
         return bool(_CARD.search(re.split(r"[.!?]\s", before)[-1]))
-    if _CARD.search(around):
+    if _CARD.search(around) or (_PAYING.search(before) and before.endswith(("with ", "using "))):
         return True
     if (run[0][0] == "6" or _OF_FEW_CARDS.match(run[0])) and _ORDER.search(around):
         return False

@@ -51,7 +51,7 @@ def test_a_look_up_is_signed_and_tells_only_the_fields_that_it_names(start, api,
     order = {
         "status": "shipped",
         "fraud": {"status": "suspect"},
-        "items": [{"name": "Halo", "cost_price": 7.31}, {"supplier": {"name": "suspect"}}],
+        "items": [{"name": "Halo", "cost_price": 731.77}, {"supplier": {"name": "suspect"}}],
     }
     for reply in (order, [order], {"order": order}):
         api.reply = reply, 200
@@ -62,7 +62,7 @@ def test_a_look_up_is_signed_and_tells_only_the_fields_that_it_names(start, api,
     api.reply = {"fraud": order["fraud"]}, 200
     assert front.ask("Where is my order?").outcome == "abstained"
     held = front.http.get("/v1/customers/alice/export").text
-    assert "suspect" not in held and "7.31" not in held
+    assert "suspect" not in held and "731.77" not in held
 
     headers = api.requests[0].headers
     signed = f"{headers['X-Frontdesk-Timestamp']}.GET\n/orders?all=1\nalice\n\n".encode()

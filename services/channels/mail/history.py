@@ -45,12 +45,14 @@ def new_parts(text: str, sent: Sent) -> tuple[str, str] | None:
     if sum(matched) < FEWEST_BYTES:
         return None
     firm = [place for place, letters in enumerate(matched) if letters]
-    introductions = _introductions(lines, sent.address)
+    introductions = {
+        place for place in _introductions(lines, sent.address) if (_letters(lines[place]) or "\n") not in ours
+    }
     start = _start(lines, firm, introductions, ours)
     first = next(place for place in firm if place >= start)
     above = "\n".join(lines[:start]).strip()
     points_down = not terms(above) or above.endswith(",") or bool(_POINTS_DOWN.search(normalise(above)))
-    is_marked = bool(_MARKS.match(lines[first]))
+    is_marked = all(_MARKS.match(lines[place]) for place in firm if place >= start)  # ours has quotations too
     new = _new_sentences(lines, "|".join(["", ours, *map(_letters, sent.theirs), ""]))
     last = max(
         place for place, line in enumerate(lines) if _letters(line) and (not new[place] or matched[place])

@@ -72,9 +72,11 @@ def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
     if behind.address and not (_names_any(behind.address, domains) or _is_a_robot(behind)):
         return Origin(behind, for_people=BY_A_PROGRAM if is_doubtful else None)
 
-    # A form's host can have any name. A customer who answers our mail is no form.
+    # A form's host can have any name, but it names the customer. One who answers our mail is no form.
     is_a_reply = any(map(_OUR_ID.match, headers.references))
-    is_a_host = not is_a_reply and _domain(reply_to.address) != _domain(sender.address)
+    is_a_host = not is_a_reply and (
+        reply_to.name not in ("", sender.name) or reply_to.address in text.lower()
+    )
     if is_for_another and (is_ours or is_a_robot or is_doubtful or is_a_host):
         return Origin(reply_to, for_people=BY_A_PROGRAM if by_a_list else BY_A_FORM)
     if is_ours and not is_a_reply and named.address and not _names_any(named.address, domains):

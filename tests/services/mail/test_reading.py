@@ -13,7 +13,7 @@ from services.channels.mail.headers import Headers
 from services.channels.mail.history import Sent
 from services.channels.mail.wording import message_of
 from stores.errors import Unreadable
-from tests.support.mail import compose
+from tests.support.mail import DESK, compose
 
 ASKED = "How long do refunds take?"
 OUTLOOK = "From: Support <support@shop.example>\nSent: Monday 5 May\nTo: Alice\nSubject: Re: Lamp\n\nWe ship to Canada."
@@ -29,7 +29,11 @@ def read():
     def read(mail, is_first=False):
         raw = mail if isinstance(mail, bytes) else mail.as_bytes()
         return message_of(
-            Headers(raw).subject, read_content(raw, sandbox), Sent([], []), is_first=is_first, left_out=[]
+            Headers(raw).subject,
+            read_content(raw, sandbox),
+            Sent([], [], DESK),
+            is_first=is_first,
+            left_out=[],
         )[1]
 
     yield read

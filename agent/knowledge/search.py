@@ -100,9 +100,11 @@ class Knowledge:
 
     def query(self, ask: Ask) -> Query:
         """For picking lines: the customer's words, and beside them any that they may have meant."""
-        typed, meant = (
-            build_query(self._index.embedder(), self.vocabulary(), each) for each in (ask, self._mended(ask))
-        )
+        embedder, vocabulary = self._index.embedder(), self.vocabulary()
+        typed = build_query(embedder, vocabulary, ask)
+        if (respelt := mended(embedder, vocabulary, ask)) == ask:
+            return typed
+        meant = build_query(embedder, vocabulary, respelt)
         if typed.vector is None or meant.vector is None or typed.weights == meant.weights:
             return replace(typed, weights=meant.weights | typed.weights)
         both = typed.vector + meant.vector

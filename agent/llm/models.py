@@ -197,10 +197,11 @@ class Models:
 
     def _learns_of_no_tools(self, notes: dict[str, Any], error: Exception | None = None) -> bool:
         first = str(next(iter(notes.get("previous_models", ())), error))
-        if not self.refuses_tools and any(words in first for words in NO_TOOLS):
+        is_refused = any(words in first for words in NO_TOOLS)
+        if is_refused and not self.refuses_tools:
             log.warning("%s cannot call tools, so the strategy is guided.", self.routes[0].model)
             self.refuses_tools = True
-        return any(words in first for words in NO_TOOLS)
+        return is_refused
 
     async def _read(
         self, chunks: Any, request: dict[str, Any], usage: Usage, *, wants_odds: bool
@@ -244,10 +245,11 @@ class Models:
 
 def as_format(shape: type[BaseModel]) -> dict[str, Any]:
     """A `response_format` that holds a model to this shape."""
-    return {
-        "type": "json_schema",
-        "json_schema": {"name": shape.__name__, "schema": shape.model_json_schema(), "strict": False},
-    }
+    return schema_format(shape.__name__, shape.model_json_schema())
+
+
+def schema_format(name: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "json_schema", "json_schema": {"name": name, "schema": schema, "strict": False}}
 
 
 def read_shape(reply: str, shape: type[Shape]) -> Shape:

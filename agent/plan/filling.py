@@ -10,7 +10,7 @@ from agent.actions.questions import described
 from agent.actions.values import kind_of
 from agent.context import Context
 from agent.endpoints import Endpoint, Schema, Values
-from agent.llm.models import read_shape
+from agent.llm.models import read_shape, schema_format
 from agent.llm.prompt import Prompter, user
 
 CHOOSE = "Classify the message above, as JSON. Choose the label that fits it exactly.\n{choices}"
@@ -45,10 +45,7 @@ class Filler:
         return await self._ask(context, task, {name: _or_null(schema) for name, schema in properties.items()})
 
     async def _ask(self, context: Context, task: str, properties: dict[str, Schema]) -> Values:
-        shape = {
-            "type": "json_schema",
-            "json_schema": {"name": "Values", "schema": _object(properties), "strict": False},
-        }
+        shape = schema_format("Values", _object(properties))
         reply, _ = await self.prompter.reply(context, [], [user(task)], response_format=shape)
         return read_shape(reply, RootModel[dict[str, Any]]).root
 

@@ -61,12 +61,12 @@ class Guided:
 
     async def _topic_by_vote(self, context: Context) -> str | None:
         """For a foreign message that is too long to translate."""
-        for part in (
-            wrap(context.text, MESSAGE_CHARACTERS)[:MOST_PARTS] if context.text[LONGEST_TRANSLATED:] else []
-        ):
+        if not self.voter or len(context.text) <= LONGEST_TRANSLATED:
+            return None
+        for part in wrap(context.text, MESSAGE_CHARACTERS)[:MOST_PARTS]:
             for name, examples in self.rules.reader.profile.always_to_a_person.items():
                 question = f"Does the customer report {name}, as in “{examples[0]}”?"
-                if self.voter and await self.voter.agrees(context, part, question):
+                if await self.voter.agrees(context, part, question):
                     return name
         return None
 

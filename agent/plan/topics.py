@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from agent.corrections.likeness import TELLING, compare, plain
 from agent.language.detection import ENGLISH, language_of
@@ -36,7 +37,8 @@ class Topics:
                 return name
         embedder = self.index.embedder()
         names = {name for name in _A_NAME.findall(text) if not any(name in example for _, example in pairs)}
-        clauses = _clauses(_A_NAME.sub(lambda name: "it" if name[0] in names else name[0], text))
+        if names:
+            clauses = _clauses(_A_NAME.sub(lambda name: "it" if name[0] in names else name[0], text))
         with suppress(IndexUnavailable):  # then the words alone must do
             readable = [each for each in clauses if embedder.reads(each)]
             for clause, vector in zip(
@@ -50,12 +52,15 @@ class Topics:
 
     def may_miss(self, language: str) -> bool:
         """Whether a message in this language could be on a topic unnoticed."""
-        written = {language_of(example) for examples in self.examples.values() for example in examples}
+        if not (written := self._languages):
+            return False
         with suppress(IndexUnavailable):
-            written |= (
-                {language if self.index.embedder().is_multilingual() else ENGLISH} if written else set()
-            )
-        return bool(written) and language not in written
+            written |= {language if self.index.embedder().is_multilingual() else ENGLISH}
+        return language not in written
+
+    @cached_property
+    def _languages(self) -> frozenset[str | None]:
+        return frozenset(language_of(example) for examples in self.examples.values() for example in examples)
 
 
 def _is_on(embedder: Embedder, clause: str, name: str, example: str) -> bool:

@@ -49,10 +49,8 @@ class Lookups:
             )
         try:
             found = await self._backend.read(lookup, lookup.with_defaults(step.values), customer.name)
-            text, is_empty = (
-                "\n".join(_lines(_told(_unwrapped(found, lookup), lookup.tell))),
-                not any(_lines(found)),
-            )
+            text = "\n".join(_lines(_told(_unwrapped(found, lookup), lookup.tell)))
+            is_empty = not any(_lines(found))
         except UNREADABLE as error:
             raise Unavailable(f"The look-up {lookup.name} failed: {type(error).__name__}") from error
         if not (text or is_empty):

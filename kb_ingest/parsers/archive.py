@@ -30,6 +30,6 @@ def parse(content: bytes) -> Parsed:
             f"Too large: a ZIP may hold {MAX_FILES:,} documents, of {MAX_UNPACKED_BYTES >> 20} MB in all. "
             "Unpack it, and add the folder."
         )
-    site = Site(list(filter(Site.wants, files)), lambda name: archive.read(files[name]))
+    site = Site(files, lambda name: archive.read(files[name]))
     pages = (name for name in files if is_document(name) and not site.is_a_partial(name))
     return read_files(((name, archive.read(files[name])) for name in pages), site.page)

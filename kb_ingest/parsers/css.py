@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import tinycss2
@@ -19,7 +20,7 @@ class Rule:
     selector: str
     hides: bool  # on every screen; or else it shows, on some
 
-    @property
+    @cached_property
     def subject(self) -> str:
         """The first class or id of what it styles: ".answer" for ".open > div.answer.on"."""
         last = re.split(r"[\s>+~]", self.selector)[-1]

@@ -54,7 +54,7 @@ class Site:
     """The files that came together: those of a folder, a ZIP or one upload."""
 
     def __init__(self, names: Collection[str], read: Callable[[str], bytes]) -> None:
-        self._names, self._read = set(names), read
+        self._names, self._read = set(filter(self.wants, names)), read
         self._includes = 0
         self._included: set[str] = set()
 
@@ -141,8 +141,7 @@ class Site:
             for part in name.split("."):
                 value = value.get(part) if isinstance(value, dict) else None
             if isinstance(value, str) and not re.search(r'["\n{}]', value):
-                literal = value if re.fullmatch(r"true|false|[1-9][0-9]*", value) else f'"{value}"'
-                yield f"{{% assign {name} = {literal} %}}\n"
+                yield f'{{% assign {name} = "{value}" %}}\n'
 
     @cached_property
     def _settings(self) -> dict[str, Any]:

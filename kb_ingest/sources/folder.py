@@ -41,7 +41,7 @@ def read_path(path: Path, link_base: str | None) -> Iterator[Found]:
             raise Unreadable(TOO_LARGE)
         return files[name].read_bytes()
 
-    site = Site(list(filter(Site.wants, files)), read)
+    site = Site(files, read)
     for name in files if path.is_file() else filter(is_document, files):
         try:
             if files[name].suffix.lower() not in FORMATS:

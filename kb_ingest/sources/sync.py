@@ -13,7 +13,7 @@ from sqlalchemy import delete, exists, select, update
 from kb_ingest.documents import Documents
 from kb_ingest.links import check_link_base
 from kb_ingest.sources import folder, website, zendesk
-from kb_ingest.sources.entry import Entry, Failure, Note, SourceError, Unpublished, new_report
+from kb_ingest.sources.entry import Failure, Note, SourceError, Unpublished, new_report
 from kb_ingest.sources.fetch import Fetcher
 from stores.errors import InvalidInput, NotFound
 from stores.jobs import enqueue
@@ -143,7 +143,7 @@ class Sources:
         with suppress(NotFound):  # someone else was quicker
             self._documents.remove(document.name)
 
-    def _entries(self, source: Source) -> Iterator[Entry | Failure | Unpublished | Note]:
+    def _entries(self, source: Source) -> Iterator[folder.Found]:
         if source.kind == "folder":
             if source.needs_a_root and (refusal := folder.refusal(Path(source.location), self._roots)):
                 raise SourceError(refusal)
@@ -160,8 +160,10 @@ class Sources:
             if isinstance(entry, Note):
                 report.setdefault("notes", []).append(entry.text)
                 continue
-            if isinstance(entry, Unpublished) or entry.name in listed:
-                has_drafts = has_drafts or isinstance(entry, Unpublished)
+            if isinstance(entry, Unpublished):
+                has_drafts = True
+                continue
+            if entry.name in listed:
                 continue
             listed.add(entry.name)
             if isinstance(entry, Failure):

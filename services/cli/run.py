@@ -65,9 +65,8 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
         if settings.metrics_port:
             from prometheus_client import start_http_server
 
-            claim_port(
-                host, settings.metrics_port, "FRONTDESK_METRICS_PORT"
-            ).close()  # for its clear error, if the port is taken
+            # For its clear error, if the port is taken.
+            claim_port(host, settings.metrics_port, "FRONTDESK_METRICS_PORT").close()
             start_http_server(settings.metrics_port, host)
         address = f"http://{host}:{listener.getsockname()[1]}"
         if all_in_one:

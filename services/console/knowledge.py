@@ -89,7 +89,7 @@ def upload(visit: Admin, files: list[UploadFile], replace: Annotated[bool, Form(
             f"Nothing was uploaded: there is already {_some(replaced)}. Remove it first, or rename yours."
         )
     contents = {name: file.file.read(MAX_DOCUMENT_BYTES + 1) for name, file in zip(names, files, strict=True)}
-    site, refused = Site(list(filter(Site.wants, names)), contents.__getitem__), []
+    site, refused = Site(names, contents.__getitem__), []
     for name in (name for name in names if not site.is_a_partial(name)):
         try:
             visit.desk.documents.upload(name, site.page(name, contents[name]))

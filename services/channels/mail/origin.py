@@ -48,7 +48,7 @@ def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
     sender, desk = headers.sender, str(settings.email_from).lower()
     if robots := _of_a_sure_robot(headers, text, desk):
         return robots
-    domains = {_domain(desk), _domain(mail_server(str(settings.imap_url)).user)} - {""}
+    domains = {domain_of(desk), domain_of(mail_server(str(settings.imap_url)).user)} - {""}
     is_ours, is_a_robot = _names_any(sender.address, domains), _is_a_robot(sender)
     by_our_group = _names_any(" ".join(map(headers.raw, ("list-id", "list-post", "mailing-list"))), domains)
     by_our_rule = _names_any(
@@ -123,5 +123,5 @@ def _names_any(text: str, domains: set[str]) -> bool:
     return any(re.search(rf"[@.]{re.escape(domain)}(?![\w.-])", text.lower()) for domain in domains)
 
 
-def _domain(address: str) -> str:
-    return address.partition("@")[2].lower()
+def domain_of(address: str | None) -> str:
+    return (address or "").partition("@")[2].lower()

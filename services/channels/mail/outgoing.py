@@ -20,7 +20,7 @@ from agent.handoff.tickets import may_quote
 from services.access.addresses import confirmation_link
 from services.channels.channel import Delivery
 from services.channels.mail.letters import answered_by, confirmation, letter, subject_for
-from services.channels.mail.origin import BY_A_PROGRAM
+from services.channels.mail.origin import BY_A_PROGRAM, domain_of
 from services.channels.mail.sign_in import SignIn
 from services.channels.mail.smtp import send
 from services.channels.mail.threads import our_id
@@ -84,9 +84,9 @@ class Email:
     def mail_team(self, ticket_id: str) -> None:
         case, settings = read_case(self.desk.database, ticket_id), self.desk.settings
         ticket = case.ticket
-        if ticket.reason in (TOO_MANY, BY_A_PROGRAM) and _domain(ticket.email) in (
+        if ticket.reason in (TOO_MANY, BY_A_PROGRAM) and domain_of(ticket.email) in (
             "",
-            _domain(settings.email_to),
+            domain_of(settings.email_to),
         ):
             return  # the team's own robot may be acknowledging each notice, and so causing the next
         link = f"{settings.public_url}/console/inbox/{ticket.conversation_id}"
@@ -142,10 +142,6 @@ class Email:
         mail["Auto-Submitted"], mail["X-Auto-Response-Suppress"] = "auto-generated", "All"
         mail.set_content(text)
         return mail
-
-
-def _domain(address: str | None) -> str:
-    return (address or "").partition("@")[2].lower()
 
 
 def _one_line(text: str) -> str:

@@ -14,6 +14,7 @@ from agent.conversations.window import Window
 from agent.events import Usage
 from agent.language.detection import language_of
 from agent.language.quoting import new_text
+from stores.audiences import Viewer
 
 tracer = get_tracer(__name__)
 
@@ -70,6 +71,10 @@ class Context:
         texts = [" ".join(text[:250] for text in earlier)] if self.window.awaited() else []
         found = map(language_of, [*texts, self.text, *reversed(earlier)])
         return next(filter(None, found), self.documents_language)
+
+    @property
+    def viewer(self) -> Viewer:
+        return self.window.viewer
 
     @property
     def is_foreign(self) -> bool:

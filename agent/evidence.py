@@ -109,14 +109,14 @@ class Result:
         return stored
 
     @classmethod
-    def restored(cls, stored: dict[str, Any], memories: dict[str, str], places: set[str]) -> "Result":
-        """From JSON, without the evidence whose source has since been deleted."""
+    def restored(cls, stored: dict[str, Any], memories: dict[str, str], places: frozenset[str]) -> "Result":
+        """From JSON, without the evidence whose source has since been deleted or closed. A correction may have been edited."""
         evidence = []
         for fields in stored["evidence"]:
             item = Evidence(**{**fields, "citation": fields["citation"] and Citation(**fields["citation"])})
             if item.kind == "memory" and item.ref in memories:
                 evidence.append(replace(item, text=memories[item.ref]))
-            elif item.kind in ("result", "attachment") or item.ref in places:
+            elif item.kind in ("result", "attachment") or (item.kind == "passage" and item.ref in places):
                 evidence.append(item)
         call, detail = Call(**stored["call"]), stored.get("detail", "")
         return cls(call, evidence, stored["note"], stored["ran"], stored["answers"], detail)

@@ -1,14 +1,13 @@
 """How the agent presents itself: the operator's one file."""
 
-from datetime import date, datetime, time, timedelta
-from itertools import count
-from typing import Annotated, Literal, get_args
-from zoneinfo import ZoneInfo
+from datetime import datetime, timedelta
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from agent.endpoints import ActionList, Lookup
 from agent.labels import Labels
+from agent.office_hours import OfficeHours
 
 Intent = Literal[
     "greeting",
@@ -32,7 +31,11 @@ Intent = Literal[
     "more",
     "file",
 ]
-Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+Language = Annotated[str, Field(pattern="^[a-z]{2}$")]
+Colour = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
+BrandName = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,40}$", to_lower=True)]
+Email = Annotated[str, Field(max_length=254, pattern=r"^[A-Za-z0-9_.+'-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$")]
+Minutes = Annotated[int, Field(ge=0, le=30 * 24 * 60)]
 Examples = Annotated[list[str], Field(min_length=1)]
 
 
@@ -85,40 +88,60 @@ class Replies(Section):
     offer: str = "Would you like me to pass this to a person?"
 
 
-class OfficeHours(Section):
-    timezone: ZoneInfo
-    days: list[Day] = Field(["mon", "tue", "wed", "thu", "fri"], min_length=1)
-    opens: time = time(9)
-    closes: time = time(17)  # if it is no later than `opens`, on the next day
-    holidays: list[date] = []
+class Brand(Section):
+    """What is left out is the profile's."""
 
-    def next_opening(self, moment: datetime) -> datetime | None:
-        """None while the office is open."""
-        for offset in count(-1):
-            day = moment.astimezone(self.timezone).date() + timedelta(days=offset)
-            if get_args(Day)[day.weekday()] in self.days and day not in self.holidays:
-                opening = datetime.combine(day, self.opens, self.timezone)
-                last_day = day + timedelta(days=self.closes <= self.opens)
-                if moment < datetime.combine(last_day, self.closes, self.timezone):
-                    break
-        return opening if moment < opening else None
+    company: str | None = None
+    title: str | None = None
+    colour: Colour | None = None
+    tone: str | None = None
+    suggestions: list[str] | None = None
+    replies: Replies = Replies()
+    translations: dict[Language, Replies] = {}
+    email: Email | None = None  # mail to this address is the brand's, and is answered from it
 
 
 class Profile(Section):
     company: str = "our company"
     title: str = "Support"
-    colour: str = Field("#0f6b5c", pattern="^#[0-9a-fA-F]{6}$")
+    colour: Colour = "#0f6b5c"
     tone: str = "friendly and brief"
     guidance: str = ""  # a few rules for the model, such as "Never discuss competitors."
     suggestions: list[str] = []
     replies: Replies = Replies()
-    translations: dict[Annotated[str, Field(pattern="^[a-z]{2}$")], Replies] = {}  # by language
-    labels: dict[Annotated[str, Field(pattern="^[a-z]{2}$")], Labels] = {}  # the widget's, by language
+    translations: dict[Language, Replies] = {}
+    labels: dict[Language, Labels] = {}  # the widget's
     examples: dict[Intent, list[str]] = {}  # for the gate, beside its own
     always_to_a_person: dict[str, Examples] = {}  # by topic
     lookups: list[Lookup] = []
     actions: ActionList = []
     office_hours: OfficeHours | None = None
+    first_reply_minutes: Minutes = 0  # the target for a person's first reply, in office hours; 0 for none
+    ask_satisfaction: bool = True
+    brands: dict[BrandName, Brand] = {}
+
+    def for_brand(self, name: str | None) -> "Profile":
+        """A reply that the brand words itself loses the profile's translations, which may name another company."""
+        if not (brand := self.brands.get(name or "")):
+            return self
+        own = brand.replies.model_dump(exclude_unset=True)
+        translations = {
+            language: Replies(
+                **self.translations.get(language, Replies()).model_dump(exclude_unset=True, exclude=set(own))
+                | brand.translations.get(language, Replies()).model_dump(exclude_unset=True)
+            )
+            for language in self.translations | brand.translations
+        }
+        looks = brand.model_dump(exclude_none=True, exclude={"replies", "translations", "email"})
+        return self.model_copy(
+            update=looks | {"replies": self.replies.model_copy(update=own), "translations": translations}
+        )
+
+    def overdue_before(self, moment: datetime) -> datetime | None:
+        """A ticket that was opened by then should have had its first reply."""
+        if not (target := timedelta(minutes=self.first_reply_minutes)):
+            return None
+        return self.office_hours.before(moment, target) if self.office_hours else moment - target
 
     def away_notice(self, moment: datetime, wording: str | None = None) -> str:
         opening = self.office_hours and self.office_hours.next_opening(moment)

@@ -20,6 +20,7 @@ from agent.evidence import OPEN_CHOICE, evidence_of, ran
 from agent.knowledge.search import Knowledge
 from agent.llm.models import ToolsRefused
 from agent.turn import Finished, Loop
+from stores.audiences import brand_of
 from stores.sql import Database
 from stores.tables import Message
 
@@ -30,7 +31,7 @@ class Agent:
     transcripts: Transcripts
     cache: AnswerCache | None  # None in an evaluation
     knowledge: Knowledge
-    loop: Callable[[], Awaitable[Loop]]  # as it is after the latest steering
+    loop: Callable[[str | None], Awaitable[Loop]]  # for a brand, as it is after the latest steering
 
     async def answer(self, turn: Turn) -> AsyncGenerator[Event]:
         async with self._in_order(turn):
@@ -53,8 +54,10 @@ class Agent:
         yield as_reply(turn, stored)
 
     async def begin(self, turn: Turn, window: Window) -> tuple[Loop, Context]:
-        loop = await self.loop()
-        context = Context(turn, window, (await to_thread(self.knowledge.vocabulary)).language)
+        loop = await self.loop(brand_of(window.viewer.attributes))
+        context = Context(
+            turn, window, (await to_thread(self.knowledge.seen_by(window.viewer).vocabulary)).language
+        )
         context.trace.note(strategy=loop.strategy)
         context.model_errors.extend(filter(None, [loop.model_error]))
         return loop, context

@@ -12,6 +12,7 @@ from agent.answer.replies import fixed_reply
 from agent.conversations.transcript import Transcripts, Turn
 from agent.handoff.tickets import Tickets
 from agent.profile import Profile
+from stores.audiences import brand_of
 from stores.errors import Conflict, NotFound
 from stores.tables import ActionRecord, Message
 
@@ -29,7 +30,7 @@ class Settling:
     performer: Performer
     transcripts: Transcripts
     tickets: Tickets
-    profile: Callable[[], Profile]
+    profile: Callable[[str | None], Profile]  # of a brand
 
     def newest(self, conversation_id: str | None = None, limit: int = 20) -> list[Listed]:
         return [
@@ -104,7 +105,8 @@ class Settling:
         return turn, [message for message in messages if message.position > yes.position]
 
     def _words(self, record: ActionRecord, *, offers_a_person: bool) -> str:
-        profile = self.profile()
+        conversation, _, _ = self.transcripts.read(record.customer_id, record.conversation_id)
+        profile = self.profile(brand_of(conversation.attributes))
         opening, closing = (
             fixed_reply(profile, name, record.language) if name else "" for name in replies_for(record.status)
         )

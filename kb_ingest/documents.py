@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-from sqlalchemy import delete, exists, func, select, update
+from sqlalchemy import delete, func, select, update
 
+from kb_ingest.audiences import full_audience, own_audience_or_staff
 from kb_ingest.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
+from stores.audiences import all_of, read_audience
 from stores.errors import InvalidInput, NotFound, TooLarge
-from stores.index import mark_knowledge_changed
+from stores.index import hold_knowledge, mark_knowledge_changed
 from stores.jobs import enqueue
 from stores.sql import Database
 from stores.tables import Document, Section, now
@@ -38,22 +40,36 @@ class Documents:
         link: str | None = None,
         suffix: str | None = None,
         source_id: str | None = None,
+        audience: str | None = None,
         correction: tuple[str, str, list[str]] | None = None,
     ) -> Stored:
-        """`correction` is a question, its answer and other wordings. Other content makes it a plain document."""
+        """`correction` is a question, its answer and other wordings. Other content makes it a plain document.
+
+        Without an `audience`, it keeps the one that it has.
+        """
         _check(name, content)
-        digest = hashlib.sha256(content).hexdigest()
+        audience = audience and read_audience(audience)
+        digest, suffix = hashlib.sha256(content).hexdigest(), suffix or PurePosixPath(name).suffix.lower()
+        own_audience = own_audience_or_staff(suffix, content)
         self._retire_old_link(name, link)
         blank = self._database.insert(Document).values(
             name=name, link=link, content=b"", digest="", status="pending"
         )
         with self._database.no_customer() as session:
-            was_a_correction = exists().where(Document.name == name, Document.question.is_not(None))
-            if correction or session.scalar(select(was_a_correction)):
-                mark_knowledge_changed(session)  # it holds at once, and does not wait for its job
+            hold_knowledge(session)
             session.execute(blank.on_conflict_do_nothing())
             document = session.scalars(select(Document).where(Document.name == name).with_for_update()).one()
-            document.source_id = source_id
+            # The old text serves until the new is read, so until then its audience can only narrow.
+            document.source_id, document.own_audience = source_id, all_of(document.own_audience, own_audience)
+            document.audience = document.audience if audience is None else audience
+            readers = full_audience(session, document)
+            if document.digest != digest or document.status != "ready":
+                readers = all_of(document.full_audience, readers)
+            if correction:
+                readers = document.audience
+            if correction or document.question or readers != document.full_audience:
+                mark_knowledge_changed(session)  # it holds at once, and does not wait for its job
+            document.full_audience = readers
             if correction:
                 (document.question, document.answer, document.wordings), document.updated_at = (
                     correction,
@@ -61,7 +77,7 @@ class Documents:
                 )
             elif document.digest != digest:
                 document.question = document.answer = None
-            document.suffix = suffix or PurePosixPath(name).suffix.lower()
+            document.suffix = suffix
             if document.digest == digest and document.status == "ready":
                 return Stored("skipped", None)
             is_new = not document.digest
@@ -72,19 +88,31 @@ class Documents:
             job_id = enqueue(session, PUBLISH, document.id, document_id=document.id, is_new=is_new)
         return Stored("added" if is_new else "changed", job_id)
 
-    def upload(self, name: str, content: bytes, link: str | None = None) -> Stored:
-        """A document of that name keeps its link, unless another is given. An empty one clears it."""
+    def upload(
+        self, name: str, content: bytes, link: str | None = None, audience: str | None = None
+    ) -> Stored:
+        """A document of that name keeps its link and its audience, unless others are given. Empty ones clear them."""
         if link is None:
             with self._database.no_customer() as session:
                 link = session.scalar(select(Document.link).where(Document.name == name))
-        return self.put(name, content, link=link or None)
+        return self.put(name, content, link=link or None, audience=audience)
+
+    def set_audience(self, name: str, audience: str) -> None:
+        audience = read_audience(audience)
+        with self._database.no_customer() as session:
+            mark_knowledge_changed(session)
+            if not (document := session.scalar(select(Document).where(Document.name == name))):
+                raise NotFound("No such document.")
+            document.audience = audience
+            document.full_audience = full_audience(session, document)
 
     def holds(self, name: str, content: bytes) -> bool:
         return self.get(name).digest == hashlib.sha256(content).hexdigest()
 
-    def taken(self, names: Collection[str]) -> list[str]:
+    def audiences(self, names: Collection[str]) -> dict[str, str]:
+        named = select(Document.name, Document.full_audience).where(Document.name.in_(names))
         with self._database.no_customer() as session:
-            return list(session.scalars(select(Document.name).where(Document.name.in_(names))))
+            return {row.name: row.full_audience for row in session.execute(named)}
 
     def _retire_old_link(self, name: str, link: str | None) -> None:
         """Drops cached answers when only the link changes, since unchanged content gets no job that would."""

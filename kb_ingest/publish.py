@@ -10,6 +10,7 @@ from threading import Lock
 from sqlalchemy import Update, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Session, aliased, undefer
 
+from kb_ingest.audiences import full_audience, own_audience
 from kb_ingest.documents import MAX_NAME, PUBLISH
 from kb_ingest.limits import SHELL
 from kb_ingest.links import linked_names, resolve_links
@@ -105,6 +106,8 @@ class Publisher:
             ready = _unchanged(document).values(status="ready", error=None, **reading.facts, **_FINISHED)
             if not session.scalar(ready.returning(Document.id)):
                 return  # replaced or deleted meanwhile, and that change has a job of its own
+            current = session.get_one(Document, document.id)
+            current.full_audience = full_audience(session, current)
             _delete_reading(session, document.id)
             session.add_all([*reading.sections, *reading.chunks.values(), *reading.links])
         if not is_new:  # it has no older points, and each later version has a job of its own
@@ -154,6 +157,7 @@ class Publisher:
             session.execute(failed.where(Document.digest == digest) if digest else failed)
 
     def _read(self, document: Document) -> _Reading:
+        audience = own_audience(document.suffix, document.content)
         outline = self._sandbox.outline(document.suffix, document.content)
         title = outline.title and shorten(UNSTORABLE.sub("", outline.title), HEADING_CHARACTERS)
         name = affix_of(title, self._site_names.get(document.source_id, document.site_name))
@@ -162,7 +166,9 @@ class Publisher:
         outline = replace(outline, blocks=resolve_links(document.name, outline.blocks, addresses))
         ours = {"document_id": document.id}
         links = [DocumentLink(target=name, address=address, **ours) for name, address in addresses.items()]
-        reading = _Reading({"warnings": outline.warnings, "title": title, "site_name": name}, links)
+        reading = _Reading(
+            {"warnings": outline.warnings, "title": title, "site_name": name, "own_audience": audience}, links
+        )
 
         def id_of(*values: object) -> str:
             return str(uuid.uuid5(uuid.UUID(document.id), json.dumps(values)))

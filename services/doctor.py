@@ -45,7 +45,7 @@ class Finding:
 
 
 async def examine(desk: Desk) -> list[Finding]:
-    findings = [await to_thread(check, desk) for check in (_settings, _database, _index, _jobs)]
+    findings = [await to_thread(check, desk) for check in (_settings, _profile, _database, _index, _jobs)]
     findings += await to_thread(_languages, desk)
     findings += [Finding(*each) for each in await to_thread(check_mail, desk.settings)]
     if desk.models is None:
@@ -65,6 +65,15 @@ def _settings(desk: Desk) -> Finding:
         if not given and desk.database.is_postgres:
             return Finding("settings", "warning", f"Set {variable}, or each machine makes up its own.")
     return Finding("settings", "ok", "All are valid.")
+
+
+def _profile(desk: Desk) -> Finding:
+    problem = desk.profile_file.problem()
+    return Finding(
+        "profile",
+        "failed" if problem else "ok",
+        problem or "It can be read." if desk.settings.profile else "None is set.",
+    )
 
 
 def _database(desk: Desk) -> Finding:

@@ -3,7 +3,6 @@
 import os
 import re
 import secrets
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -20,7 +19,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from agent.profile import Profile
+from agent.profile import Email
 from services.channels.servers import checked_url
 from services.validation import describe
 from stores.errors import SetupError
@@ -62,7 +61,6 @@ def _rate(value: str) -> str:
 
 
 Rate = Annotated[str, AfterValidator(_rate)]
-Email = Annotated[str, Field(max_length=254, pattern=r"^[A-Za-z0-9_.+'-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$")]
 Address = Annotated[str, AfterValidator(_address)]
 SmtpUrl = Annotated[str, Field(pattern="^smtps?://[^/]"), AfterValidator(checked_url)]
 ImapUrl = Annotated[str, Field(pattern="^imaps?://[^/]"), AfterValidator(checked_url)]
@@ -183,7 +181,9 @@ class Settings(BaseSettings):
     max_turns: int = Field(500, ge=1, description="Replies in progress on one API replica. More get a 429.")
 
     webhook_url: Address | None = Field(None, description="New tickets are posted here.")
-    webhook_secret: str | None = Field(None, description="Signs those posts, actions and look-ups.")
+    webhook_secret: str | None = Field(
+        None, description="Signs those posts, teams' webhooks, actions and look-ups."
+    )
     smtp_url: SmtpUrl | None = Field(None, description="`smtp://user:password@host:587`, or `smtps://…`.")
     imap_url: ImapUrl | None = Field(
         None,
@@ -296,16 +296,6 @@ class Settings(BaseSettings):
                 f"Cannot use {self.home} ({error.strerror}); set FRONTDESK_HOME to a writable folder."
             ) from error
         return self.home
-
-    def read_profile(self) -> Profile:
-        if self.profile is None:
-            return Profile()
-        try:
-            return Profile.model_validate(tomllib.loads(self.profile.read_text("utf-8-sig")))
-        except ValidationError as error:
-            raise SetupError(f"In {self.profile}, {describe(error.errors()[0])}.") from error
-        except (OSError, ValueError) as error:
-            raise SetupError(f"FRONTDESK_PROFILE must name a UTF-8 TOML file: {error}") from error
 
 
 def load_settings() -> Settings:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from agent.actions.backend import Backend
 from agent.actions.perform import Performer
 from agent.answer.check import Checker
 from agent.answer.entailment import Entailment
@@ -58,14 +59,14 @@ class Parts:
     recall: Recall
     learner: Learner
     customers: Customers
-    lookups: Lookups
+    backend: Backend
     performer: Performer
     models: Models | None
     check_models: Models | None
     entailment: Entailment
     escalate_at_once: bool
 
-    def toolbox(self, tickets: Tickets, places: int = PLACES) -> Toolbox:
+    def toolbox(self, profile: Profile, tickets: Tickets, places: int = PLACES) -> Toolbox:
         search, escalate = Searcher(self.knowledge, places), Escalator(tickets)
         return Toolbox(
             {
@@ -76,7 +77,7 @@ class Parts:
                 Escalate: escalate,
                 OpenChoice: ChoiceOpener(self.pages, search),
                 ReadAttachments: read_attachments,
-                LookUp: self.lookups,
+                LookUp: Lookups(self.customers, profile.lookups, self.backend),
                 Act: Actor(self.performer, escalate),
             }
         )
@@ -119,7 +120,7 @@ class Strategies:
         )
         phrasebook = self._phrasebooks.setdefault(bool(models), Phrasebook(profile, translator))
         quoter = Quoter(Picker(parts.knowledge, parts.index, voter), phrasebook, translator)
-        toolbox = parts.toolbox(tickets, PLACES if writes else CANDIDATES)
+        toolbox = parts.toolbox(profile, tickets, PLACES if writes else CANDIDATES)
         by_tools, writer = None, None
         if models and writes:
             prompter = Prompter(models, system_message(profile), tool_schemas(toolbox.offered(), profile))

@@ -21,9 +21,11 @@ from agent.conversations.transcript import Transcripts
 from agent.corrections.mending import Mending
 from agent.customers.directory import Customers
 from agent.customers.privacy import Privacy
+from agent.handoff.notices import Notices
 from agent.handoff.pause import Pause
 from agent.handoff.rollout import Rollout
-from agent.handoff.tickets import CONFIRM_ADDRESS, EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK, Tickets
+from agent.handoff.teams import Teams
+from agent.handoff.tickets import Tickets
 from agent.improving.proposals import Proposals
 from agent.improving.proposing import Proposer
 from agent.improving.steering import Steering
@@ -43,7 +45,6 @@ from agent.reception import Reception
 from agent.replying import Agent
 from agent.settling import Settling
 from agent.steps import StrategyName
-from agent.tools.look_up import Lookups
 from agent.turn import Loop
 from kb_ingest.documents import Documents
 from kb_ingest.publish import Publisher
@@ -54,6 +55,7 @@ from services.access.audit import Audit
 from services.access.operators import Operators
 from services.channels.signing import signature
 from services.model_wiring import built_in_judge, check_models, chosen_models
+from services.profile_file import ProfileFile
 from services.provision.embedders import embedding_folder
 from services.settings import DEFAULT_EMBEDDING_MODEL, Settings
 from services.strategies import Parts, Strategies
@@ -76,7 +78,7 @@ class Desk:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.profile = profile = settings.read_profile()
+        self.profile_file = ProfileFile(settings.profile)
         self.models = models = chosen_models(settings)
 
         self.database = database = open_database(settings)
@@ -110,13 +112,14 @@ class Desk:
         self.proposer = Proposer(database, index, self.knowledge, background)
         self.archive = Archive(database, timedelta(days=settings.transcript_days))
         self.privacy = Privacy(database, index)
-        notices = {
-            WEBHOOK: settings.webhook_url,
-            EMAIL_TEAM: settings.email_to,
-            EMAIL_CUSTOMER: settings.smtp_url,
-            CONFIRM_ADDRESS: settings.smtp_url and settings.public_url,
-        }
-        self.tickets = Tickets(database, [kind for kind, address in notices.items() if address])
+        self.notices = notices = Notices(
+            email_to=settings.email_to,
+            webhook_url=settings.webhook_url,
+            can_mail=bool(settings.smtp_url),
+            can_post=bool(settings.webhook_secret),
+            has_links=bool(settings.public_url),
+        )
+        self.tickets, self.teams = Tickets(database, notices), Teams(database, notices)
         self.pause, self.rollout = Pause(database), Rollout(database)
         self.digests = Digests(database, quiet_after=timedelta(seconds=settings.learn_after_seconds))
         self._attachment_sandbox = Sandbox(ATTACHMENT_SECONDS, settings.parse_megabytes)
@@ -125,38 +128,52 @@ class Desk:
         self.operators = Operators(database)
         self.audit = Audit(database)
         self.backend = Backend(settings.lookup_token, self.sign_action)
-        self.performer = Performer(self.customers, profile.actions, self.backend, Ledger(database))
-        self.steering, self._steering_lock = Steering(database, profile), Lock()
+        self.performer = Performer(
+            self.customers, lambda: self.profile_file.profile().actions, self.backend, Ledger(database)
+        )
+        self.steering, self._steering_lock = Steering(database, self.profile_file.profile), Lock()
         self.settling = Settling(self.performer, self.transcripts, self.tickets, self.steering.profile)
         self.parts = Parts(
             index,
             self.knowledge,
-            Pages(database),
+            Pages(database, self.knowledge),
             self.recall,
             self.learner,
             self.customers,
-            Lookups(self.customers, profile.lookups, self.backend),
+            self.backend,
             self.performer,
             models,
             check_models(settings),
             built_in_judge(),
             settings.escalate_at_once,
         )
-        self.strategies = Strategies(self.parts, self.steering.profile())
+        self._strategies: dict[str | None, Strategies] = {
+            None: Strategies(self.parts, self.steering.profile())
+        }
         maker = repr([settings.model, settings.check_model, INSTRUCTIONS])
-        self.cache = AnswerCache(database, index, maker, lambda text: self.strategies.reader.only_asks(text))
+        self.cache = AnswerCache(
+            database, index, self.knowledge, maker, lambda text: self.strategies.reader.only_asks(text)
+        )
         agent = self.make_agent(settings.strategy, self.transcripts, self.tickets, self.cache)
         self.agent = Reception(agent, self.tickets, self.pause, self.rollout, self._steered_gate)
 
-    def _steered_strategies(self) -> Strategies:
+    @property
+    def strategies(self) -> Strategies:
+        """As the last turn found them, with no brand."""
+        return self._strategies[None]
+
+    def _steered_strategies(self, brand: str | None = None) -> Strategies:
         """As they are after the latest change, on whichever replica it was made."""
         self.index.state()  # the documents may have changed too
         profile = self.steering.profile()
         with self._steering_lock:
             if profile != self.strategies.profile:
-                self.strategies = Strategies(self.parts, profile)
+                self._strategies = {None: Strategies(self.parts, profile)}
                 self.strategies.gate.intent("Hello")  # it is trained once, and not by every waiting turn
-            return self.strategies
+            brand = brand if brand in profile.brands else None
+            if brand not in self._strategies:
+                self._strategies[brand] = Strategies(self.parts, profile.for_brand(brand))
+            return self._strategies[brand]
 
     def _steered_gate(self) -> Gate:
         return self._steered_strategies().gate
@@ -164,8 +181,8 @@ class Desk:
     def make_agent(
         self, strategy: StrategyName, transcripts: Transcripts, tickets: Tickets, cache: AnswerCache | None
     ) -> Agent:
-        async def loop() -> Loop:
-            return await (await to_thread(self._steered_strategies)).loop(strategy, tickets)
+        async def loop(brand: str | None) -> Loop:
+            return await (await to_thread(self._steered_strategies, brand)).loop(strategy, tickets)
 
         return Agent(self.database, transcripts, cache, self.knowledge, loop)
 
@@ -182,7 +199,7 @@ class Desk:
         self.strategies.gate.intent("Hello")
         language_of("Hello")
         self.knowledge.vocabulary()
-        self.knowledge.corrections.published().answering("Hello")
+        self.knowledge.published().answering("Hello")
         with suppress(Unavailable):  # it is tried again when a turn needs it
             topic_of(self.index.embedder(), "I use the Pro plan")
 

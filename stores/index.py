@@ -85,6 +85,11 @@ class Index:
             self._qdrant.drop(collection)
 
 
+def hold_knowledge(session: Session) -> None:
+    """Hold off other writers of the documents until the commit."""
+    session.execute(update(IndexState).values(knowledge_version=IndexState.knowledge_version))
+
+
 def mark_knowledge_changed(session: Session) -> str:
     """Retire cached answers, and hold off other writers until the commit. Returns the live generation."""
     bump = update(IndexState).values(knowledge_version=IndexState.knowledge_version + 1)

@@ -55,9 +55,8 @@ class KnowledgeIndex:
         others.must_not = [models.HasIdCondition(has_id=list(keep))] if keep else None
         self._qdrant.delete(self._collection, others)
 
-    def search(self, queries: Sequence[Query], limit: int, among: Collection[str] = ()) -> list[Scores]:
-        """The best chunks for each query, of all or only of these."""
-        only = models.Filter(must=[models.HasIdCondition(has_id=list(among))]) if among else None
+    def search(self, queries: Sequence[Query], limit: int, only: models.Filter | None = None) -> list[Scores]:
+        """The best chunks for each query."""
         requests = [
             models.QueryRequest(query=_sparse(query), using=BM25, limit=limit, filter=only)
             if isinstance(query, Mapping)
@@ -67,6 +66,22 @@ class KnowledgeIndex:
         with self._qdrant.client() as client:
             replies = client.query_batch_points(self._collection, requests)
         return [{str(point.id): point.score for point in reply.points} for reply in replies]
+
+
+def among_chunks(ids: Collection[str]) -> models.Filter:
+    return models.Filter(must=[models.HasIdCondition(has_id=list(ids))])
+
+
+def among_documents(shown: list[str], hidden: list[str]) -> models.Filter | None:
+    """By the shorter list. Points carry no audience, so that a change of one is a change in SQL alone."""
+    if not hidden:
+        return None
+    if len(hidden) < len(shown):
+        return models.Filter(
+            must_not=[models.FieldCondition(key="document_id", match=models.MatchAny(any=hidden))]
+        )
+    ids = shown or ["none"]  # an empty list is not read alike by every version of Qdrant
+    return models.Filter(must=[models.FieldCondition(key="document_id", match=models.MatchAny(any=ids))])
 
 
 def searchable(title: str, section: str, text: str) -> str:

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 
-from sqlalchemy import ColumnElement, and_, cast, column, false, select, table
+from sqlalchemy import ColumnElement, and_, cast, column, false, func, or_, select, table
 from sqlalchemy.dialects.postgresql import TSQUERY
 
 from stores.sql import Database
@@ -18,6 +19,7 @@ from stores.text import UNSPACED, composed, normalise, stem
 
 MOST_BYTES = 1_000_000  # of one conversation's words, which is about all that a tsvector holds
 LONGEST_WORD = 100
+SHORTEST_CODE, LONGEST_CODE = 4, 40
 BEFORE, AFTER = 40, 100  # characters around a match
 
 # Letters and digits are separate words, so A4471 matches A-4471.
@@ -45,8 +47,29 @@ def phrases_of(query: str) -> list[str]:
 
 
 def has_all(database: Database, phrases: Sequence[str]) -> ColumnElement[bool]:
+    """A code is also found if it was cut up in another way, as 4471-2290 is for 44712290."""
     if not phrases:
         return false()
+    runs = [list(run) for _, run in groupby(phrases, key=lambda phrase: bool(re.search(r"\d", phrase)))]
+    each_run = and_(*(or_(_has_phrases(database, run), _has_code(run)) for run in runs))
+    return or_(each_run, _has_code(phrases)) if runs[1:] else each_run
+
+
+def _has_code(phrases: Sequence[str]) -> ColumnElement[bool]:
+    code = "".join(phrases).replace(" ", "")
+    if not (SHORTEST_CODE <= len(code) <= LONGEST_CODE and re.search(r"\d", code)):
+        return false()
+    # The first test is quick, and leaves few rows for the second.
+    return and_(
+        func.replace(Digest.words, " ", "").contains(code), Digest.words.regexp_match(_however_cut(code))
+    )
+
+
+def _however_cut(phrase: str) -> str:
+    return f"(^| ){' ?'.join(phrase.replace(' ', ''))}( |$)"
+
+
+def _has_phrases(database: Database, phrases: Sequence[str]) -> ColumnElement[bool]:
     words = dict.fromkeys(" ".join(phrases).split())
     if database.is_postgres:
         query = " & ".join(f"'{word}'" for word in words)
@@ -62,10 +85,11 @@ def has_all(database: Database, phrases: Sequence[str]) -> ColumnElement[bool]:
 def excerpt(texts: Iterable[str], phrase: str) -> Excerpt | None:
     """The first place where it is said."""
     for text in map(composed, texts):
-        before, found, _ = f" {_words(text)} ".partition(f" {phrase} ")
-        if found:
-            places = [place for place in _WORD.finditer(text) if _key(place[0])][len(before.split()) :]
-            start, end = places[0].start(), places[phrase.count(" ")].end()
+        if found := re.search(_however_cut(phrase), words := _words(text)):
+            places = [place for place in _WORD.finditer(text) if _key(place[0])][
+                len(words[: found.start()].split()) :
+            ]
+            start, end = places[0].start(), places[len(found[0].split()) - 1].end()
             lead = text[:start] if start <= BEFORE else "…" + text[start - BEFORE : start].split(" ", 1)[-1]
             return Excerpt(lead, text[start:end], text[end : end + AFTER] + "…" * (len(text) > end + AFTER))
     return None

@@ -129,6 +129,8 @@ def upgrade(connection: Connection, revision: str) -> None:
 
 def _configure_sqlite(connection: Any, _: object) -> None:
     _switch_to_wal(connection)
+    # SQLite's own knows only ASCII, so a search for "émile" would miss "Émile".
+    connection.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)
     for pragma in ("foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
 

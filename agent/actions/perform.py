@@ -2,7 +2,7 @@
 
 import asyncio
 from asyncio import to_thread
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
 from agent.actions.backend import Backend
@@ -32,12 +32,16 @@ _running: set[asyncio.Task[Any]] = set()
 
 class Performer:
     def __init__(
-        self, customers: Customers, actions: Sequence[Action], backend: Backend, ledger: Ledger
+        self, customers: Customers, actions: Callable[[], Sequence[Action]], backend: Backend, ledger: Ledger
     ) -> None:
-        self.actions = {action.name: action for action in actions}
+        self._actions = actions
         self.ledger = ledger
         self._customers = customers
         self._backend = backend
+
+    @property
+    def actions(self) -> dict[str, Action]:
+        return {action.name: action for action in self._actions()}
 
     async def run(
         self, context: Context, name: str, given: Values, consent: bool | None

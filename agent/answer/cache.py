@@ -1,4 +1,4 @@
-"""Answers that every customer may share, in SQL, for as long as the documents stay as they are."""
+"""Answers that customers with the same documents may share, in SQL, for as long as the documents stay as they are."""
 
 import hashlib
 import json
@@ -12,6 +12,7 @@ from sqlalchemy import delete, exists, select, update
 from agent.answer.sameness import are_alike, meaning
 from agent.context import Context
 from agent.evidence import OF_THE_DOCUMENTS
+from agent.knowledge.search import Knowledge
 from agent.profile import Profile
 from stores.embeddings import Embedder
 from stores.errors import IndexUnavailable, NotFound
@@ -39,11 +40,17 @@ class Slot:
 
 class AnswerCache:
     def __init__(
-        self, database: Database, index: Index, maker: str, only_asks: Callable[[str], bool]
+        self,
+        database: Database,
+        index: Index,
+        knowledge: Knowledge,
+        maker: str,
+        only_asks: Callable[[str], bool],
     ) -> None:
         """`maker` names all else that shapes an answer: the model and the prompt."""
         self._database = database
         self._index = index
+        self._knowledge = knowledge
         self._maker = maker
         self._only_asks = only_asks
 
@@ -54,8 +61,9 @@ class AnswerCache:
             return None
         if window.has_a_subject() or window.awaited() or window.has_standing_rules:
             return None
-        version = self._index.state().knowledge_version
-        made_by = [self._maker, strategy, repr(profile), version]
+        state = self._index.state()
+        version, shelf = state.knowledge_version, self._knowledge.seen_by(context.viewer).shelf(state)
+        made_by = [self._maker, strategy, repr(profile), version, sorted(shelf.audiences)]
         keys = (json.dumps([*made_by, each]) for each in (_plain(text), meaning(text)))
         exact_key, meaning_key = (hashlib.sha256(key.encode()).hexdigest() for key in keys)
         alike = select(CachedAnswer).where(CachedAnswer.meaning_key == meaning_key, ~CachedAnswer.withdrawn)

@@ -13,6 +13,7 @@ from agent.knowledge.asks import Ask
 from agent.knowledge.excerpts import pick_lines
 from agent.knowledge.lines import as_markdown, lines_of
 from agent.knowledge.search import SURE, Knowledge, are_near
+from stores.audiences import Viewer
 from stores.index import Index
 from stores.knowledge_index import wording_of
 
@@ -96,22 +97,33 @@ class Picker:
         """`seen` are excerpts that the customer has had, and wants more than."""
         ask = found.ask or Ask("")
         with context.trace.timing("pick"):
-            excerpts = await to_thread(self._excerpts, ask, found.evidence[:CANDIDATES], words, seen)
+            excerpts = await to_thread(
+                self._excerpts, context.viewer, ask, found.evidence[:CANDIDATES], words, seen
+            )
         if self.voter and may_vote and excerpts and excerpts[0].chance < VERY_SURE:
             excerpts = await self._voted(self.voter, context, ask, excerpts)
         for each in excerpts:
             context.trace.add(
                 "picks",
-                {"title": each.title, "search": round(each.place.chance, 3), "chance": round(each.chance, 3)},
+                {
+                    "title": each.title,
+                    "lines": each.text,
+                    "search": round(each.place.chance, 3),
+                    "chance": round(each.chance, 3),
+                },
             )
         is_near = are_near([each.chance for each in excerpts])
         return Pick(ask.text, [each for each in excerpts if is_near and each.chance >= SLIGHT])
 
     def _excerpts(
-        self, ask: Ask, places: Sequence[Evidence], words: int, seen: Collection[str]
+        self, viewer: Viewer, ask: Ask, places: Sequence[Evidence], words: int, seen: Collection[str]
     ) -> list[Excerpt]:
         """A likely place gives a second, so that its other lines are a choice too."""
-        query, embedder, found = self.knowledge.query(ask), self.index.embedder(), list[Excerpt]()
+        query, embedder, found = (
+            self.knowledge.seen_by(viewer).query(ask),
+            self.index.embedder(),
+            list[Excerpt](),
+        )
         for place in places:
             shown = list(seen)
             second = place.chance * ELSEWHERE if place.kind == "passage" else 0

@@ -104,7 +104,11 @@ class Quoter:
 
     async def _opened(self, context: Context, place: Evidence) -> Ending:
         """The other choices stay on offer."""
-        choices = [each for each in context.window.choices() if each.title != place.label]
+        choices = [
+            each
+            for each in context.window.choices()
+            if each.title != place.label and each.place_id in context.window.places
+        ]
         return Quoted(
             await self._quotation(context, place.label, place.text, place),
             citations=[replace(place.citation, quote=place.text)] if place.citation else [],

@@ -37,9 +37,8 @@ class Sayer:
     async def handed_over(self, context: Context, told: Ending, *, keeps_a_miss: bool = False) -> Ending:
         """Our notice follows, unless the reply has said it. A miss loses its offer of a person, who is now coming."""
         notice = "" if isinstance(told, HandedOver) else await self.phrasebook.say(context, "handoff")
-        away = self.profile.away_notice(now()) and self.profile.away_notice(
-            now(), await self.phrasebook.say(context, "away")
-        )
+        is_away = not context.turn.shows_away and self.profile.away_notice(now())
+        away = self.profile.away_notice(now(), await self.phrasebook.say(context, "away")) if is_away else ""
         answer = told.answer if keeps_a_miss or not isinstance(told, Declined) else ""
         return HandedOver(
             answer, f"{notice} {away}".strip(), told.citations, lacks_an_article=told.lacks_an_article

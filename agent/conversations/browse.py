@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, defer
 from agent.conversations.digests import IS_REHEARSAL, Digests
 from agent.conversations.filters import Filters
 from agent.conversations.resolution import Resolution
+from agent.customers.names import is_called, person
 from stores.errors import InvalidInput
 from stores.search import Excerpt, excerpt, phrases_of
 from stores.sql import Database
@@ -25,6 +26,7 @@ class Found:
     customer: Customer
     resolution: Resolution | None
     excerpt: Excerpt | None
+    rated: Message | None  # its last reply with the rating that was asked for
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,21 @@ def find_conversations(digests: Digests, filters: Filters, after: str = "", limi
         rows = session.execute(latest.limit(limit + 1)).all()
         theirs = select(Customer).where(Customer.id.in_({digest.customer_id for digest, _ in rows}))
         customers = {customer.id: customer for customer in session.scalars(theirs)}
-        excerpts = _excerpts(session, [digest.conversation_id for digest, _ in rows[:limit]], filters.q)
+        ids = [digest.conversation_id for digest, _ in rows[:limit]]
+        excerpts = _excerpts(session, ids, filters.q)
+        with_the_rating = select(Message).where(
+            Message.conversation_id.in_(ids), Message.rating == filters.rating
+        )
+        replies = list(session.scalars(with_the_rating.order_by(Message.position))) if filters.rating else []
+        rated = {each.conversation_id: each for each in replies}
     found = [
-        Found(digest, customer, resolution and Resolution(resolution), excerpts.get(digest.conversation_id))
+        Found(
+            digest,
+            customer,
+            resolution and Resolution(resolution),
+            excerpts.get(digest.conversation_id),
+            rated.get(digest.conversation_id),
+        )
         for digest, resolution in rows[:limit]
         if (customer := customers.get(digest.customer_id))  # unless erased just now
     ]
@@ -62,12 +76,14 @@ def count_conversations(digests: Digests, filters: Filters) -> int:
         return session.scalars(select(func.count(Digest.id)).where(*filters.conditions(digests))).one()
 
 
-def find_customers(database: Database, name_holds: str, page: int) -> tuple[list[Customer], int]:
-    """A page of them, the last active first, and how many there are in all."""
-    wanted = Customer.name.icontains(name_holds, autoescape=True), ~IS_REHEARSAL
-    latest = select(Customer).where(*wanted).order_by(Customer.active_at.desc(), Customer.id)
+def find_customers(database: Database, query: str, page: int) -> tuple[list[Customer], int]:
+    """A page of them, the last active first, and how many there are in all. An e-mail's sender is listed once."""
+    place = func.row_number().over(partition_by=person(), order_by=Customer.active_at.desc()).label("place")
+    named = select(Customer.id, place).where(~IS_REHEARSAL, *([is_called(query)] if query else [])).subquery()
+    wanted = Customer.id.in_(select(named.c.id).where(named.c.place == 1))
+    latest = select(Customer).where(wanted).order_by(Customer.active_at.desc(), Customer.id)
     with database.staff() as session:
-        total = session.scalars(select(func.count(Customer.id)).where(*wanted)).one()
+        total = session.scalars(select(func.count(Customer.id)).where(wanted)).one()
         return list(session.scalars(latest.offset((page - 1) * PAGE).limit(PAGE))), total
 
 

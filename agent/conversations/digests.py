@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 
 from agent.conversations.resolution import Exchange, Resolution, standing_after
 from agent.events import Outcome
+from stores.audiences import brand_of
 from stores.search import indexed
 from stores.sql import Database
 from stores.tables import Conversation, Customer, Digest, Message, Ticket, now
@@ -23,10 +24,23 @@ BATCH = 200
 MOST_AWAITED = 5000  # a few seconds' work
 QUESTION_CHARACTERS = 160
 IS_REHEARSAL = and_(Customer.anonymous, Customer.name.startswith("rehearsal-"))
+# Tickets are queried live, so that a report needs no new digest for them. An imported one is not the agent's doing.
+_NEEDED_A_PERSON = exists().where(
+    Ticket.conversation_id == Digest.conversation_id,
+    Ticket.status != "withdrawn",
+    Ticket.external_id.is_(None),
+)
+RESOLUTION_SO_FAR = case((_NEEDED_A_PERSON, Resolution.ESCALATED.value), else_=Digest.resolution)
+
 _CHANGED = (
     select(
         *(Conversation.id, Conversation.customer_id, Conversation.change_id, Conversation.created_at),
-        *(Conversation.closed, Conversation.last_position, Conversation.background_usage),
+        *(
+            Conversation.closed,
+            Conversation.last_position,
+            Conversation.background_usage,
+            Conversation.attributes,
+        ),
         exists().where(Customer.id == Conversation.customer_id, IS_REHEARSAL).label("is_rehearsal"),
     )
     .where(Conversation.change_id.is_not(None))
@@ -50,13 +64,8 @@ class Digests:
         return or_(Digest.closed, Digest.ended_at <= now() - self._quiet_after)
 
     def resolution(self) -> ColumnElement[Any]:
-        """Null until it has gone quiet. Tickets are queried live, since a change to one marks no conversation."""
-        needed_a_person = exists().where(
-            Ticket.conversation_id == Digest.conversation_id, Ticket.status != "withdrawn"
-        )
-        return case(
-            (~self.is_quiet(), null()), (needed_a_person, Resolution.ESCALATED.value), else_=Digest.resolution
-        )
+        """Null until it has gone quiet."""
+        return case((self.is_quiet(), RESOLUTION_SO_FAR), else_=null())
 
     def catch_up(self) -> int:
         """Updates the digests before a read, unless the backlog is long. Returns how many are left to the worker."""
@@ -125,11 +134,12 @@ def _digest(conversation: Any, messages: Sequence[Any]) -> dict[str, Any]:
         "topic": shorten(standing.topic, QUESTION_CHARACTERS),
         "outcomes": " ".join(sorted(filter(None, outcomes))),
         "ratings": " ".join(sorted({each.rating for each in messages if each.rating})),
-        "replies": sum(bool(each.outcome) for each in messages),
         "cached": sum(bool(each.cache) for each in messages),
         "tokens": sum(each.get("prompt_tokens", 0) + each.get("completion_tokens", 0) for each in usages),
         "cost": sum(each.get("cost", 0) for each in usages),
         "has_unpriced_calls": any(each.get("unpriced_calls") for each in usages),
+        "brand": brand_of(conversation.attributes),
+        "feed_number": None,
         "question": shorten(" ".join((standing.question or opening).split()), QUESTION_CHARACTERS),
         "words": indexed(each.content for each in messages),
     }

@@ -3,13 +3,15 @@
 import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
-from sqlalchemy import ColumnElement, exists, or_, select
-from sqlalchemy.orm import aliased
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from agent.conversations.digests import Digests
 from agent.conversations.resolution import RESOLVED, Resolution
+from agent.customers.names import is_called, is_same_person
 from agent.events import Outcome
 from stores.search import has_all, phrases_of
 from stores.tables import Customer, Digest, Suggestion, Ticket
@@ -19,49 +21,53 @@ Fate = Literal["unchanged", "edited", "discarded"]
 GROUPS = {"resolved": RESOLVED, "counted": tuple(Resolution)}
 
 
-def _in_utc(moment: datetime) -> datetime:
-    moment = moment.replace(tzinfo=moment.tzinfo or UTC)
-    if not EPOCH <= moment < EPOCH.replace(year=9999):
-        raise ValueError("give a year from 1970 to 9998")
-    return moment.astimezone(UTC)
-
-
 def _to_the_end_of_a_day(given: Any) -> Any:
     return f"{given}T23:59:59.999999" if re.fullmatch(r"\d{4}-\d\d-\d\d", str(given)) else given
-
-
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
 
 class Period(BaseModel):
     """A conversation is dated by its last message."""
 
-    since: Moment | None = Field(None, description="A day or a moment. UTC, unless it names a zone.")
-    until: Annotated[Moment, BeforeValidator(_to_the_end_of_a_day)] | None = Field(
+    since: datetime | None = Field(None, description="A day or a moment. In `zone`, unless it has an offset.")
+    until: Annotated[datetime, BeforeValidator(_to_the_end_of_a_day)] | None = Field(
         None, description="Likewise. A day is included whole."
     )
+    zone: ZoneInfo = Field(ZoneInfo("UTC"), description="Such as `Europe/Berlin`. Days begin and end in it.")
+    brand: str | None = Field(None, description="Only the conversations of this brand.")
 
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
         """A form also sends the fields that were left empty."""
-        return {name: value for name, value in given.items() if str(value).strip()}
+        return {name: value for name, value in given.items() if value is not None and str(value).strip()}
 
     @model_validator(mode="after")
     def _runs_forwards(self) -> Self:
+        self.since, self.until = (
+            each and each.replace(tzinfo=each.tzinfo or self.zone) for each in (self.since, self.until)
+        )
+        if not all(EPOCH.year <= each.year < 9999 for each in (self.since, self.until) if each):
+            raise ValueError("give a year from 1970 to 9998")
         if self.since and self.until and self.since > self.until:
-            raise ValueError("since is later than until")
+            raise ValueError("the first day is later than the last")
         return self
 
-    def within(self) -> list[ColumnElement[bool]]:
+    def holds(self, moment: InstrumentedAttribute[datetime]) -> list[ColumnElement[bool]]:
         return [
-            *([Digest.ended_at >= self.since] if self.since else []),
-            *([Digest.ended_at <= self.until] if self.until else []),
+            *([moment >= self.since] if self.since else []),
+            *([moment <= self.until] if self.until else []),
         ]
+
+    def within(self) -> list[ColumnElement[bool]]:
+        return [*self.holds(Digest.ended_at), *([Digest.brand == self.brand.lower()] if self.brand else [])]
 
 
 class Filters(Period):
-    q: str = Field("", max_length=500, description="Words that were all said. Put a phrase in quotes.")
+    q: str = Field(
+        "",
+        max_length=500,
+        description="Words that were all said, or the customer's name or address. Put a phrase in quotes.",
+    )
     customer: str | None = Field(None, description="The customer's id.")
     resolution: Literal["confirmed", "assumed", "unresolved", "escalated", "resolved", "counted"] | None = (
         Field(None, description="`resolved` is the first two, and `counted` all four.")
@@ -79,10 +85,10 @@ class Filters(Period):
     def conditions(self, digests: Digests) -> list[ColumnElement[bool]]:
         wanted, its_ticket = self.within(), Ticket.conversation_id == Digest.conversation_id
         if self.q:
-            wanted.append(has_all(digests.database, phrases_of(self.q)))
+            named = select(Customer.id).where(is_called(self.q, in_part=False))
+            wanted.append(has_all(digests.database, phrases_of(self.q)) | Digest.customer_id.in_(named))
         if self.customer:
-            is_meant = or_(Customer.name == self.customer, Customer.id == self.customer)
-            wanted.append(Digest.customer_id.in_(select(Customer.id).where(is_meant)))
+            wanted.append(Digest.customer_id.in_(select(Customer.id).where(is_same_person(self.customer))))
         if self.resolution:
             wanted.append(digests.resolution().in_(map(str, GROUPS.get(self.resolution, [self.resolution]))))
         if self.rating:

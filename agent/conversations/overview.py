@@ -32,19 +32,20 @@ def recent_conversations(database: Database, customer_id: str, limit: int) -> li
         Message.conversation_id == Conversation.id
     )
     first = start.where(Message.role == "user").order_by(Message.position).limit(1).scalar_subquery()
-    last = start.order_by(Message.position.desc()).limit(1).scalar_subquery()
+    latest = start.order_by(Message.position.desc()).limit(1)
+    last, last_role = latest.scalar_subquery(), latest.with_only_columns(Message.role).scalar_subquery()
     active = Ticket.conversation_id == Conversation.id, Ticket.status.in_(WITH_PEOPLE)
     status = select(Ticket.status).where(*active).limit(1).scalar_subquery()
     listed = (
-        select(Conversation.id, first, last, Conversation.updated_at, status, _unread())
+        select(Conversation.id, first, last, last_role, Conversation.updated_at, status, _unread())
         .where(Conversation.channel.is_(None), first.is_not(None))
         .order_by(status.is_(None), Conversation.updated_at.desc())
     )
     with database.customer(customer_id) as session:
         rows = session.execute(listed.limit(limit)).all()
     return [
-        Overview(id_, _line(title), _line(preview), updated_at, ticket, unread)
-        for id_, title, preview, updated_at, ticket, unread in rows
+        Overview(id_, _line(title, "user"), _line(preview, role), updated_at, ticket, unread)
+        for id_, title, preview, role, updated_at, ticket, unread in rows
     ]
 
 
@@ -87,5 +88,7 @@ def _unread() -> ScalarSelect[int]:
     return replies.scalar_subquery()
 
 
-def _line(markdown: str) -> str:
-    return shorten(" ".join(filter(None, map(without_markup, markdown.splitlines()))), LINE_CHARACTERS)
+def _line(text: str, role: str) -> str:
+    """What a person typed keeps its stars."""
+    lines = map(without_markup, text.splitlines()) if role == "assistant" else text.split()
+    return shorten(" ".join(filter(None, lines)), LINE_CHARACTERS)

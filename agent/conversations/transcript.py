@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from agent.language.cards import mask_cards
 from agent.language.secrets import masked
 from agent.memory.recall import preface_ids
+from stores.audiences import Attributes
 from stores.errors import Conflict, InvalidInput, NotFound, TooLarge
 from stores.jobs import enqueue
 from stores.sql import Database
@@ -42,6 +43,7 @@ class Turn:
     handoff_reason: str | None = None  # if it is to go straight to a person
     may_act: bool = True  # not in a rehearsal, a draft for an operator, or for a sender who is unproven
     is_draft: bool = False  # so it saves no memory and opens no ticket
+    shows_away: bool = False  # the client says when the office opens, so the reply need not
     messages: tuple[str, ...] = ()  # that make up the text, if several are answered at once
 
 
@@ -60,8 +62,9 @@ class Transcripts:
         client_id: str | None = None,
         channel: str | None = None,
         original: str | None = None,
+        attributes: Attributes | None = None,
     ) -> Turn:
-        """A message from another inbox, its `channel`, is answered by a job."""
+        """A message from another inbox, its `channel`, is answered by a job. Without `attributes`, the last stay."""
         text = clean_message("user", text)
         history = [(role, clean_message(role, content)) for role, content in history if content.strip()]
         with self._database.locked_customer(customer_id) as session:
@@ -101,6 +104,8 @@ class Transcripts:
                         customer_id=customer_id,
                         message_id=message.id,
                     )
+            if attributes is not None:
+                find_conversation(session, message.conversation_id).attributes = attributes
             return Turn(customer_id, message.conversation_id, message.id, message.position, text)
 
     def start(self, customer_id: str) -> Conversation:
@@ -108,7 +113,8 @@ class Transcripts:
             return start_conversation(session, customer_id)
 
     def rate(self, scope: str, message_id: str, rating: str | None) -> None:
-        reply = update(Message).where(Message.id == message_id, Message.role != "user").values(rating=rating)
+        reply = update(Message).where(Message.id == message_id, Message.role != "user")
+        reply = reply.values(rating=rating, rated_at=now(), feed_number=None)
         with self._database.customer(scope) as session:
             if not (conversation_id := session.scalar(reply.returning(Message.conversation_id))):
                 raise NotFound("No such reply.")

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import select, union
+from sqlalchemy import select, union_all
+from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import (
     BY_MAIL,
@@ -17,8 +18,9 @@ from agent.events import Choice, Outcome
 from agent.evidence import OPEN_CHOICE, SEARCH_KNOWLEDGE, Evidence, Note, Result
 from agent.memory.kinds import text_for_customer
 from agent.memory.recall import current_memories, memory_evidence
+from stores.audiences import ANYONE, Viewer
 from stores.sql import Database
-from stores.tables import Attachment, Chunk, Memory, Message, Section, Ticket
+from stores.tables import Attachment, Chunk, Document, Memory, Message, Section, Ticket
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Window:
     attachments: list[tuple[str, str]]  # name and text
     with_people: bool
     stored_reply: Message | None  # the message was resent, and has been answered already
+    viewer: Viewer = ANYONE
+    places: frozenset[str] = frozenset()  # of those found before, the ones that they may still be told of
     by_mail: bool = False  # a From address proves nothing, so the message gets no look-up or action
     untold_handoff: str | None = None  # its reason, if this turn opened a ticket and was then cut off
 
@@ -126,8 +130,9 @@ def load_window(database: Database, turn: Turn) -> Window:
             row.id: row
             for row in current_memories(session, Memory.id.in_(refs) | (Memory.kind == "feedback"))
         }
-        live = union(*(select(table.id).where(table.id.in_(refs)) for table in (Section, Chunk)))
-        places = set(session.scalars(live)) if steps else set()
+        viewer = Viewer(conversation.attributes, is_staff=turn.is_draft)
+        refs.update(each["place_id"] for message in earlier[-1:] for each in message.choices)
+        places = _still_shown(session, refs, viewer) if refs else frozenset()
         files = select(Attachment.name, Attachment.text).where(Attachment.conversation_id == conversation.id)
         attachments = [
             (name, text) for name, text in session.execute(files.order_by(Attachment.created_at)) if text
@@ -156,12 +161,27 @@ def load_window(database: Database, turn: Turn) -> Window:
         ],
         attachments=attachments,
         with_people=was_left or ticket is not None,
+        viewer=viewer,
+        places=places,
         untold_handoff=_untold_handoff(turn, messages, ticket),
         by_mail=any(
             each.id == turn.message_id and (each.client_id or "").startswith(BY_MAIL) for each in messages
         ),
         stored_reply=next((message for message in messages if message.position == turn.position + 1), None),
     )
+
+
+def _still_shown(session: Session, ids: set[str], viewer: Viewer) -> frozenset[str]:
+    places = union_all(
+        select(Document.id, Document.full_audience).where(
+            Document.id.in_(ids)
+        ),  # a correction is its own place
+        *(
+            select(table.id, Document.full_audience).join(Document).where(table.id.in_(ids))
+            for table in (Section, Chunk)
+        ),
+    )
+    return frozenset(id_ for id_, audience in session.execute(places) if viewer.is_in(audience))
 
 
 def _untold_handoff(turn: Turn, messages: list[Message], ticket: Ticket | None) -> str | None:

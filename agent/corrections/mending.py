@@ -8,6 +8,7 @@ from typing import Protocol
 from agent.corrections.likeness import plain
 from agent.corrections.placeholders import refuse_placeholders
 from agent.corrections.published import FOLDER, MAX_ANSWER, MAX_QUESTION, Correction, Corrections
+from stores.audiences import Viewer, read_audience
 from stores.errors import Conflict, InvalidInput, NotFound, TooLarge
 from stores.text import shorten, terms
 
@@ -16,7 +17,13 @@ MOST_WORDINGS = 20
 
 class Library(Protocol):
     def put(
-        self, name: str, content: bytes, *, link: str | None, correction: tuple[str, str, list[str]]
+        self,
+        name: str,
+        content: bytes,
+        *,
+        link: str | None,
+        audience: str,
+        correction: tuple[str, str, list[str]],
     ) -> object: ...
 
     def remove(self, name: str) -> object: ...
@@ -28,36 +35,53 @@ class Mending:
     library: Library
 
     def all(self) -> list[Correction]:
-        return self.corrections.published().all
+        return self.corrections.published(Viewer(sees_all=True)).all
 
     def get(self, correction_id: str) -> Correction:
         if correction := next((each for each in self.all() if each.id == correction_id), None):
             return correction
         raise NotFound("No such correction.")
 
-    def publish(self, question: str, answer: str, wordings: Sequence[str] = ()) -> Correction:
-        """A question has one correction, so a second answer to it takes the place of the first."""
-        if earlier := self._of(question):
+    def publish(
+        self, question: str, answer: str, wordings: Sequence[str] = (), audience: str = ""
+    ) -> Correction:
+        """A question has one correction for each audience, so a second answer takes the place of the first."""
+        if earlier := self.of(question, audience):
             return self.edit(earlier.id, question, answer, [*earlier.wordings, *wordings])
-        return self._store(new_name(question), None, question, answer, wordings)
+        return self._store(_new_name(question), None, question, answer, wordings, audience)
 
-    def edit(self, correction_id: str, question: str, answer: str, wordings: Sequence[str]) -> Correction:
+    def edit(
+        self,
+        correction_id: str,
+        question: str,
+        answer: str,
+        wordings: Sequence[str],
+        audience: str | None = None,
+    ) -> Correction:
+        """Without an audience, it keeps the one that it has."""
         correction = self.get(correction_id)
-        if plain(question) != plain(correction.question) and self._of(question):
+        audience = correction.audience if audience is None else audience
+        is_moved = (plain(question), read_audience(audience)) != (
+            plain(correction.question),
+            correction.audience,
+        )
+        if is_moved and (other := self.of(question, audience)) and other.id != correction.id:
             raise Conflict("Another correction has that question. Edit that one, or remove it first.")
-        return self._store(correction.document, correction.link, question, answer, wordings)
+        return self._store(correction.document, correction.link, question, answer, wordings, audience)
 
     def remove(self, correction_id: str) -> Correction:
         correction = self.get(correction_id)
         self.library.remove(correction.document)
         return correction
 
-    def _of(self, question: str) -> Correction | None:
-        wanted = plain(question)
-        return next((each for each in self.all() if plain(each.question) == wanted), None)
+    def of(self, question: str, audience: str) -> Correction | None:
+        wanted = plain(question), read_audience(audience).casefold()
+        return next(
+            (each for each in self.all() if (plain(each.question), each.audience.casefold()) == wanted), None
+        )
 
     def _store(
-        self, name: str, link: str | None, question: str, answer: str, wordings: Sequence[str]
+        self, name: str, link: str | None, question: str, answer: str, wordings: Sequence[str], audience: str
     ) -> Correction:
         question, *others = (" ".join(text.split()) for text in [question, *wordings])
         answer = answer.replace("\r\n", "\n").strip()
@@ -71,19 +95,16 @@ class Mending:
         refuse_placeholders(question, *others)
         self.library.put(
             name,
-            as_markdown(question, answer),
+            f"# {question}\n\n{answer}".encode(),
             link=link,
+            audience=audience,
             correction=(question, answer, list(distinct.values())),
         )
-        if stored := self.corrections.published().by_document.get(name):
+        if stored := next((each for each in self.all() if each.document == name), None):
             return stored
         raise NotFound("This correction has just been removed.")
 
 
-def new_name(question: str) -> str:
+def _new_name(question: str) -> str:
     slug = shorten("-".join(terms(question[:MAX_QUESTION])[:6]), 100)
     return f"{FOLDER}{slug}-{secrets.token_hex(3)}.md"
-
-
-def as_markdown(question: str, answer: str) -> bytes:
-    return f"# {question}\n\n{answer}".encode()

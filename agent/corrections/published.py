@@ -11,6 +11,7 @@ import numpy as np
 from sqlalchemy import select
 
 from agent.corrections.likeness import compare, has_exact_parts_of, plain
+from stores.audiences import ANYONE, Viewer
 from stores.embeddings import Embedder, Vectors
 from stores.errors import IndexUnavailable
 from stores.index import Index
@@ -24,6 +25,7 @@ NEAR = 0.4  # the cosine from which two questions are compared word by word
 SAME = 0.54  # the likeness from which they ask the same
 OWN_WORDING = 2.0  # stands for the likeness of the very words, and beats any other
 MOST_CANDIDATES = 3
+MOST_KEPT = 64  # sets of them, one for each mix of audiences
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Correction:
     wordings: list[str]  # other ways to ask it, which no customer sees
     answer: str
     link: str | None
+    audience: str
     updated_at: datetime
     is_indexed: bool  # until then, a search finds its text from before the last edit
 
@@ -61,7 +64,11 @@ class Published:
         self.all = corrections
         self.by_document = {each.document: each for each in corrections}
         self.embedder = embedder
-        self._by_wording = {plain(text): each for each in reversed(corrections) for text in each.questions}
+        # Of two with one wording, the one for the narrower audience wins, and then the newer.
+        weakest_first = sorted(
+            corrections[::-1], key=lambda each: bool(each.audience) + each.audience.count(";")
+        )
+        self._by_wording = {plain(text): each for each in weakest_first for text in each.questions}
         self._matrix: Vectors | None = None
         self._embedding = Lock()
 
@@ -109,15 +116,21 @@ class Corrections:
         self._database = database
         self._index = index
         self._reading = Lock()
-        self._last: tuple[tuple[int, str], Published] | None = None
+        self._version: tuple[int, str] | None = None
 
-    def published(self) -> Published:
+    def published(self, viewer: Viewer = ANYONE) -> Published:
         state = self._index.state()
         version = state.knowledge_version, state.embedding_model
         with self._reading:
-            if self._last is None or self._last[0] != version:
-                self._last = version, Published(self._read(), self._index.embedder(state))
-            return self._last[1]
+            if version != self._version:
+                corrections, embedder = self._read(), self._index.embedder(state)
+                self._version, self._audiences = version, {each.audience for each in corrections}
+                self._for = lru_cache(MOST_KEPT)(
+                    lambda audiences: Published(
+                        [each for each in corrections if each.audience in audiences], embedder
+                    )
+                )
+            return self._for(frozenset(filter(viewer.is_in, self._audiences)))
 
     def _read(self) -> list[Correction]:
         newest_first = (
@@ -132,6 +145,7 @@ class Corrections:
                     row.wordings or [],
                     str(row.answer),
                     row.link,
+                    row.full_audience,
                     row.updated_at,
                     is_indexed=row.status == "ready",
                 )

@@ -2,8 +2,9 @@
 
 import re
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
+from agent.customers.names import SENDER, VISITOR, is_same_person
 from stores.errors import InvalidInput, NotFound
 from stores.sql import Database
 from stores.tables import Customer
@@ -11,7 +12,7 @@ from stores.text import has_control_character
 
 MAX_NAME = 200
 # Prefixes of the names that we give to people who have not signed in.
-GIVEN_BY_US = ("visitor-", "chatwoot-", "mailto:")
+GIVEN_BY_US = (VISITOR, "chatwoot-", SENDER)
 WIDGET_VISITOR = re.compile(r"visitor-[0-9a-f]{24}")
 
 
@@ -33,6 +34,20 @@ class Customers:
             if customer := session.get(Customer, customer_id):
                 return customer
         raise NotFound("No such customer.")
+
+    def same_person(self, customer_id: str) -> list[Customer]:
+        """This one, or all threads of an e-mail's sender."""
+        theirs = (
+            select(Customer).where(is_same_person(self.get(customer_id).id)).order_by(Customer.created_at)
+        )
+        with self._database.staff() as session:
+            return list(session.scalars(theirs))
+
+    def describe(self, customer_id: str, **known: str | None) -> None:
+        """Notes their `full_name`, `email` or `left_address`. One that is not given stays."""
+        if given := {name: value for name, value in known.items() if value}:
+            with self._database.customer(customer_id) as session:
+                session.execute(update(Customer).where(Customer.id == customer_id).values(given))
 
     def known_as(self, name: str) -> list[Customer]:
         """The company's customer of that name, and any visitor to whom we gave it."""

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, and_, or_, select, update
 from sqlalchemy.orm import Session
 
-from agent.handoff.tickets import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
+from agent.handoff.notices import EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
 from stores.sql import Database
 from stores.tables import Job, Ticket, now
 

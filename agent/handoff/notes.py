@@ -1,6 +1,7 @@
 """What the team writes on a ticket for itself: notes, tags, and a record of who did what."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -9,19 +10,19 @@ from agent.conversations.transcript import clean_message
 from agent.handoff.records import locked_ticket
 from stores.errors import InvalidInput
 from stores.sql import Database
-from stores.tables import Ticket, TicketNote
+from stores.tables import Ticket, TicketNote, now
 
 MOST_TAGS, LONGEST_TAG = 20, 40
+SENT_TWICE = timedelta(seconds=30)
 
 
 def add_note(database: Database, ticket_id: str, author: str, text: str) -> TicketNote:
     with locked_ticket(database, ticket_id) as (session, ticket):
-        note = TicketNote(
-            customer_id=ticket.customer_id,
-            ticket_id=ticket.id,
-            author=author,
-            text=clean_message("operator", text),
-        )
+        text = clean_message("operator", text)
+        for last in notes_of(session, ticket.conversation_id)[-1:]:
+            if (last.author, last.text) == (author, text) and now() - last.created_at < SENT_TWICE:
+                return last
+        note = TicketNote(customer_id=ticket.customer_id, ticket_id=ticket.id, author=author, text=text)
         session.add(note)
         return note
 

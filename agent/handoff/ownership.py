@@ -13,21 +13,25 @@ def is_answered_elsewhere(conversation: Conversation) -> bool:
     return bool(conversation.channel) and mail_address(conversation) is None
 
 
+def is_owner(ticket: Ticket, operator: str | None) -> bool:
+    return _same(ticket.claimed_by) == _same(operator)
+
+
 def claim(session: Session, ticket: Ticket, operator: str, *, replacing: str | None = None) -> None:
     """A colleague's ticket is taken only if `replacing` names them, so never by accident."""
-    if ticket.claimed_by == operator:
+    if is_owner(ticket, operator):
         return
-    if ticket.claimed_by not in (None, replacing):
+    if ticket.claimed_by and not is_owner(ticket, replacing):
         raise Conflict(f"{ticket.claimed_by} has claimed this ticket.")
     event = f"took over from {ticket.claimed_by}" if ticket.claimed_by else "claimed the ticket"
     _set_owner(session, ticket, operator, f"{operator} {event}")
 
 
 def assign(session: Session, ticket: Ticket, operator: str | None, by: str) -> None:
-    if operator == ticket.claimed_by:
+    if is_owner(ticket, operator):
         return
     if operator and session.scalar(
-        select(exists().where(Operator.name == operator.lower(), Operator.revoked))
+        select(exists().where(Operator.name == _same(operator), Operator.revoked))
     ):
         raise Conflict(f"The account of {operator} has been revoked.")
     event = f"assigned the ticket to {operator}" if operator else "returned the ticket to the queue"
@@ -47,5 +51,11 @@ def return_to_queue(session: Session, account: str) -> None:
 def _set_owner(session: Session, ticket: Ticket, operator: str | None, event: str) -> None:
     if is_answered_elsewhere(find_conversation(session, ticket.conversation_id)):
         raise Conflict("This customer writes through Chatwoot, so take the conversation over there.")
-    ticket.status, ticket.claimed_by = "claimed" if operator else "open", operator
+    account = session.scalar(select(Operator.name).where(Operator.name == _same(operator)))
+    ticket.status, ticket.claimed_by = "claimed" if operator else "open", account or operator
     record_event(session, ticket, event)
+
+
+def _same(name: str | None) -> str:
+    """As an account's name is written."""
+    return (name or "").strip().lower()

@@ -54,7 +54,7 @@ class Pause:
         for ticket_id in ticket_ids:
             with suppress(NotFound), locked_ticket(self._database, ticket_id) as (session, ticket):
                 if ticket.status == "open":  # nobody has claimed it meanwhile
-                    end_ticket(session, ticket, "handed_back")
+                    end_ticket(session, ticket, "handed_back", "when the assistant was resumed")
                     request_late_answer(session, ticket, resumed=True)
         if len(ticket_ids) == BATCH:
             with self._database.no_customer() as session:

@@ -6,11 +6,13 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 
 from agent.conversations.summary import what_was_tried
-from agent.conversations.transcript import messages_of
+from agent.conversations.transcript import find_conversation, messages_of
 from agent.handoff.notes import notes_of
 from agent.handoff.records import find_ticket
-from agent.handoff.suggestions import latest_suggestion
+from agent.handoff.suggestions import internal_sources, latest_suggestion
+from agent.handoff.teams import team_name
 from agent.memory.recall import current_memories
+from stores.audiences import Attributes
 from stores.errors import InvalidInput
 from stores.sql import Database
 from stores.tables import Customer, Memory, Message, Ticket, TicketNote
@@ -27,6 +29,8 @@ class Case:
     transcript: list[Message]
     notes: list[TicketNote]
     suggestion: str | None
+    suggestion_is_internal: bool
+    attributes: Attributes
 
 
 def read_case(database: Database, ticket_id: str) -> Case:
@@ -34,7 +38,11 @@ def read_case(database: Database, ticket_id: str) -> Case:
         ticket = find_ticket(session, ticket_id)
     with database.customer(ticket.customer_id) as session:
         messages = messages_of(session, ticket.conversation_id)
-        draft = latest_suggestion(session, ticket)
+        conversation, latest = (
+            find_conversation(session, ticket.conversation_id),
+            latest_suggestion(session, ticket),
+        )
+        draft = latest if latest and not latest.fate else None
         return Case(
             ticket,
             session.get_one(Customer, ticket.customer_id),
@@ -42,12 +50,20 @@ def read_case(database: Database, ticket_id: str) -> Case:
             current_memories(session),
             messages,
             notes=[note for note in notes_of(session, ticket.conversation_id) if note.author],
-            suggestion=draft.text if draft and not draft.fate else None,
+            suggestion=draft.text if draft else None,
+            suggestion_is_internal=bool(draft and internal_sources(session, draft, conversation)),
+            attributes=conversation.attributes,
         )
 
 
 def page_of_tickets(
-    database: Database, limit: int, *, status: str | None, oldest_first: bool, after: str | None
+    database: Database,
+    limit: int,
+    *,
+    status: str | None,
+    team: str | None,
+    oldest_first: bool,
+    after: str | None,
 ) -> tuple[list[tuple[Ticket, Customer]], str | None]:
     """Also returns the cursor of the next page, which stays valid if its ticket is deleted."""
     keys = (Ticket.created_at, Ticket.id)
@@ -55,6 +71,8 @@ def page_of_tickets(
     listed = listed.order_by(*(key if oldest_first else key.desc() for key in keys))
     if status:
         listed = listed.where(Ticket.status == status)
+    if team:
+        listed = listed.where(Ticket.team == team_name(team))
     if after:
         moment, ticket_id = _read_cursor(after)
         beyond, breaks_a_tie = (

@@ -18,3 +18,27 @@ class Reason(StrEnum):
     ACTION_UNKNOWN = "The result of an action is unknown."
     PAUSED = "The assistant is paused."
     ONLY_DRAFTS = "The assistant only drafts for this customer."
+
+
+_FOR_A_TOPIC = "A topic for people: "
+# What a team's rule calls them.
+TOPIC_NAMES: dict[str, str] = {
+    Reason.DISPUTE: "disputed charge",
+    Reason.SECURITY: "account security",
+    Reason.UPSET: "upset customer",
+    Reason.TASK: "task for staff",
+    Reason.NO_ANSWER: "no answer",
+    Reason.NEEDS_APPROVAL: "approval",
+}
+
+
+def reason_for_topic(name: str) -> str:
+    return f"{_FOR_A_TOPIC}{name}."
+
+
+def topic_in(reason: str) -> str:
+    return (
+        reason.removeprefix(_FOR_A_TOPIC)[:-1]
+        if reason.startswith(_FOR_A_TOPIC)
+        else TOPIC_NAMES.get(reason, "")
+    )

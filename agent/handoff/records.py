@@ -35,6 +35,10 @@ def locked_ticket(database: Database, ticket_id: str) -> Iterator[tuple[Session,
 @contextmanager
 def locked_active_ticket(database: Database, ticket_id: str) -> Iterator[tuple[Session, Ticket]]:
     with locked_ticket(database, ticket_id) as (session, ticket):
-        if ticket.status not in WITH_PEOPLE:
-            raise Conflict(f"This ticket has ended: it was {ticket.status.replace('_', ' ')}.")
+        check_active(ticket)
         yield session, ticket
+
+
+def check_active(ticket: Ticket) -> None:
+    if ticket.status not in WITH_PEOPLE:
+        raise Conflict(f"This ticket has ended: it was {ticket.status.replace('_', ' ')}.")

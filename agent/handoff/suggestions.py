@@ -10,8 +10,9 @@ from agent.conversations.transcript import find_conversation
 from agent.events import Citation, Usage
 from agent.handoff.ownership import claim
 from agent.handoff.records import locked_active_ticket, locked_ticket
+from stores.audiences import Viewer
 from stores.sql import Database
-from stores.tables import Message, Suggestion, Ticket
+from stores.tables import Conversation, Document, Message, Suggestion, Ticket
 from stores.text import terms
 
 UNCHANGED, EDITED, DISCARDED, NO_ANSWER = "unchanged", "edited", "discarded", "no_answer"
@@ -69,6 +70,13 @@ def discard_suggestion(database: Database, ticket_id: str, operator: str) -> Non
     with locked_active_ticket(database, ticket_id) as (session, ticket):
         claim(session, ticket, operator)
         settle_suggestion(session, ticket)
+
+
+def internal_sources(session: Session, draft: Suggestion, conversation: Conversation) -> set[str]:
+    """The documents that it cites, and of which its customer may not be told."""
+    cited = {each["document"] for each in draft.citations}
+    audiences = session.execute(select(Document.name, Document.full_audience).where(Document.name.in_(cited)))
+    return cited - {name for name, audience in audiences if Viewer(conversation.attributes).is_in(audience)}
 
 
 def _was_more_said(session: Session, ticket: Ticket, position: int) -> bool:

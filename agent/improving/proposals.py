@@ -37,12 +37,12 @@ class Proposals:
         raise NotFound("No such proposal. A colleague may have dealt with it.")
 
     def approve(
-        self, proposal_id: str, question: str, answer: str, wordings: Sequence[str] = ()
+        self, proposal_id: str, question: str, answer: str, wordings: Sequence[str] = (), audience: str = ""
     ) -> Correction:
         """Publishes the text that the admin has read, and perhaps edited."""
         self.get(proposal_id)
         refuse_placeholders(answer)
-        correction = self.mending.publish(question, answer, wordings)
+        correction = self.mending.publish(question, answer, wordings, audience)
         self._delete(proposal_id)
         return correction
 

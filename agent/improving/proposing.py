@@ -17,6 +17,7 @@ from agent.knowledge.search import Knowledge
 from agent.language.exact import missing_part
 from agent.language.quoting import new_text
 from agent.llm.background import Background
+from stores.audiences import Viewer
 from stores.errors import ModelUnavailable, NotFound
 from stores.index import Index
 from stores.sql import Database
@@ -57,7 +58,10 @@ class Proposer:
 
     async def propose(self, customer_id: str, ticket_id: str) -> None:
         """Without a model that can reword it, the proposal is the person's own reply, masked."""
-        if not (exchange := await to_thread(self._exchange, customer_id, ticket_id)):
+        exchange = await to_thread(self.exchange, customer_id, ticket_id)
+        if exchange is None:
+            return
+        if not await to_thread(self._tells_anything_new, exchange):
             return
         if self.background and await self.background.understands():
             # Shown the customer's question as well, a model copies their story into its own.
@@ -66,7 +70,8 @@ class Proposer:
                 exchange = await to_thread(_reworded, exchange, entry)
         await to_thread(self._store, ticket_id, exchange)
 
-    def _exchange(self, customer_id: str, ticket_id: str) -> Exchange | None:
+    def exchange(self, customer_id: str, ticket_id: str) -> Exchange | None:
+        """What was asked and answered on a ticket, as far as it holds for anyone."""
         with self.database.customer(customer_id) as session:
             if not (ticket := session.get(Ticket, ticket_id)):
                 raise NotFound("No such ticket.")
@@ -95,15 +100,24 @@ class Proposer:
         answer = "".join(
             each for each in cut_sentences(masked) if holds_for_anyone(details.embedder, each)
         ).strip()
-        if not any(map(self._is_new, sentences(answer))):
+        if not terms(answer):
             return None
         return Exchange(conversation, details, details.masked(self._question(asked, answer)), answer)
 
-    def _is_new(self, sentence: str) -> bool:
+    def _tells_anything_new(self, exchange: Exchange) -> bool:
+        """What an operator took from an internal page is not to be proposed for everyone."""
+        knowledge = self.knowledge.seen_by(Viewer(exchange.conversation.attributes, is_staff=True))
+        with self.database.staff() as session:
+            is_proposed = session.scalar(
+                select(Proposal.id).where(Proposal.answer == exchange.answer).limit(1)
+            )
+        return not is_proposed and any(self._is_new(knowledge, each) for each in sentences(exchange.answer))
+
+    def _is_new(self, knowledge: Knowledge, sentence: str) -> bool:
         bare, embedder = PLACEHOLDER.sub("", sentence), self.index.embedder()
         if len(terms(bare)) < FEWEST_TERMS:
             return False
-        for passage in self.knowledge.places(Ask(bare), 3):
+        for passage in knowledge.places(Ask(bare), 3):
             has_the_words = set(terms(bare)) <= set(
                 terms(f"{passage.title} {passage.section} {passage.text}")
             )

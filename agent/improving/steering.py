@@ -2,14 +2,14 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, field_validator
 from sqlalchemy import delete, select
 
-from agent.profile import Profile, Replies
+from agent.profile import Minutes, Profile, Replies
 from stores.errors import TooLarge
 from stores.sql import Database
 from stores.tables import SharedValue
@@ -17,6 +17,7 @@ from stores.text import UNSTORABLE
 
 PREFIX = "steering:"
 TOPIC, REPLY = "always_to_a_person.", "replies."
+PLAIN = ("tone", "guidance", "first_reply_minutes")
 MOST_TOPICS = 30
 _PLACEHOLDER = re.compile(r"\{\w+}")
 
@@ -41,6 +42,7 @@ class Changes(BaseModel):
 
     tone: Line | None = None
     guidance: Annotated[Stripped, Field(max_length=1000)] | None = None
+    first_reply_minutes: Minutes | None = Field(None, description="In office hours. 0 is no target.")
     always_to_a_person: dict[Line, Annotated[list[Line], Field(max_length=20)] | None] = Field(
         {}, description="Example messages, by topic. An empty list switches a topic off."
     )
@@ -59,7 +61,7 @@ class Changes(BaseModel):
 
     def by_key(self) -> dict[str, Any]:
         return (
-            self.model_dump(include={"tone", "guidance"}, exclude_unset=True)
+            self.model_dump(include=set(PLAIN), exclude_unset=True)
             | {TOPIC + name: examples for name, examples in self.always_to_a_person.items()}
             | {REPLY + name: text for name, text in self.replies.items()}
         )
@@ -67,7 +69,7 @@ class Changes(BaseModel):
 
 @dataclass(frozen=True)
 class Setting:
-    value: str | list[str]
+    value: str | int | list[str]
     source: Source
 
 
@@ -75,22 +77,28 @@ class Setting:
 class Overview:
     tone: Setting
     guidance: Setting
+    first_reply_minutes: Setting
     always_to_a_person: dict[str, Setting]
     replies: dict[str, Setting]
 
 
 class Steering:
-    def __init__(self, database: Database, from_file: Profile) -> None:
+    def __init__(self, database: Database, from_file: Callable[[], Profile]) -> None:
         self._database = database
         self._from_file = from_file
-        self._merged = lru_cache(maxsize=1)(self._merge)
+        self._last: tuple[dict[str, Any], Profile, Profile] | None = (
+            None  # what was stored, the file, and both
+        )
 
-    def profile(self) -> Profile:
-        """The profile file, overridden by what admins have set."""
-        return self._merged(json.dumps(self._stored()))
+    def profile(self, brand: str | None = None) -> Profile:
+        """The profile file, overridden by what admins have set, and then by the brand."""
+        stored, file, last = self._stored(), self._from_file(), self._last
+        if not (last and last[0] == stored and last[1] is file):
+            self._last = last = stored, file, _merged(file, stored)
+        return last[2].for_brand(brand)
 
     def overview(self) -> Overview:
-        stored, file = self._stored(), self._from_file
+        stored, file = self._stored(), self._from_file()
 
         def setting(key: str, section: BaseModel, name: str) -> Setting:
             if key in stored:
@@ -100,8 +108,7 @@ class Steering:
             )
 
         return Overview(
-            tone=setting("tone", file, "tone"),
-            guidance=setting("guidance", file, "guidance"),
+            **{name: setting(name, file, name) for name in PLAIN},
             always_to_a_person={
                 name: Setting(each, "profile") for name, each in file.always_to_a_person.items()
             }
@@ -113,7 +120,7 @@ class Steering:
         """Returns the values that changed, by key."""
         stored, wanted = self._stored(), changes.by_key()
         for name, examples in changes.always_to_a_person.items():
-            if not examples and name not in self._from_file.always_to_a_person:
+            if not examples and name not in self._from_file().always_to_a_person:
                 wanted[TOPIC + name] = None  # nothing is left to switch off
         if sum(map(bool, _under(TOPIC, stored | wanted).values())) > MOST_TOPICS:
             raise TooLarge(f"There may be {MOST_TOPICS} topics beside those of the profile file.")
@@ -135,17 +142,16 @@ class Steering:
         with self._database.no_customer() as session:
             return {row.name.removeprefix(PREFIX): json.loads(row.value) for row in session.scalars(ours)}
 
-    def _merge(self, stored_as_json: str) -> Profile:
-        stored, file = json.loads(stored_as_json), self._from_file
-        topics = file.always_to_a_person | _under(TOPIC, stored)
-        return file.model_copy(
-            update={
-                "tone": stored.get("tone", file.tone),
-                "guidance": stored.get("guidance", file.guidance),
-                "always_to_a_person": {name: examples for name, examples in topics.items() if examples},
-                "replies": file.replies.model_copy(update=_under(REPLY, stored)),
-            }
-        )
+
+def _merged(file: Profile, stored: dict[str, Any]) -> Profile:
+    topics = file.always_to_a_person | _under(TOPIC, stored)
+    return file.model_copy(
+        update={name: stored[name] for name in PLAIN if name in stored}
+        | {
+            "always_to_a_person": {name: examples for name, examples in topics.items() if examples},
+            "replies": file.replies.model_copy(update=_under(REPLY, stored)),
+        }
+    )
 
 
 def _under(prefix: str, values: dict[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Choose pages, then the places within them: all that is worth scoring for a query."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import func, select
 
 from agent.knowledge.query import Query
-from stores.knowledge_index import KnowledgeIndex
+from agent.knowledge.shelves import Shelf
+from stores.knowledge_index import KnowledgeIndex, among_chunks
 from stores.scoring import Scores
 from stores.sql import Database
 from stores.tables import Chunk, Document, Section
@@ -40,12 +41,14 @@ class Hit:
         return self.cosine + self.words / 4
 
 
-def hits_for(database: Database, index: KnowledgeIndex, query: Query, limit: int) -> tuple[list[Hit], bool]:
-    """Best first, and whether the index named a chunk that SQL no longer has."""
+def hits_for(
+    database: Database, index: KnowledgeIndex, shelf: Shelf, query: Query, limit: int
+) -> tuple[list[Hit], bool]:
+    """Best first, and whether the index named a chunk that SQL no longer has on this shelf."""
     views = [each for each in (query.weights, query.vector, query.subject) if each is not None]
-    first = index.search(views[:2], max(CHUNKS, limit))
+    first = index.search(views[:2], max(CHUNKS, limit), shelf.in_the_index)
     wanted = {id_ for scores in first for id_ in scores}
-    hits = _hits(database, wanted, first)
+    hits = _hits(database, shelf, wanted, first)
     if not hits:
         return [], bool(wanted)
     pages = list(dict.fromkeys(hit.document_id for hit in hits))[:PAGES]
@@ -54,7 +57,7 @@ def hits_for(database: Database, index: KnowledgeIndex, query: Query, limit: int
             wanted.update(
                 session.scalars(select(Chunk.id).where(Chunk.document_id == page).limit(CHUNKS_OF_A_PAGE))
             )
-    hits = _hits(database, wanted, index.search(views, len(wanted), wanted))
+    hits = _hits(database, shelf, wanted, index.search(views, len(wanted), among_chunks(wanted)))
     return hits, len(hits) < len(wanted)
 
 
@@ -67,7 +70,7 @@ def by_place(hits: list[Hit]) -> list[list[Hit]]:
     return list(places.values())
 
 
-def _hits(database: Database, ids: Collection[str], scores: list[Scores]) -> list[Hit]:
+def _hits(database: Database, shelf: Shelf, ids: Collection[str], scores: list[Scores]) -> list[Hit]:
     by_words, by_meaning, by_subject = [*scores, {}, {}][:3]
     most, least = max(by_words.values(), default=0) or 1, min(by_meaning.values(), default=0)
     rows = (
@@ -88,7 +91,7 @@ def _hits(database: Database, ids: Collection[str], scores: list[Scores]) -> lis
         )
         .join(Document, Document.id == Chunk.document_id)
         .outerjoin(Section, Section.id == Chunk.section_id)
-        .where(Chunk.id.in_(ids))
+        .where(Chunk.id.in_(ids), shelf.in_sql)
     )
     with database.no_customer() as session:
         hits = [
@@ -100,4 +103,12 @@ def _hits(database: Database, ids: Collection[str], scores: list[Scores]) -> lis
             )
             for row in session.execute(rows)
         ]
+    hits = [
+        replace(
+            hit,
+            text=shelf.without_hidden_links(hit.text),
+            place_text=shelf.without_hidden_links(hit.place_text),
+        )
+        for hit in hits
+    ]
     return sorted(hits, key=lambda hit: (-hit.rough_score, hit.id))

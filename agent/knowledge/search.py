@@ -1,19 +1,22 @@
 """Searching the company's documents: the best pages, then the places in them, each with its chance to answer."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 import numpy as np
 
 from agent.corrections.matching import candidate_for, misleads
-from agent.corrections.published import SAME, Correction, Corrections
+from agent.corrections.published import SAME, Correction, Corrections, Published
 from agent.knowledge.asks import Ask, asks_of, is_fragment
 from agent.knowledge.candidates import Hit, by_place, hits_for
 from agent.knowledge.query import Query, build_query, mended
+from agent.knowledge.shelves import Shelf, Shelves
 from agent.knowledge.signals import chances, signals_of
 from agent.knowledge.variants import named_in, variants_of
 from agent.knowledge.vocabulary import Vocabularies, Vocabulary
+from stores.audiences import ANYONE, Viewer
 from stores.errors import IndexUnavailable
 from stores.index import Index
 from stores.sql import Database
@@ -48,15 +51,31 @@ class Place:
 
 
 class Knowledge:
+    """What anyone may be told, unless it comes from `seen_by`."""
+
     def __init__(self, database: Database, index: Index) -> None:
         self._database = database
         self._index = index
         self._vocabularies = Vocabularies(database)
+        self._shelves = Shelves(database)
+        self._viewer = ANYONE
         self.corrections = Corrections(database, index)
 
-    def vocabulary(self, state: IndexState | None = None) -> Vocabulary:
+    def seen_by(self, viewer: Viewer) -> "Knowledge":
+        theirs = copy(self)
+        theirs._viewer = viewer
+        return theirs
+
+    def shelf(self, state: IndexState | None = None) -> Shelf:
         """Of the state last seen, unless another is given. A turn asks a dozen times."""
-        return self._vocabularies.at((state or self._index.last_seen).knowledge_version)
+        return self._shelves.of(self._viewer, (state or self._index.last_seen).knowledge_version)
+
+    def vocabulary(self, state: IndexState | None = None) -> Vocabulary:
+        state = state or self._index.last_seen
+        return self._vocabularies.at(state.knowledge_version, self.shelf(state).audiences)
+
+    def published(self) -> Published:
+        return self.corrections.published(self._viewer)
 
     def search(
         self, message: str, earlier: Sequence[tuple[str, str]] = (), limit: int = PLACES
@@ -71,7 +90,7 @@ class Knowledge:
 
     def find(self, ask: Ask, limit: int = PLACES) -> list[Place]:
         """A correction takes the documents' place. One that may only be like the question goes in front of them."""
-        found, published = self.places(ask, limit), self.corrections.published()
+        found, published = self.places(ask, limit), self.published()
         if not published.all:
             return found
         articles = [place for place in found if place.document not in published.by_document]
@@ -153,7 +172,9 @@ class Knowledge:
         state = self._index.state()
         while True:
             query = build_query(self._index.embedder(state), self.vocabulary(state), ask)
-            hits, some_are_stale = hits_for(self._database, self._index.live(state).knowledge, query, limit)
+            hits, some_are_stale = hits_for(
+                self._database, self._index.live(state).knowledge, self.shelf(state), query, limit
+            )
             before, state = state, self._index.state() if some_are_stale else state
             # A document replaced between the two reads would be missing, so the search is repeated.
             if state.knowledge_version == before.knowledge_version:

@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from threading import Lock
 
@@ -15,7 +15,7 @@ from sqlalchemy import func, select
 from agent.language.detection import ENGLISH, language_of
 from stores.knowledge_index import searchable
 from stores.sql import Database
-from stores.tables import Chunk
+from stores.tables import Chunk, Document
 from stores.text import UNSPACED, normalise, terms
 
 _WORD = re.compile(r"(?<![\w@./-])[A-Za-z][a-z]{3,19}(?![\w@/-]|\.\w)")
@@ -31,24 +31,38 @@ class _Document:
     language: str | None
 
 
-class Vocabulary:
+class _Words:
+    """Of the documents that share an audience."""
+
     def __init__(self, documents: list[_Document]) -> None:
-        self._count = len(documents)
-        self._holders = Counter(term for document in documents for term in document.terms)
+        self.count = len(documents)
+        self.holders = Counter(term for document in documents for term in document.terms)
         words = Counter(word for document in documents for word in document.words)
-        self._spellings: dict[str, list[str]] = {}
+        self.spellings: dict[str, list[str]] = {}
         for word, _ in words.most_common():
-            self._spellings.setdefault(word[0], []).append(word)
-        self._pairs = [term for term in self._holders if _UNSPACED_PAIR.fullmatch(term)]
-        languages = Counter(document.language for document in documents if document.language)
-        self.language = languages.most_common(1)[0][0] if languages else ENGLISH
+            self.spellings.setdefault(word[0], []).append(word)
+        self.pairs = [term for term in self.holders if _UNSPACED_PAIR.fullmatch(term)]
+        self.languages = Counter(document.language for document in documents if document.language)
+
+
+class Vocabulary:
+    """Of one shelf, so that no word of another audience's page can mend a spelling."""
+
+    def __init__(self, parts: Sequence[_Words]) -> None:
+        self._parts = parts
+        self._count = sum(part.count for part in parts)
+
+    @property
+    def language(self) -> str:
+        languages = sum((part.languages for part in self._parts), Counter[str]())
+        return languages.most_common(1)[0][0] if languages else ENGLISH
 
     def __contains__(self, term: object) -> bool:
-        return term in self._holders
+        return any(term in part.holders for part in self._parts)
 
     def rarity(self, term: str) -> float:
         """Inverse document frequency. It is highest for a word that no document has."""
-        return math.log(1 + (self._count + 1) / (self._holders[term] + 0.5))
+        return math.log(1 + (self._count + 1) / (sum(part.holders[term] for part in self._parts) + 0.5))
 
     def unknown_share(self, asked: Collection[str]) -> float:
         return sum(self.rarity(term) for term in asked if term not in self) / (
@@ -57,7 +71,7 @@ class Vocabulary:
 
     def pairs_with(self, character: str) -> list[str]:
         """Scripts without spaces are indexed in pairs of characters, and a word may have only one."""
-        return [pair for pair in self._pairs if character in pair][:50]
+        return [pair for part in self._parts for pair in part.pairs if character in pair][:50]
 
     def corrected(self, text: str, is_common: Callable[[str], bool]) -> str:
         """With typos mended. A name, or a common word that the documents merely lack, is no typo; nor is "un" and one."""
@@ -68,9 +82,8 @@ class Vocabulary:
             forms = [word, *terms(word), *_UNPREFIXED.findall(word)]
             if is_name or any(map(is_common, forms)) or all(term in self for term in terms(word)):
                 return found[0]
-            near = process.extractOne(
-                word, self._spellings.get(word[0], []), scorer=OSA.distance, score_cutoff=1 + (len(word) > 8)
-            )
+            known = [each for part in self._parts for each in part.spellings.get(word[0], [])]
+            near = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8))
             return near[0] if near else found[0]
 
         return _WORD.sub(mend, text[:2000]) + text[2000:]
@@ -83,15 +96,28 @@ class Vocabularies:
         self._database = database
         self._reading = Lock()
         self._documents: dict[str, _Document] = {}
-        self._version, self._vocabulary = -1, Vocabulary([])
+        self._version, self._by_audience = -1, dict[str, _Words]()
 
-    def at(self, knowledge_version: int) -> Vocabulary:
+    def at(self, knowledge_version: int, audiences: Iterable[str]) -> Vocabulary:
         with self._reading:
             if knowledge_version != self._version:
                 self._documents = self._read_changes()
-                self._version = knowledge_version
-                self._vocabulary = Vocabulary(list(self._documents.values()))
-            return self._vocabulary
+                self._version, self._by_audience = knowledge_version, self._grouped()
+            return Vocabulary(
+                [self._by_audience[each] for each in sorted(audiences) if each in self._by_audience]
+            )
+
+    def _grouped(self) -> dict[str, _Words]:
+        groups: dict[str, list[_Document]] = {}
+        with self._database.no_customer() as session:
+            audiences = {
+                row.id: row.full_audience
+                for row in session.execute(select(Document.id, Document.full_audience))
+            }
+        for id_, document in self._documents.items():
+            if id_ in audiences:
+                groups.setdefault(audiences[id_], []).append(document)
+        return {audience: _Words(documents) for audience, documents in groups.items()}
 
     def _read_changes(self) -> dict[str, _Document]:
         # A chunk's id follows from its text, so these change with the document.

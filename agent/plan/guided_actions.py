@@ -110,14 +110,15 @@ class GuidedActions:
         if (values := await self._values(context, endpoint, pending.values)) is None:
             return Plan(by_a_person(context))
         if values == pending.values and not insists:
-            if not is_about_it and (asks or await to_thread(self._has_an_article, guess)):
+            if not is_about_it and (asks or await to_thread(self._has_an_article, context, guess)):
                 return None
             if pending.is_confirming or guess.talk:
                 return self.acting.declined(endpoint, pending)
         return await to_thread(self.acting.plan, context, reading, endpoint, values)
 
-    def _has_an_article(self, guess: Plan) -> bool:
-        best = (place for step in guess.all(Search) for place in self.knowledge.find(Ask(step.query), 1))
+    def _has_an_article(self, context: Context, guess: Plan) -> bool:
+        knowledge = self.knowledge.seen_by(context.viewer)
+        best = (place for step in guess.all(Search) for place in knowledge.find(Ask(step.query), 1))
         return any(place.score >= SURE for place in best)
 
 

@@ -96,13 +96,13 @@ class Reader:
         topic = self.gate.topics.catching(reading.text)
         return for_a_topic(topic) if topic else None
 
-    def corrected(self, reading: Reading) -> Plan | None:
+    def corrected(self, context: Context, reading: Reading) -> Plan | None:
         """A correction overrules the gate, since a misreading may have caused the reply that it corrects.
         Small talk is overruled by any close wording, and other readings only by an exact one.
         """
         if "person" in reading.names or reading.whole.name == FORGET:
             return None
-        published, text = self.corrections.published(), reading.text
+        published, text = self.corrections.published(context.viewer), reading.text
         close = published.answering(text) if set(reading.names) <= {*SMALL_TALK, VAGUE} else None
         return (
             Plan([Search(query=text)])

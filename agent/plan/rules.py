@@ -32,7 +32,7 @@ class Rules:
                 return reading, Plan([handoff])
             if answer := self._answer_about_forgetting(context) or self.acting.plain_answer(context):
                 return reading, answer
-            return reading, None if self.acting.pending(context) else self.reader.corrected(reading)
+            return reading, None if self.acting.pending(context) else self.reader.corrected(context, reading)
 
     def _answer_about_forgetting(self, context: Context) -> Plan | None:
         if not (memory_id := context.window.asked_to_forget()):

@@ -1,9 +1,9 @@
-"""How the agent has been doing. Each figure counts the same conversations as the filter that it links to."""
+"""How the agent has been doing. A figure counts conversations by the filter that it links to, or is in figures.py."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from pydantic import BaseModel, Field, computed_field
@@ -13,10 +13,11 @@ from sqlalchemy.orm import Session
 from agent.conversations.digests import Digests
 from agent.conversations.filters import Period
 from agent.conversations.resolution import NO_ARTICLE, Resolution
+from agent.reports import figures
 from agent.reports.grouping import group
 from stores.errors import IndexUnavailable
 from stores.index import Index
-from stores.tables import Digest, Suggestion, Ticket
+from stores.tables import Digest
 
 MOST_TOPICS = 50
 MOST_WORDINGS = 100  # each is embedded
@@ -71,6 +72,19 @@ class FirstReply(BaseModel):
     median_seconds: float | None
 
 
+class Score(BaseModel):
+    tickets: int
+    mean: float | None = Field(description="From 1 to 5.")
+
+    @classmethod
+    def of(cls, scores: Sequence[int]) -> "Score":
+        return cls(tickets=len(scores), mean=mean(scores) if scores else None)
+
+
+class Satisfaction(Score):
+    operators: dict[str, Score] = Field(description="By the ticket's owner.")
+
+
 class Drafts(BaseModel):
     unchanged: int = 0
     edited: int = 0
@@ -93,9 +107,10 @@ class Replies(BaseModel):
 
 class Insights(BaseModel):
     resolution: Counts
-    days: list[Day] = Field(description="Those on which a counted conversation ended, in UTC.")
+    days: list[Day] = Field(description="Those on which a counted conversation ended, in `zone`.")
     ratings: Ratings
     first_reply: FirstReply
+    satisfaction: Satisfaction
     drafts: Drafts
     spending: Spending
     replies: Replies
@@ -107,16 +122,21 @@ class Insights(BaseModel):
 def read_insights(digests: Digests, index: Index, period: Period) -> Insights:
     within, pending = period.within(), digests.catch_up()
     with digests.database.staff() as session:
-        total, days, topics = _resolutions(session, digests, within)
-        up, down, replies, cached, cost, tokens, unpriced = _sums(session, digests, within)
-        first_reply, drafts = _first_reply(session, within), _drafts(session, within)
+        total, days, topics = _resolutions(session, digests, period)
+        up, down, cost, tokens, unpriced = _sums(session, digests, within)
+        first_reply, satisfaction = _first_reply(session, period), _satisfaction(session, period)
+        drafts = {fate: figures.count(session, figures.drafts(period, fate)) for fate in Drafts.model_fields}
+        replies, cached = (
+            figures.count(session, figures.replies(period, cached=each)) for each in (False, True)
+        )
         wordings = _uncovered_wordings(session, digests, within)
     return Insights(
         resolution=total,
         days=days,
         ratings=Ratings(up=up, down=down),
         first_reply=first_reply,
-        drafts=drafts,
+        satisfaction=satisfaction,
+        drafts=Drafts(**drafts),
         spending=Spending(
             cost=None if unpriced else cost,
             tokens=tokens,
@@ -130,13 +150,15 @@ def read_insights(digests: Digests, index: Index, period: Period) -> Insights:
     )
 
 
-def _resolutions(session: Session, digests: Digests, within: Within) -> tuple[Counts, list[Day], list[Topic]]:
-    keys = func.date(Digest.ended_at).label("day"), Digest.topic, digests.resolution().label("class")
-    rows = session.execute(select(*keys, func.count()).where(*within).group_by("day", "topic", "class"))
+def _resolutions(session: Session, digests: Digests, period: Period) -> tuple[Counts, list[Day], list[Topic]]:
+    rows = session.execute(
+        select(Digest.ended_at, Digest.topic, digests.resolution()).where(*period.within())
+    )
     total, by_day, by_topic = Counts(), defaultdict[Any, Counts](Counts), defaultdict[str, Counts](Counts)
-    for day, topic, resolution, count in rows:
+    for ended_at, topic, resolution in rows:
+        day = ended_at.astimezone(period.zone).date()
         for counts in (total, by_day[day], by_topic[topic]) if resolution else ():
-            counts.add(resolution, count)
+            counts.add(resolution, 1)
     days = [Day(day=day, **dict(by_day[day])) for day in sorted(by_day)]
     topics = [Topic(topic=topic, **dict(counts)) for topic, counts in by_topic.items()]
     topics.sort(key=lambda each: (-each.unresolved, -each.escalated, -each.counted, each.topic))
@@ -146,30 +168,25 @@ def _resolutions(session: Session, digests: Digests, within: Within) -> tuple[Co
 def _sums(session: Session, digests: Digests, within: Within) -> list[Any]:
     sums = select(
         *(func.count().filter(Digest.ratings.contains(rating)) for rating in ("up", "down")),
-        *(func.sum(column) for column in (Digest.replies, Digest.cached)),
         *(func.sum(column).filter(digests.is_quiet()) for column in (Digest.cost, Digest.tokens)),
         func.count().filter(digests.is_quiet(), Digest.has_unpriced_calls),
     )
     return [value or 0 for value in session.execute(sums.where(*within)).one()]
 
 
-def _first_reply(session: Session, within: Within) -> FirstReply:
-    tickets = select(Ticket.created_at, Ticket.first_reply_at).where(
-        Ticket.first_reply_at.is_not(None), *within
-    )
-    rows = session.execute(tickets.join(Digest, Digest.conversation_id == Ticket.conversation_id))
-    waits = [(replied - opened).total_seconds() for opened, replied in rows if replied]
+def _first_reply(session: Session, period: Period) -> FirstReply:
+    waits = [
+        (row.value - row.moment).total_seconds() for row in session.execute(figures.first_replies(period))
+    ]
     return FirstReply(tickets=len(waits), median_seconds=median(waits) if waits else None)
 
 
-def _drafts(session: Session, within: Within) -> Drafts:
-    fates = (
-        select(Suggestion.fate, func.count())
-        .join(Ticket, Ticket.id == Suggestion.ticket_id)
-        .join(Digest, Digest.conversation_id == Ticket.conversation_id)
-        .where(Suggestion.fate.in_(Drafts.model_fields), *within)
-    )
-    return Drafts(**{str(fate): count for fate, count in session.execute(fates.group_by(Suggestion.fate))})
+def _satisfaction(session: Session, period: Period) -> Satisfaction:
+    scores = defaultdict(list)
+    for row in session.execute(figures.satisfaction(period)):
+        scores[row.operator].append(row.value)
+    whole = Score.of([score for own in scores.values() for score in own])
+    return Satisfaction(**dict(whole), operators={name: Score.of(scores[name]) for name in sorted(scores)})
 
 
 def _uncovered_wordings(session: Session, digests: Digests, within: Within) -> Sequence[Any]:

@@ -1,24 +1,31 @@
-"""Every ticket, for a spreadsheet."""
+"""Tickets, for a spreadsheet."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from sqlalchemy import or_, select
 
+from agent.conversations.filters import Period
 from stores.sql import Database
-from stores.tables import Customer, Ticket
+from stores.tables import Customer, Digest, Ticket
 
 BATCH = 500
 
 
-def every_ticket(database: Database) -> Iterator[tuple[Ticket, str]]:
-    """Newest first, each with its customer's name. No transaction stays open while a slow reader waits."""
-    name = select(Customer.name).where(Customer.id == Ticket.customer_id).scalar_subquery()
-    newest = select(Ticket, name).order_by(Ticket.created_at.desc(), Ticket.id.desc()).limit(BATCH)
+def tickets_opened_in(database: Database, period: Period) -> Iterator[tuple[Ticket, Customer]]:
+    """Newest first. No transaction stays open while a slow reader waits."""
+    newest = select(Ticket, Customer).join(Customer).where(*period.holds(Ticket.created_at))
+    if period.brand:
+        newest = newest.where(
+            Ticket.conversation_id.in_(
+                select(Digest.conversation_id).where(*Period(brand=period.brand).within())
+            )
+        )
+    newest = newest.order_by(Ticket.created_at.desc(), Ticket.id.desc()).limit(BATCH)
     older: list[Any] = []
     while True:
         with database.staff() as session:
-            rows = [(ticket, name) for ticket, name in session.execute(newest.where(*older))]
+            rows = [(ticket, customer) for ticket, customer in session.execute(newest.where(*older))]
         if not rows:
             return
         yield from rows

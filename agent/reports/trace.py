@@ -8,11 +8,10 @@ from sqlalchemy import select
 from agent.actions.progress import Progress
 from agent.evidence import ESCALATE, SAVE_MEMORY
 from agent.memory.kinds import text_for_customer
+from agent.reports.story import GONE, Story, story_of
 from stores.errors import NotFound
 from stores.sql import Database
 from stores.tables import Conversation, Memory, Message
-
-GONE = "(deleted)"
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ class Stage:
 @dataclass(frozen=True)
 class Trace:
     question: str
+    story: Story
     read: list[Stage]
     write: list[Stage]
     record: dict[str, Any]
@@ -48,6 +48,7 @@ def read_trace(database: Database, scope: str, reply_id: str, *, with_unsent: bo
     check = [each for each in making.get("check") or reply.trace["check"] if with_unsent or each.get("sent")]
     return Trace(
         question.content,
+        story_of(reply, steps, memories),
         _read_path(reply.trace | {"check": check}, steps, memories),
         _write_path((question.learned or []) if was_read else question.learned, memories),
         reply.trace | {"rounds": reply.rounds},
@@ -57,7 +58,7 @@ def read_trace(database: Database, scope: str, reply_id: str, *, with_unsent: bo
 def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dict[str, str]) -> list[Stage]:
     ms, usage, prompt = trace["ms"], trace["usage"], trace.get("prompt")
     intents = trace.get("intents") or trace.get("plan", {}).get("intents")  # the second as stored up to 0.2.0
-    results = [line for step in steps for line in _step_lines(step, memories)]
+    results = [line for step in steps for line in _step_lines(step)]
     checked = [
         f"{each['standing']}{'' if each.get('sent', True) else ', not sent'}: “{each['sentence']}” {each['reason']}".strip()
         for each in trace["check"]
@@ -119,17 +120,14 @@ def _read_path(trace: dict[str, Any], steps: list[dict[str, Any]], memories: dic
     ]
 
 
-def _step_lines(step: dict[str, Any], memories: dict[str, str]) -> list[str]:
+def _step_lines(step: dict[str, Any]) -> list[str]:
     name, given = step["call"]["name"], step["call"]["arguments"] or {}
     is_weak = step["evidence"] and not step["answers"]
     head = f"{name}({'' if name == SAVE_MEMORY else ', '.join(map(repr, given.values()))})"
     return [
         f"{head} {'Nothing near.' if is_weak else step['note']}".strip(),
         *([f"→ {step['detail']}"] if step.get("detail") else []),
-        *(
-            f"→ {item['label']}: {item['text'] or memories.get(item['ref'], GONE)}"
-            for item in step["evidence"]
-        ),
+        *(f"→ {item['label']}" for item in step["evidence"]),
     ]
 
 

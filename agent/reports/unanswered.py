@@ -1,18 +1,22 @@
 """Questions that no article answered, grouped, so that operators see which to write next."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import func, or_, select, update
 
-from agent.corrections.published import Corrections
+from agent.knowledge.search import SURE, Knowledge
 from agent.reports.grouping import group
+from stores.audiences import Viewer
+from stores.errors import IndexUnavailable
 from stores.index import Index
 from stores.sql import Database
-from stores.tables import Message
+from stores.tables import Conversation, Document, Message
 from stores.text import shorten
 
 NEWEST = 500
+SEARCHED_AT_ONCE = 25  # while a reader waits; the worker does the others
 
 
 @dataclass(frozen=True)
@@ -23,13 +27,25 @@ class Gap:
     message_ids: list[str]
 
 
-def gaps(database: Database, index: Index) -> list[Gap]:
+_NEWEST = (
+    select(Message.id, Message.content, Message.created_at, Conversation.attributes)
+    .join(Conversation, Conversation.id == Message.conversation_id)
+    .where(Message.unanswered)
+    .order_by(Message.created_at.desc())
+)
+
+
+def gaps(database: Database, index: Index, knowledge: Knowledge) -> list[Gap]:
     """Questions that a correction now answers are left out."""
-    newest = select(Message.id, Message.content).where(Message.unanswered).order_by(Message.created_at.desc())
+    with suppress(IndexUnavailable):
+        search_again(database, index, knowledge, SEARCHED_AT_ONCE)
     with database.staff() as session:
-        rows = session.execute(newest.limit(NEWEST)).all()
-    published = Corrections(database, index).published()
-    rows = [row for row in rows if not published.answering(row.content)]
+        rows = session.execute(_NEWEST.limit(NEWEST)).all()
+    rows = [
+        row
+        for row in rows
+        if not knowledge.corrections.published(Viewer(row.attributes)).answering(row.content)
+    ]
     texts = [shorten(row.content, 300) for row in rows]
     return [
         Gap(
@@ -40,6 +56,28 @@ def gaps(database: Database, index: Index) -> list[Gap]:
         )
         for places in group(index.embedder(), texts)
     ]
+
+
+def search_again(database: Database, index: Index, knowledge: Knowledge, most: int = NEWEST) -> None:
+    """Takes a question off the list if a document that came after it surely answers it."""
+    version, is_an_article = index.state().knowledge_version, Document.question.is_(None)
+    latest = (
+        select(func.max(Document.updated_at))
+        .where(is_an_article, Document.status == "ready")
+        .scalar_subquery()
+    )
+    is_due = or_(Message.searched_version.is_(None), Message.searched_version < version)
+    with database.staff() as session:
+        rows = session.execute(_NEWEST.where(is_due, Message.created_at < latest).limit(most)).all()
+    for row in rows:
+        places = knowledge.seen_by(Viewer(row.attributes)).search(row.content)
+        sure = [place.document for place in places if place.score >= SURE]
+        newer = select(Document.id).where(
+            Document.name.in_(sure), is_an_article, Document.updated_at > row.created_at
+        )
+        with database.staff() as session:
+            searched = update(Message).where(Message.id == row.id, Message.unanswered)
+            session.execute(searched.values(searched_version=version, unanswered=not session.scalar(newer)))
 
 
 def dismiss(database: Database, message_ids: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from agent.context import Context
 from agent.evidence import ESCALATE, Note, Result
-from agent.handoff.reasons import NO_SUMMARY, Reason
+from agent.handoff.reasons import NO_SUMMARY, Reason, reason_for_topic
 from agent.handoff.tickets import Tickets
 from agent.steps import Step, Words
 from stores.text import shorten
@@ -49,4 +49,4 @@ def task_for_staff(message: str) -> Escalate:
 
 
 def for_a_topic(name: str) -> Escalate:
-    return Escalate(reason=f"A topic for people: {name}.")
+    return Escalate(reason=reason_for_topic(name))

@@ -26,7 +26,7 @@ class ChoiceOpener:
 
     async def __call__(self, context: Context, step: OpenChoice) -> Result:
         """If the place has changed since it was offered, its old lines may no longer be true."""
-        if not (place := await to_thread(self.pages.place, step.choice.place_id)):
+        if not (place := await to_thread(self.pages.place, context.viewer, step.choice.place_id)):
             return await self.search(context, Search(query=step.choice.title))
         item = replace(as_evidence(place), text=step.choice.lines, label=step.choice.title)
         return Result(step.call(), [item], succeeded=True)

@@ -28,7 +28,7 @@ class PageReader:
     pages: Pages
 
     async def __call__(self, context: Context, step: ReadPage) -> Result:
-        places = await to_thread(self.pages.of, step.document, step.start)
+        places = await to_thread(self.pages.of, context.viewer, step.document, step.start)
         sizes = accumulate(len(place.section_text) for place in places)
         count = max(sum(size <= MOST_CHARACTERS for size in sizes), 1)
         note = f"It goes on at start={step.start + count}." if count < len(places) else ""

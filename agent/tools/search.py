@@ -31,7 +31,7 @@ class Searcher:
 
     async def __call__(self, context: Context, step: Search) -> Result:
         ask = step.ask or Ask(step.query)
-        places = await to_thread(self.knowledge.find, ask, self.most)
+        places = await to_thread(self.knowledge.seen_by(context.viewer).find, ask, self.most)
         is_near = are_near([place.score for place in places])
         found = [as_evidence(place) for place in (places if is_near else places[:NEAREST])]
         return Result(step.call(), found, "" if is_near else Note.NOTHING_NEAR, succeeded=is_near, ask=ask)

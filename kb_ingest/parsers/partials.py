@@ -14,6 +14,7 @@ from typing import Any
 import yaml
 
 from kb_ingest.limits import MAX_DOCUMENT_BYTES, TOO_LARGE
+from kb_ingest.parsers.audience import audience_in
 from kb_ingest.parsers.front_matter import split_front_matter
 from kb_ingest.parsers.templates import CODE
 from kb_ingest.parsers.text import decode
@@ -55,7 +56,7 @@ class Site:
 
     def __init__(self, names: Collection[str], read: Callable[[str], bytes]) -> None:
         self._names, self._read = set(filter(self.wants, names)), read
-        self._includes = 0
+        self._includes, self._audience = 0, ""  # of the page that is being filled
         self._included: set[str] = set()
 
     @staticmethod
@@ -72,6 +73,10 @@ class Site:
         ):
             return content
         text, self._includes = decode(content), 0
+        try:
+            self._audience = audience_in(text)
+        except Unreadable:  # it is stored as it is, closed, and fails with this cause
+            return content
         body = split_front_matter(text)[1]
         whole = self._filled(name, body, (name,))
         whole = "".join(self._assignments(whole)) + whole
@@ -98,7 +103,10 @@ class Site:
                 return found[0]
             self._included.add(other)
             self._includes += 1
-            whole = split_front_matter(decode(self._read(other)))[1]
+            source = decode(self._read(other))
+            if audience_in(source) not in ("", self._audience):  # its words would reach the page's readers
+                return found[0]
+            whole = split_front_matter(source)[1]
             given = {
                 key: "".join(value)
                 for key, *value in _ARGUMENT.findall(found["props"] or found["arguments"] or "")

@@ -9,13 +9,17 @@ from typing import Any, Literal
 
 import httpx
 from sqlalchemy import delete, exists, select, update
+from sqlalchemy.orm import Session, undefer
 
+from kb_ingest.audiences import full_audience, restrictions
 from kb_ingest.documents import Documents
 from kb_ingest.links import check_link_base
 from kb_ingest.sources import folder, website, zendesk
 from kb_ingest.sources.entry import Failure, Note, SourceError, Unpublished, new_report
 from kb_ingest.sources.fetch import Fetcher
+from stores.audiences import read_audience
 from stores.errors import InvalidInput, NotFound
+from stores.index import mark_knowledge_changed
 from stores.jobs import enqueue
 from stores.sql import Database
 from stores.tables import Document, Job, Source, now
@@ -36,10 +40,16 @@ class Sources:
         self._fetcher = fetcher
 
     def add(
-        self, kind: SourceKind, location: str, every_minutes: int, link_base: str | None = None
+        self,
+        kind: SourceKind,
+        location: str,
+        every_minutes: int,
+        link_base: str | None = None,
+        audience: str | None = None,
     ) -> tuple[str, int]:
         """Returns the ids of the source and of the job that syncs it. Adding one again only changes it."""
         _check(kind, location, link_base)
+        audience = audience and read_audience(audience)
         known = {_plain(source.location): source.location for source in self.all()}
         if (
             kind == "folder"
@@ -58,7 +68,32 @@ class Sources:
             source_id = session.scalars(
                 row.on_conflict_do_update(index_elements=["location"], set_=values).returning(Source.id)
             ).one()
+            if audience is not None:
+                _set_audience(session, source_id, audience)
             return source_id, enqueue(session, SYNC, source_id, source_id=source_id)
+
+    def set_audience(self, source_id: str, audience: str) -> None:
+        with self._database.no_customer() as session:
+            _set_audience(session, source_id, read_audience(audience))
+
+    def remove_document(self, name: str) -> int:
+        """As an admin does. The sources that list it leave it out from now on."""
+        source_id = self._documents.get(name).source_id
+        with self._database.no_customer() as session:
+            for source in session.scalars(select(Source).options(undefer(Source.names)).with_for_update()):
+                if source.id == source_id or name in (source.names or ()):
+                    source.left_out = sorted({*source.left_out, name})
+        return self._documents.remove(name)
+
+    def bring_back(self, source_id: str, name: str) -> int:
+        with self._database.no_customer() as session:
+            for source in session.scalars(select(Source).where(Source.id == source_id).with_for_update()):
+                source.left_out = [each for each in source.left_out if each != name]
+        return self.sync_now(source_id)
+
+    def mark_failed(self, source_id: str, cause: str) -> None:
+        with self._database.no_customer() as session:
+            session.execute(update(Source).where(Source.id == source_id).values(error=cause))
 
     def sync_now(self, source_id: str) -> int:
         """Returns the job, which is the one already waiting if there is one."""
@@ -113,8 +148,9 @@ class Sources:
         report, error = new_report(), None
         listed: set[str] = set()
         try:
-            with suppress(NotFound):  # the source has been removed, and so are its documents
-                self._store_entries(self.get(source_id), report, listed)
+            self._store_entries(self.get(source_id), report, listed)
+        except NotFound:  # the source has been removed, and so are its documents
+            listed.clear()
         except SourceError as failure:
             error = f"{failure} Nothing was removed."
         with self._database.no_customer() as session:
@@ -124,12 +160,18 @@ class Sources:
             if not error and document.name not in listed:
                 self._let_go(document, names)
                 report["removed"].append(document.name)
+        is_a_failure = has_failed(Source(error=error, report=report))
         held = sorted(listed | earlier if error else listed)
         with self._database.no_customer() as session:
             session.execute(
                 update(Source)
                 .where(Source.id == source_id)
-                .values(report=report, error=error, synced_at=now(), names=held)
+                .values(
+                    report=report,
+                    error=error,
+                    synced_at=Source.synced_at if is_a_failure else now(),
+                    names=held,
+                )
             )
 
     def _let_go(self, document: Document, names_of_others: dict[str, set[str]]) -> None:
@@ -166,6 +208,8 @@ class Sources:
             if entry.name in listed:
                 continue
             listed.add(entry.name)
+            if entry.name in self.get(source.id).left_out:  # an admin may remove one while this runs
+                continue
             if isinstance(entry, Failure):
                 report["failed"][entry.name] = entry.cause
                 continue
@@ -178,6 +222,23 @@ class Sources:
                 report["failed"][entry.name] = str(error)
         if not (listed or has_drafts):  # far more often an unmounted volume than an emptied help centre
             raise SourceError("It holds no document that we can read.")
+
+
+def has_failed(source: Source) -> bool:
+    """Its last sync, as a whole or on every page."""
+    any_was_read = any(source.report.get(change) for change in ("added", "changed", "skipped"))
+    return bool(source.error or (source.report.get("failed") and not any_was_read))
+
+
+def _set_audience(session: Session, source_id: str, audience: str) -> None:
+    mark_knowledge_changed(session)
+    if not (source := session.get(Source, source_id)):
+        raise NotFound("No such source.")
+    source.audience, listed = audience, set(source.names or ())
+    of_sources = restrictions(session)
+    for document in session.scalars(select(Document)).all():
+        if document.source_id == source_id or document.name in listed:
+            document.full_audience = full_audience(session, document, of_sources)
 
 
 def _plain(location: str) -> str:

@@ -45,7 +45,9 @@ class Caller:
         identity, customers = self.acting_for(name), self.desk.customers
         anonymous = identity.anonymous if self.customer else customers.is_visitor(name)
         if add:
-            return customers.find_or_add(name, anonymous=anonymous)
+            customer_id = customers.find_or_add(name, anonymous=anonymous)
+            customers.describe(customer_id, full_name=identity.full_name, email=identity.email)
+            return customer_id
         try:
             return customers.find(name, anonymous=anonymous)
         except NotFound:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from agent.conversations.browse import PAGE, Found, find_conversations
 from agent.conversations.filters import Filters
 from agent.conversations.resolution import Resolution
+from agent.customers.names import display_name
 from services.api.auth import TheDesk, backend_only
 from stores.search import Excerpt
 
@@ -23,6 +24,7 @@ class Search(Filters):
 class Listed(BaseModel):
     id: str
     customer: str
+    customer_name: str
     anonymous: bool
     question: str = Field(description="The last one with a subject of its own, or else the first message.")
     excerpt: Excerpt | None = Field(description="Where `q` was found.")
@@ -55,6 +57,7 @@ def _listed(found: Found) -> Listed:
     return Listed(
         id=digest.conversation_id,
         customer=found.customer.name,
+        customer_name=display_name(found.customer),
         anonymous=found.customer.anonymous,
         question=digest.question,
         excerpt=found.excerpt,

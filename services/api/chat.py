@@ -17,11 +17,12 @@ from agent.events import Event, Reply, Sources, Text
 from agent.handoff.reasons import Reason
 from services.access.tokens import Identity
 from services.api import housekeeping
-from services.api.auth import AnyCaller, Caller
+from services.api.auth import AnyCaller, Caller, Forbidden
 from services.api.errors import explain
 from services.api.shapes import Said, Str
 from services.api.streaming import relay
 from services.web.markdown import as_html
+from stores.audiences import BRAND, Attributes, Viewer
 from stores.errors import InvalidInput, NotFound
 
 router = APIRouter(prefix="/v1", tags=["chat"])
@@ -38,6 +39,15 @@ class Metadata(BaseModel):
     )
     handoff: bool = Field(False, description="Sends it straight to a person.")
     with_html: bool = Field(False, description="Streams the reply so far as `progress.html` too.")
+    shows_away: bool = Field(
+        False, description="You show a ticket's `opens_at`, so the reply need not say it."
+    )
+    attributes: Attributes | None = Field(
+        None, description="With the back-end key: what you say of the customer."
+    )
+    brand: Str | None = Field(
+        None, description="One of the profile's brands. A `brand` attribute overrules it."
+    )
 
 
 class ChatRequest(BaseModel):
@@ -109,15 +119,30 @@ def _receive(body: ChatRequest, caller: Caller, customer: Identity) -> Turn:
     if not said or said[-1][0] != "user":
         raise InvalidInput("The last message must have the role `user`.")
     metadata = body.metadata or Metadata()
+    attributes = _attributes(metadata, caller)
     turn = caller.desk.transcripts.receive(
         caller.customer_id(customer.name, add=True),
         said[-1][1],
         conversation_id=metadata.conversation_id,
         history=said[:-1],
         client_id=metadata.message_id,
+        attributes=attributes,
     )
     reason = Reason.ASKED_FOR_A_PERSON if metadata.handoff else None
-    return replace(turn, handoff_reason=reason)
+    return replace(turn, handoff_reason=reason, shows_away=metadata.shows_away)
+
+
+def _attributes(metadata: Metadata, caller: Caller) -> Attributes:
+    """They come from the company alone. A browser may only pick a brand, among any that its token names."""
+    if caller.customer and metadata.attributes is not None:
+        raise Forbidden("Only the back-end key may send `attributes`. Put a customer's in their token.")
+    given = caller.customer.attributes if caller.customer else metadata.attributes or {}
+    if not (brand := (metadata.brand or "").lower()):
+        return given
+    if brand not in caller.desk.profile_file.profile().brands:
+        raise InvalidInput("The profile has no such brand.")
+    is_allowed = BRAND not in given or Viewer(given).is_in(f"{BRAND}={brand}")
+    return given | {BRAND: brand} if is_allowed else given
 
 
 async def _last(events: AsyncGenerator[Event | None]) -> Reply:

@@ -16,13 +16,15 @@ from agent.conversations.overview import (
     recent_conversations,
 )
 from agent.events import Choice, Citation
+from agent.handoff.satisfaction import ticket_to_rate
 from agent.replying import shown_text
 from services.api.auth import AnyCaller
 from services.api.shapes import FromRow
 from services.jobs.waiting import wait_for_job
 from services.web.markdown import as_html
 from services.wiring import Desk
-from stores.tables import Message, Ticket, now
+from stores.audiences import brand_of
+from stores.tables import Conversation, Message, Ticket, now
 
 router = APIRouter(prefix="/v1", tags=["conversations"])
 
@@ -71,10 +73,18 @@ class Waiting(BaseModel):
     may_withdraw: bool = Field(description="Whether the assistant would take the conversation back.")
 
 
+class ToRate(BaseModel):
+    ticket_id: str
+    score: int | None = Field(description="Null until the customer has given one.")
+
+
 class ConversationView(BaseModel):
     id: str
     closed: bool
     ticket: Waiting | None = Field(description="Set while the conversation is with people.")
+    satisfaction: ToRate | None = Field(
+        description="Set from a ticket's resolving until the customer writes again."
+    )
     answering: bool = Field(description="Whether a reply from the assistant is on its way.")
     unread: int
     messages: list[ShownMessage]
@@ -114,7 +124,8 @@ def read_conversation(
     return ConversationView(
         id=conversation.id,
         closed=conversation.closed,
-        ticket=ticket and _waiting(ticket, desk),
+        ticket=ticket and _waiting(ticket, conversation, desk),
+        satisfaction=None if ticket else _to_rate(conversation, desk),
         answering=answering,
         unread=count_unread(desk.database, scope, conversation.id),
         messages=[_shown(message, html=html) for message in messages],
@@ -124,8 +135,17 @@ def read_conversation(
     )
 
 
-def _waiting(ticket: Ticket, desk: Desk) -> Waiting:
-    profile = desk.steering.profile()
+def _to_rate(conversation: Conversation, desk: Desk) -> ToRate | None:
+    with desk.database.customer(conversation.customer_id) as session:
+        ticket = ticket_to_rate(session, conversation.id)
+    is_the_last_word = ticket and ticket.ended_at and conversation.updated_at <= ticket.ended_at
+    if not (ticket and is_the_last_word and desk.profile_file.profile().ask_satisfaction):
+        return None
+    return ToRate(ticket_id=ticket.id, score=ticket.satisfaction)
+
+
+def _waiting(ticket: Ticket, conversation: Conversation, desk: Desk) -> Waiting:
+    profile = desk.steering.profile(brand_of(conversation.attributes))
     is_answered = not desk.pause.reason() and desk.rollout.includes(ticket.customer_id)
     opens_at = profile.office_hours.next_opening(now()) if profile.office_hours else None
     return Waiting(
@@ -142,7 +162,9 @@ def _shown(message: Message, *, html: bool) -> ShownMessage:
     if html and message.role != "user":
         quotes = [as_html(citation.quote) for citation in shown.citations]
         shown.html = Rendered(
-            content=as_html(shown_text(message)), quotes=quotes, previews=list(map(preview, shown.choices))
+            content=as_html(shown_text(message), is_typed=message.is_typed),
+            quotes=quotes,
+            previews=list(map(preview, shown.choices)),
         )
     return shown
 

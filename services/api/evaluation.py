@@ -11,6 +11,7 @@ from agent.steps import StrategyName
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import Said, Str
 from services.evaluation.rehearsal import Result, rehearsal
+from stores.audiences import Attributes
 
 router = APIRouter(prefix="/v1", tags=["evaluation"], dependencies=[Depends(backend_only)])
 
@@ -18,6 +19,7 @@ router = APIRouter(prefix="/v1", tags=["evaluation"], dependencies=[Depends(back
 class Trial(BaseModel):
     question: Str
     history: list[Said] = Field([], max_length=1000)
+    attributes: Attributes = {}
     strategy: StrategyName | None = Field(None, description="Default: the server's own.")
 
 
@@ -26,5 +28,5 @@ async def rehearse(body: Trial, desk: TheDesk) -> Result:
     """Answer a question for a throwaway customer, without the cache. The usage includes learning from it."""
     history = [(said.role, said.content) for said in body.history if said.role in ("user", "assistant")]
     async with rehearsal(desk, body.strategy or desk.settings.strategy) as customer:
-        result = await customer.ask(body.question, history)
+        result = await customer.ask(body.question, history, body.attributes)
         return replace(result, usage=Usage(*map(add, astuple(result.usage), astuple(await customer.learn()))))

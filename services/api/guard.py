@@ -20,9 +20,12 @@ log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 2**20
 MAX_UPLOAD_BYTES = 4 * MAX_DOCUMENT_BYTES  # of the files that an admin chooses at once
+MAX_IMPORT_BYTES = 25 * 2**20
 LARGER_BODIES = {
     "/v1/kb/documents/": MAX_DOCUMENT_BYTES,
     "/console/knowledge/upload": MAX_UPLOAD_BYTES,
+    "/v1/history/tickets": MAX_IMPORT_BYTES,
+    "/console/improve/import": MAX_IMPORT_BYTES,
     "/v1/attachments": MAX_ATTACHMENT_BYTES,
 }
 PROBES = ("/healthz", "/readyz", "/metrics")

@@ -20,6 +20,7 @@ class Answer(BaseModel):
     question: Str = Field(description="Customers see it, as the title of the answer's source.")
     answer: Str = Field(description="Markdown. It is sent word for word.")
     wordings: list[Str] = Field([], description="Other ways to ask the question. No customer sees them.")
+    audience: Str | None = Field(None, description="Default: the one that it has, or everyone.")
 
 
 class CorrectionView(FromRow):
@@ -27,6 +28,7 @@ class CorrectionView(FromRow):
     question: str
     answer: str
     wordings: list[str]
+    audience: str
     document: str = Field(description="Its name among the documents, and in citations.")
     updated_at: datetime
 
@@ -50,7 +52,7 @@ def list_corrections(desk: TheDesk) -> dict[str, list[CorrectionView]]:
 @router.post("/corrections")
 def publish_correction(body: Answer, desk: TheDesk) -> CorrectionView:
     """Give a question its right answer, which wins over the documents at once."""
-    correction = desk.mending.publish(body.question, body.answer, body.wordings)
+    correction = desk.mending.publish(body.question, body.answer, body.wordings, body.audience or "")
     desk.audit.record(BACK_END, "write answer", correction.document)
     return CorrectionView.model_validate(correction)
 
@@ -58,7 +60,7 @@ def publish_correction(body: Answer, desk: TheDesk) -> CorrectionView:
 @router.put("/corrections/{correction_id}")
 def edit_correction(correction_id: str, body: Answer, desk: TheDesk) -> CorrectionView:
     """Replace a correction's question, answer and wordings."""
-    correction = desk.mending.edit(correction_id, body.question, body.answer, body.wordings)
+    correction = desk.mending.edit(correction_id, body.question, body.answer, body.wordings, body.audience)
     desk.audit.record(BACK_END, "edit answer", correction.document)
     return CorrectionView.model_validate(correction)
 
@@ -79,7 +81,9 @@ def list_proposals(desk: TheDesk) -> dict[str, list[ProposalView]]:
 @router.post("/proposals/{proposal_id}/approve")
 def approve_proposal(proposal_id: str, body: Answer, desk: TheDesk) -> CorrectionView:
     """Publish a proposal as a correction. The body is the text as you have read or edited it."""
-    correction = desk.proposals.approve(proposal_id, body.question, body.answer, body.wordings)
+    correction = desk.proposals.approve(
+        proposal_id, body.question, body.answer, body.wordings, body.audience or ""
+    )
     desk.audit.record(BACK_END, "approve proposal", correction.document)
     return CorrectionView.model_validate(correction)
 
@@ -107,7 +111,7 @@ def run_saved_questions(desk: TheDesk) -> Standing:
 
 @router.get("/steering")
 def read_steering(desk: TheDesk) -> Overview:
-    """Give the tone, guidance, topics for people and fixed replies, and say what set each."""
+    """Give the tone, guidance, target for a first reply, topics for people and fixed replies, and say what set each."""
     return desk.steering.overview()
 
 

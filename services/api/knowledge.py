@@ -12,6 +12,7 @@ from agent.knowledge.search import PLACES, Place
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import FromRow, Said, Str
 from services.jobs.waiting import JobFailed, wait_for_job
+from stores.audiences import Attributes, Viewer
 from stores.reindex import request_reindex
 
 router = APIRouter(prefix="/v1/kb", tags=["knowledge"], dependencies=[Depends(backend_only)])
@@ -24,17 +25,29 @@ class DocumentView(FromRow):
     warnings: list[str] = Field(description="What a reader sees in it that was not read.")
     link: str | None
     source_id: str | None
+    audience: str = Field(
+        validation_alias="full_audience",
+        description="With its front matter's and its source's. Empty for everyone.",
+    )
     updated_at: datetime
 
 
 class Upload(DocumentView):
-    change: str
+    change: str = ""
+
+
+class Audience(BaseModel):
+    audience: Str = Field(
+        description="Such as `plan=business,enterprise;country=DE`, or `staff`. Empty for everyone."
+    )
 
 
 class SearchRequest(BaseModel):
     query: Str = Field(min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
     history: list[Said] = []
     limit: int = Field(PLACES, ge=1, le=50)
+    attributes: Attributes = {}
+    staff: bool = Field(False, description="Also finds what is for `staff`, as a draft for an operator does.")
 
 
 @router.put("/documents/{name:path}")
@@ -45,22 +58,30 @@ async def put_document(
     desk: TheDesk,
     wait: bool = False,
     link: Annotated[str | None, Query(pattern="^(https?://|$)", max_length=2000)] = None,
+    audience: str | None = None,
 ) -> Upload:
-    """Add or replace a document. The body is the file's bytes. Citations lead to the last `link` that was given."""
-    stored = await to_thread(desk.documents.upload, name, await request.body(), link)
+    """Add or replace a document. The body is the file's bytes. It keeps the last `link` and `audience` that were given."""
+    stored = await to_thread(desk.documents.upload, name, await request.body(), link, audience)
     if wait:
         await wait_for_job(desk.jobs, stored.job_id)
     document = await to_thread(desk.documents.get, name)
     if wait and document.status == "failed":
         raise JobFailed(document.error)
     response.status_code = 202 if stored.job_id and not wait else 200
-    return Upload(**DocumentView.model_validate(document).model_dump(), change=stored.change)
+    return Upload.model_validate(document).model_copy(update={"change": stored.change})
+
+
+@router.patch("/documents/{name:path}")
+def set_audience(name: str, body: Audience, desk: TheDesk) -> DocumentView:
+    """Change a document's audience. It holds at once, and nothing is embedded again."""
+    desk.documents.set_audience(name, body.audience)
+    return DocumentView.model_validate(desk.documents.get(name))
 
 
 @router.delete("/documents/{name:path}")
 async def delete_document(name: str, desk: TheDesk, wait: bool = False) -> dict[str, str]:
-    """Remove a document."""
-    job_id = await to_thread(desk.documents.remove, name)
+    """Remove a document. A source that lists it leaves it out from now on."""
+    job_id = await to_thread(desk.sources.remove_document, name)
     if wait:
         await wait_for_job(desk.jobs, job_id)
     return {"name": name, "status": "deleted"}
@@ -74,9 +95,13 @@ def list_documents(desk: TheDesk) -> dict[str, list[DocumentView]]:
 
 @router.post("/search")
 def search(body: SearchRequest, desk: TheDesk) -> dict[str, list[Place]]:
-    """Search as the agent does. Each result is one place, with its chance to answer as `score`."""
+    """Search as the agent does, for a customer with these `attributes`. Each result is one place, with its chance to answer as `score`."""
     history = [(message.role, message.content) for message in body.history]
-    return {"results": desk.knowledge.search(body.query, history, body.limit)}
+    return {
+        "results": desk.knowledge.seen_by(Viewer(body.attributes, body.staff)).search(
+            body.query, history, body.limit
+        )
+    }
 
 
 class ReindexRequest(BaseModel):

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query
 
 from agent.conversations.filters import Period
-from agent.reports.facts import count_facts
+from agent.memory.kinds import Source
+from agent.reports.facts import commonest_issues, count_topics
 from agent.reports.insights import Insights, read_insights
 from agent.reports.unanswered import Gap, gaps
 from services.api.auth import TheDesk, backend_only
@@ -21,9 +22,12 @@ def report_insights(period: Annotated[Period, Query()], desk: TheDesk) -> Insigh
 
 
 @router.get("/facts")
-def report_facts(desk: TheDesk) -> dict[str, Any]:
-    """Count current facts by category and topic, and group the issues."""
-    return count_facts(desk.database, desk.index)
+def report_facts(desk: TheDesk, source: Source | None = None) -> dict[str, Any]:
+    """Count current facts by category and topic, and group the issues. `source` keeps those of one origin."""
+    return {
+        "topics": count_topics(desk.database, source),
+        "issues": commonest_issues(desk.database, desk.index, source),
+    }
 
 
 @router.get("/doctor")
@@ -35,4 +39,4 @@ async def report_health(desk: TheDesk) -> dict[str, list[Finding]]:
 @router.get("/unanswered")
 def report_unanswered(desk: TheDesk) -> dict[str, list[Gap]]:
     """Group the questions that no article answered, the commonest first."""
-    return {"groups": gaps(desk.database, desk.index)}
+    return {"groups": gaps(desk.database, desk.index, desk.knowledge)}

@@ -1,7 +1,7 @@
 """All that came from one e-mail address. Its threads may be many customers, and none is a signed-in one."""
 
 from asyncio import to_thread
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fastapi import APIRouter, Depends
@@ -12,6 +12,8 @@ from services.api.auth import TheDesk, backend_only
 from services.api.shapes import Str
 from services.channels.mail.threads import customers_at
 from services.jobs.waiting import wait_for_job
+from services.wiring import Desk
+from stores.tables import Customer
 
 router = APIRouter(prefix="/v1/senders", tags=["customers"], dependencies=[Depends(backend_only)])
 
@@ -19,8 +21,10 @@ router = APIRouter(prefix="/v1/senders", tags=["customers"], dependencies=[Depen
 @router.get("/{address}/export", response_model=dict[str, Any])
 def export_sender(address: Str, desk: TheDesk) -> StreamingResponse:
     """Export all that is held about an e-mail sender, as a list of customers' exports."""
-    customers = customers_at(desk.database, address)
+    return export_of_threads(desk, customers_at(desk.database, address))
 
+
+def export_of_threads(desk: Desk, customers: Sequence[Customer]) -> StreamingResponse:
     def pieces() -> Iterator[bytes]:
         yield b'{"customers":['
         for place, customer in enumerate(customers):
@@ -29,7 +33,8 @@ def export_sender(address: Str, desk: TheDesk) -> StreamingResponse:
             yield from export(desk.database, customer, for_staff=True)
         yield b"]}"
 
-    return StreamingResponse(pieces(), media_type="application/json")
+    headers = {"Content-Disposition": "attachment; filename=sender.json"}
+    return StreamingResponse(pieces(), media_type="application/json", headers=headers)
 
 
 @router.delete("/{address}")

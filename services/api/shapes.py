@@ -1,10 +1,12 @@
 """Pieces that request and response bodies share."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
+from agent.profile import Email
 from stores.text import UNSTORABLE
 
 
@@ -29,6 +31,13 @@ def _in_utc(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _has_a_whole_domain(email: str) -> str:
+    if not re.search(r"\.[A-Za-z][\w-]+$", email):
+        raise ValueError("the address needs its whole domain, as in bob@example.com")
+    return email
+
+
+CustomersEmail = Annotated[Email, AfterValidator(_has_a_whole_domain)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Str = Annotated[str, AfterValidator(_storable)]
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from kb_ingest.sources.sync import DAILY, SourceKind
 from services.api.auth import TheDesk, backend_only
+from services.api.knowledge import Audience
 from services.api.shapes import FromRow, Str
 from services.jobs.waiting import JobFailed, wait_for_job
 from services.wiring import Desk
@@ -22,6 +23,9 @@ class NewSource(BaseModel):
     location: Str = Field(max_length=2000, description="A URL, or a folder under `FRONTDESK_SOURCE_ROOTS`.")
     every_minutes: int = Field(DAILY, ge=1, le=366 * DAILY)
     link_base: Str | None = Field(None, max_length=1000, description="Where a folder is published.")
+    audience: Str | None = Field(
+        None, description="Of all its documents. Default: the one that it has, or everyone."
+    )
 
 
 class SourceView(FromRow):
@@ -29,10 +33,12 @@ class SourceView(FromRow):
     kind: str
     location: str
     every_minutes: int
-    synced_at: datetime | None
+    synced_at: datetime | None = Field(description="Of the last sync that did not fail.")
     error: str | None
     report: dict[str, Any]
     link_base: str | None
+    audience: str
+    left_out: list[str] = Field(description="The documents that were removed by hand.")
     failures: dict[str, str] = Field({}, description="The pages that could not be fetched or read, and why.")
 
 
@@ -44,7 +50,7 @@ def _view(desk: Desk, source: Source) -> SourceView:
 async def add_source(body: NewSource, desk: TheDesk, wait: bool = False) -> dict[str, Any]:
     """Add a source, or sync one that is there again now. `wait` ends when all is fetched, not yet indexed."""
     source_id, job_id = await to_thread(
-        desk.sources.add, body.kind, body.location, body.every_minutes, body.link_base
+        desk.sources.add, body.kind, body.location, body.every_minutes, body.link_base, body.audience
     )
     return await _synced(desk, source_id, job_id, wait)
 
@@ -53,6 +59,19 @@ async def add_source(body: NewSource, desk: TheDesk, wait: bool = False) -> dict
 async def sync_source(source_id: str, desk: TheDesk, wait: bool = False) -> dict[str, Any]:
     """Sync a source now."""
     return await _synced(desk, source_id, await to_thread(desk.sources.sync_now, source_id), wait)
+
+
+@router.patch("/{source_id}")
+def set_source_audience(source_id: str, body: Audience, desk: TheDesk) -> SourceView:
+    """Change the audience of a source's documents. It holds at once."""
+    desk.sources.set_audience(source_id, body.audience)
+    return _view(desk, desk.sources.get(source_id))
+
+
+@router.delete("/{source_id}/left-out/{name:path}")
+async def bring_back(source_id: str, name: str, desk: TheDesk, wait: bool = False) -> dict[str, Any]:
+    """Bring back a document that was removed by hand, and sync."""
+    return await _synced(desk, source_id, await to_thread(desk.sources.bring_back, source_id, name), wait)
 
 
 async def _synced(desk: Desk, source_id: str, job_id: int, wait: bool) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
+from agent.customers.names import display_name
 from agent.handoff.notes import add_note
 from agent.handoff.queue import Case, page_of_tickets, read_case
 from services.access.audit import BACK_END
@@ -13,6 +14,8 @@ from services.api.auth import TheDesk, backend_only
 from services.api.conversations import MessageView
 from services.api.memories import MemoryView
 from services.api.shapes import FromRow, Str
+from stores.audiences import Attributes
+from stores.tables import Customer
 
 router = APIRouter(prefix="/v1", tags=["tickets"], dependencies=[Depends(backend_only)])
 
@@ -23,12 +26,16 @@ class TicketView(BaseModel):
     id: str
     conversation_id: str
     customer: str
+    customer_name: str = Field(description="As the console shows it.")
     reason: str
     summary: str
     status: str
     claimed_by: str | None = Field(description="Its owner.")
     email: str | None
+    team: str | None
     tags: list[str]
+    satisfaction: int | None = Field(description="The customer's score, from 1 to 5.")
+    external_id: str | None = Field(description="Its id in the help desk that it was imported from.")
     created_at: datetime
     waiting_since: datetime | None = Field(description="Set while the customer waits for a person's reply.")
     first_reply_at: datetime | None
@@ -53,10 +60,16 @@ class CaseView(TicketView):
     transcript: list[MessageView]
     notes: list[NoteView]
     suggestion: str | None = Field(description="The assistant's draft of the next reply.")
+    suggestion_is_internal: bool = Field(description="It rests on a document that is not for this customer.")
+    attributes: Attributes
 
     @classmethod
     def of(cls, case: Case) -> Self:
-        return cls.model_validate(vars(case.ticket) | vars(case) | {"customer": case.customer.name})
+        return cls.model_validate(vars(case.ticket) | vars(case) | _who(case.customer))
+
+
+def _who(customer: Customer) -> dict[str, str]:
+    return {"customer": customer.name, "customer_name": display_name(customer)}
 
 
 class ByOperator(BaseModel):
@@ -65,6 +78,10 @@ class ByOperator(BaseModel):
 
 class Assignment(BaseModel):
     operator: OperatorName | None
+
+
+class Move(ByOperator):
+    team: Str | None
 
 
 class OperatorText(ByOperator):
@@ -79,15 +96,16 @@ class Resolution(BaseModel):
 def list_tickets(
     desk: TheDesk,
     status: str | None = None,
+    team: str | None = None,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
     order: Literal["newest", "oldest"] = "newest",
     after: str | None = None,
 ) -> TicketPage:
     """List tickets, newest or oldest first. `after` is the `next` of the page before."""
     found, cursor = page_of_tickets(
-        desk.database, limit, status=status, oldest_first=order == "oldest", after=after
+        desk.database, limit, status=status, team=team, oldest_first=order == "oldest", after=after
     )
-    tickets = [TicketView(**vars(ticket), customer=customer.name) for ticket, customer in found]
+    tickets = [TicketView.model_validate(vars(ticket) | _who(customer)) for ticket, customer in found]
     return TicketPage(tickets=tickets, next=cursor)
 
 
@@ -109,6 +127,13 @@ def assign_ticket(ticket_id: str, body: Assignment, desk: TheDesk) -> dict[str, 
     """Give a ticket to an operator, whoever has it. Null returns it to the queue."""
     ticket = desk.tickets.assign(ticket_id, body.operator, BACK_END)
     return {"status": ticket.status, "claimed_by": ticket.claimed_by}
+
+
+@router.post("/tickets/{ticket_id}/move")
+def move_ticket(ticket_id: str, body: Move, desk: TheDesk) -> dict[str, str | None]:
+    """Move a ticket to a team, which is told. Null makes it everyone's."""
+    ticket = desk.tickets.move(ticket_id, body.team, body.operator)
+    return {"team": ticket.team, "claimed_by": ticket.claimed_by}
 
 
 @router.post("/tickets/{ticket_id}/notes")

@@ -1,12 +1,14 @@
-"""What a customer can do while they wait for a person."""
+"""What a customer can do while they wait for a person, and afterwards."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from agent.conversations.transcript import find_conversation
+from agent.handoff.satisfaction import LONGEST_COMMENT, SCORES, rate_ticket, ticket_to_rate
 from services.api.auth import AnyCaller, TheDesk
-from services.settings import Email
+from services.api.shapes import CustomersEmail, Str
 from stores.errors import Conflict
 
 router = APIRouter(prefix="/v1/conversations/{conversation_id}/ticket", tags=["tickets"])
@@ -15,7 +17,12 @@ ADDRESSES_OF_A_CUSTOMER, MAILS_TO_AN_ADDRESS = "5/day", "3/day"
 
 
 class Contact(BaseModel):
-    email: Email
+    email: CustomersEmail
+
+
+class Satisfaction(BaseModel):
+    score: int = Field(ge=SCORES[0], le=SCORES[-1], strict=True)
+    comment: Str = Field("", max_length=LONGEST_COMMENT)
 
 
 def _own_ticket(conversation_id: str, caller: AnyCaller) -> str:
@@ -45,3 +52,14 @@ def withdraw(ticket_id: OwnTicket, desk: TheDesk) -> dict[str, str]:
     """Go back to the assistant. Once a person has claimed the ticket, this is refused."""
     desk.tickets.release(ticket_id, "withdrawn")
     return {"status": "withdrawn"}
+
+
+@router.put("/satisfaction")
+def rate_the_help(conversation_id: str, body: Satisfaction, caller: AnyCaller) -> Satisfaction:
+    """Say how a person's help was, from 1 to 5, once the conversation's last ticket is resolved."""
+    with caller.desk.database.customer(caller.scope()) as session:
+        ticket = ticket_to_rate(session, find_conversation(session, conversation_id).id)
+    if ticket is None:
+        raise Conflict("This conversation has no ticket that a person has answered and resolved.")
+    rate_ticket(caller.desk.database, ticket.id, body.score, body.comment)
+    return body

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from services.cli import access, backup, bundle, doctor, evaluate, ingest, knowledge, run, talk
+from services.cli import access, backup, bundle, doctor, evaluate, history, ingest, knowledge, run, talk
 from services.telemetry.logs import set_up_logs
 from stores.errors import FrontdeskError
 
@@ -35,6 +35,8 @@ for command in (
     knowledge.search,
     knowledge.reindex,
     evaluate.evaluate,
+    history.import_tickets,
+    history.export,
     doctor.doctor,
     backup.backup,
     backup.restore,

@@ -1,10 +1,11 @@
 """`frontdesk eval`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from services.cli.output import json_option, show, show_json
+from services.cli.output import attributes_option, json_option, show, show_json
 from services.cli.saved_questions import run_saved_questions
 
 METRICS = (
@@ -50,6 +51,7 @@ def _thresholds(_: object, __: object, given: tuple[str, ...]) -> dict[str, floa
 @click.option(
     "--max", "ceilings", multiple=True, callback=_thresholds, metavar="METRIC=NUMBER", help="Fail above this."
 )
+@attributes_option
 @json_option
 def evaluate(
     questions: Path | None,
@@ -57,11 +59,12 @@ def evaluate(
     html: Path | None,
     floors: dict[str, float],
     ceilings: dict[str, float],
+    attributes: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Ask the running server the QUESTIONS of a CSV or JSONL file, and score its answers.
 
-    Columns: question, and any of answer, must_contain, documents, answerable and label.
+    Columns: question, and any of answer, must_contain, documents, answerable, label and attributes.
 
     Without a file, it asks the corrections' saved questions, shows what has changed since the last run, and fails
     if any is not answered as corrected.
@@ -73,22 +76,28 @@ def evaluate(
 
     from services.cli.remote import Remote
     from services.evaluation.marking import mark
-    from services.evaluation.questions import read_questions
+    from services.evaluation.questions import check_documents, read_questions
     from services.evaluation.report import Report
     from services.evaluation.scores import Row
 
     if questions is None:
-        if html or floors or ceilings or strategies:
-            raise click.UsageError("--strategy, --html, --min and --max need a file of QUESTIONS.")
+        if html or floors or ceilings or strategies or attributes:
+            raise click.UsageError(
+                "--strategy, --attributes, --html, --min and --max need a file of QUESTIONS."
+            )
         run_saved_questions(as_json=as_json)
         return
     if html and not html.parent.is_dir():
         raise click.BadParameter(f"there is no folder {html.parent}", param_hint="--html")
     asked, remote = read_questions(questions), Remote()
+    check_documents(asked, (each["name"] for each in remote.call("GET", "/v1/kb/documents")["documents"]))
     rows: dict[str, list[Row]] = {}
     for wanted in dict.fromkeys(strategies or [None]):
         for question in track(asked, wanted or "Asking", console=Console(stderr=True), transient=True):
-            trial = question.model_dump(include={"question", "history"}) | {"strategy": wanted}
+            trial = question.model_dump(include={"question", "history"}) | {
+                "strategy": wanted,
+                "attributes": attributes | question.attributes,
+            }
             result = remote.call("POST", "/v1/rehearsals", json=trial)
             given = mark(question, result, lambda body: remote.call("POST", "/v1/checks", json=body))
             rows.setdefault(result["strategy"], []).append((question, result | {"mark": given}))

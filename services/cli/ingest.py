@@ -26,8 +26,19 @@ if TYPE_CHECKING:
     metavar="URL",
     help="Where the folder is published, so that citations lead there. It may hold front matter's fields, as in {id}.",
 )
+@click.option(
+    "--audience",
+    help='Whom it is for, as in "plan=business,enterprise", "staff" or "everyone". Without it, what is there keeps its own.',
+)
 @json_option
-def ingest(location: str, zendesk: bool, every: int | None, link_base: str | None, as_json: bool) -> None:
+def ingest(
+    location: str,
+    zendesk: bool,
+    every: int | None,
+    link_base: str | None,
+    audience: str | None,
+    as_json: bool,
+) -> None:
     """Add a file, a folder, a website or a sitemap. Exits with 1 if anything failed.
 
     A path is uploaded once. With --every, the server reads that folder itself and keeps it in sync;
@@ -37,19 +48,23 @@ def ingest(location: str, zendesk: bool, every: int | None, link_base: str | Non
     from rich.progress import Progress
 
     from services.cli.remote import Remote
+    from stores.audiences import read_audience
 
+    audience = audience and read_audience(audience)
     remote, is_url = Remote(), location.startswith(("http://", "https://"))
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         if is_url or every or zendesk:
             kind = "zendesk" if zendesk else "website" if is_url else "folder"
             source = {"kind": kind, "location": location if is_url else str(Path(location).resolve())}
-            options = {"every_minutes": every, "link_base": link_base}
+            options = {"every_minutes": every, "link_base": link_base, "audience": audience}
             report = _sync(
-                remote, source | {name: value for name, value in options.items() if value}, progress
+                remote,
+                source | {name: value for name, value in options.items() if value is not None},
+                progress,
             )
         else:
-            report = _upload(remote, Path(location), link_base, progress)
+            report = _upload(remote, Path(location), link_base, audience, progress)
         notes = report.pop("notes", []) + _await_indexing(remote, report, progress)
     for note in notes:
         show(note, aside=True)
@@ -65,7 +80,9 @@ def ingest(location: str, zendesk: bool, every: int | None, link_base: str | Non
         raise SystemExit(1)
 
 
-def _upload(remote: "Remote", path: Path, link_base: str | None, progress: "Progress") -> dict[str, Any]:
+def _upload(
+    remote: "Remote", path: Path, link_base: str | None, audience: str | None, progress: "Progress"
+) -> dict[str, Any]:
     from kb_ingest.links import check_link_base
     from kb_ingest.sources.entry import Entry, Note, Unpublished, new_report
     from kb_ingest.sources.folder import read_path
@@ -90,9 +107,10 @@ def _upload(remote: "Remote", path: Path, link_base: str | None, progress: "Prog
             report["failed"][entry.name] = entry.cause
             continue
         try:
-            link = {"link": entry.link} if entry.link else {}
+            given = {"link": entry.link or None, "audience": audience}
+            options = {name: value for name, value in given.items() if value is not None}
             reply = remote.call(
-                "PUT", f"/v1/kb/documents/{quote(entry.name)}", content=entry.content, params=link
+                "PUT", f"/v1/kb/documents/{quote(entry.name)}", content=entry.content, params=options
             )
             report[reply["change"]].append(entry.name)
         except Refused as error:

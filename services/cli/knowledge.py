@@ -1,19 +1,27 @@
 """Commands for the knowledge base."""
 
+from typing import Any
+
 import click
 
-from services.cli.output import json_option, show, show_json
+from services.cli.output import attributes_option, json_option, show, show_json
 
 
 @click.command()
 @click.argument("query")
 @click.option("--limit", default=5, show_default=True)
+@attributes_option
+@click.option("--staff", is_flag=True, help="Also what is for staff alone.")
 @json_option
-def search(query: str, limit: int, as_json: bool) -> None:
+def search(query: str, limit: int, attributes: dict[str, Any], staff: bool, as_json: bool) -> None:
     """Show the places that the agent would find."""
     from services.cli.remote import Remote
 
-    found = Remote().call("POST", "/v1/kb/search", json={"query": query, "limit": limit})
+    found = Remote().call(
+        "POST",
+        "/v1/kb/search",
+        json={"query": query, "limit": limit, "attributes": attributes, "staff": staff},
+    )
     if as_json:
         return show_json(found)
     for result in found["results"]:

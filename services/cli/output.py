@@ -1,4 +1,4 @@
-"""Results go to stdout, side notes to stderr."""
+"""What commands share. Results go to stdout, side notes to stderr."""
 
 import json
 import re
@@ -7,6 +7,20 @@ from typing import Any
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def _attributes(_: object, __: object, given: str | None) -> dict[str, Any]:
+    from stores.audiences import attributes_in
+
+    return attributes_in(given) if given else {}
+
+
+attributes_option = click.option(
+    "--attributes",
+    callback=_attributes,
+    metavar="TEXT",
+    help='The customer\'s, as in "plan=business;country=DE".',
+)
 
 
 def show(text: str, *, newline: bool = True, aside: bool = False) -> None:

@@ -44,6 +44,7 @@ def serve(service: str, host: str, port: int, demo: bool) -> None:
 def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None:
     import asyncio
 
+    from services.profile_file import read_profile
     from services.provision.claims import claim_home, claim_port
     from services.settings import load_settings
     from services.telemetry.logs import set_up_logs
@@ -53,7 +54,7 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
     settings = load_settings()
     if demo and settings.profile is None:
         settings.profile = Path(__file__).parents[1] / "demo" / "profile.toml"
-    settings.read_profile()  # a mistake in it should not wait for a download
+    read_profile(settings.profile)  # a mistake in it should not wait for a download
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(
         signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from services.cli.output import json_option, show, show_json
+from services.cli.output import attributes_option, json_option, show, show_json
 
 customer_option = click.option("--customer", default="cli", show_default=True, help="Whom to speak as.")
 
@@ -13,31 +13,41 @@ customer_option = click.option("--customer", default="cli", show_default=True, h
 @click.command()
 @click.argument("question")
 @customer_option
+@attributes_option
 @click.option("--conversation", help="Continue the conversation with this id.")
 @json_option
-def ask(question: str, customer: str, conversation: str | None, as_json: bool) -> None:
+def ask(
+    question: str, customer: str, attributes: dict[str, Any], conversation: str | None, as_json: bool
+) -> None:
     """Ask one question; "-" reads it from standard input.
 
     Example: frontdesk ask "How long do refunds take?"
     """
-    reply = _send(sys.stdin.read() if question == "-" else question, customer, conversation, quiet=as_json)
+    reply = _send(
+        sys.stdin.read() if question == "-" else question, customer, attributes, conversation, quiet=as_json
+    )
     if as_json:
         show_json(reply)
 
 
 @click.command()
 @customer_option
-def chat(customer: str) -> None:
+@attributes_option
+def chat(customer: str, attributes: dict[str, Any]) -> None:
     """Hold a conversation in the terminal. Ctrl-D ends it."""
     conversation = None
     show("you> ", newline=False, aside=True)
     for line in sys.stdin:
         if line.strip():
-            conversation = _send(line.strip(), customer, conversation, quiet=False)["conversation_id"]
+            conversation = _send(line.strip(), customer, attributes, conversation, quiet=False)[
+                "conversation_id"
+            ]
         show("you> ", newline=False, aside=True)
 
 
-def _send(text: str, customer: str, conversation: str | None, *, quiet: bool) -> dict[str, Any]:
+def _send(
+    text: str, customer: str, attributes: dict[str, Any], conversation: str | None, *, quiet: bool
+) -> dict[str, Any]:
     from services.cli.remote import Remote
 
     messages = [{"role": "user", "content": text}]
@@ -45,7 +55,7 @@ def _send(text: str, customer: str, conversation: str | None, *, quiet: bool) ->
         "messages": messages,
         "user": customer,
         "stream": True,
-        "metadata": {"conversation_id": conversation},
+        "metadata": {"conversation_id": conversation, "attributes": attributes},
     }
     reply: dict[str, Any] = {"answer": ""}
     for chunk in Remote().events("/v1/chat/completions", body):

@@ -1,16 +1,18 @@
 """The console as an application of its own: cookies where the API has keys, and errors as pages."""
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import Depends, FastAPI
 from fastapi.responses import RedirectResponse
 from starlette.middleware.sessions import SessionMiddleware
 
 from services.access.operators import LIFETIMES, SESSION
-from services.api.errors import EXPECTED, explain
+from services.api.errors import EXPECTED
 from services.console import (
     actions,
     conversations,
     corrections,
     customers,
+    figures,
+    history,
     improve,
     inbox,
     insights,
@@ -23,10 +25,14 @@ from services.console import (
     steering,
     switches,
     team,
+    teams,
     ticket_export,
     tickets,
 )
-from services.console.access import NotSignedIn, check_csrf, render
+from services.console.access import check_csrf
+from services.console.errors import error_page
+from services.console.forms import version_of
+from services.web.pages import templates
 
 PAGES = (
     actions,
@@ -43,19 +49,23 @@ PAGES = (
     corrections,
     insights,
     ticket_export,
+    figures,
+    history,
     steering,
     team,
+    teams,
 )
 
 
 def mount_console(app: FastAPI) -> None:
     console = FastAPI(openapi_url=None, dependencies=[Depends(check_csrf)])
     console.state, desk = app.state, app.state.desk
+    templates.env.filters["version"] = version_of
     console.state.oidc = oidc.oidc_client(desk.settings)
     for module in (sign_in, oidc, *PAGES):
         console.include_router(module.router)
     for kind in EXPECTED:
-        console.add_exception_handler(kind, _error_page)
+        console.add_exception_handler(kind, error_page)
     console.add_middleware(
         SessionMiddleware,
         secret_key=desk.operators.cookie_key(),
@@ -66,12 +76,3 @@ def mount_console(app: FastAPI) -> None:
     )
     app.add_api_route("/console", lambda: RedirectResponse("/console/inbox", 303), include_in_schema=False)
     app.mount("/console", console)
-
-
-async def _error_page(request: Request, error: Exception) -> Response:
-    if isinstance(error, NotSignedIn):
-        return RedirectResponse("/console/sign-in", 303)
-    status, body = explain(error)
-    page = render(request, "error", status, message=body["error"]["message"])
-    page.headers.update(getattr(error, "headers", None) or {})
-    return page

@@ -1,12 +1,11 @@
 """Every conversation, to search and to read."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 
 from agent.conversations.browse import count_conversations, find_conversations
 from agent.conversations.filters import Filters
 from services.console.access import AnyOperator
+from services.console.forms import read_query
 from services.console.opened import opened_conversation
 from stores.sql import EVERYONE
 
@@ -20,16 +19,19 @@ class View(Filters):
 
 @router.get("/conversations")
 @router.get("/conversations/{conversation_id}")
-def conversations(visit: AnyOperator, view: Annotated[View, Query()]) -> Response:
+def conversations(visit: AnyOperator, conversation_id: str = "") -> Response:
     digests, given = visit.desk.digests, visit.request.query_params
-    opened = opened_conversation(visit, visit.request.path_params.get("conversation_id", ""), view.trace)
-    listing = find_conversations(digests, view, view.after)
+    view, problem = read_query(visit, View)
+    opened = opened_conversation(visit, conversation_id, view.trace) if view else {}
     visit.audit("view conversations")
     return visit.page(
         "conversations",
-        listing=listing,
-        total=None if opened else count_conversations(digests, view),
+        400 if problem else 200,
+        problem=problem,
+        listing=view and find_conversations(digests, view, view.after),
+        total=count_conversations(digests, view) if view and not opened else None,
         view=view,
+        brands=visit.desk.profile_file.profile().brands,
         chosen={name: given[name] for name in Filters.model_fields if given.get(name, "").strip()},
         **opened,
     )

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 
 from agent.reports.unanswered import dismiss, gaps
 from services.console.access import Admin, AnyOperator, Typed, Visit
-from services.console.parameters import PageNumber, Words
+from services.console.forms import PageNumber, Words
 from services.evaluation.saved import standing, start_run
 
 router = APIRouter(prefix="/improve")
@@ -21,7 +21,7 @@ def to_do(visit: AnyOperator) -> Response:
     visit.audit("view unanswered questions")
     return visit.page(
         "improve",
-        gaps=gaps(desk.database, desk.index)[:A_PAGE],
+        gaps=gaps(desk.database, desk.index, desk.knowledge)[:A_PAGE],
         proposals=desk.proposals.newest(),
         proposed=desk.proposals.count(),
     )

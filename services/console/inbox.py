@@ -1,20 +1,19 @@
 """The queue of tickets, beside the opened conversation."""
 
 from math import ceil
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from agent.handoff.views import PAGE, count_views, count_waiting_for, page_of_view
+from agent.customers.names import display_name
+from agent.handoff.views import PAGE, count_views, count_waiting_for, news_for, page_of_view, views_of
 from services.api.attachments import as_download
 from services.console.access import AnyOperator
+from services.console.forms import PageNumber
 from services.console.opened import opened_conversation
-from services.console.parameters import PageNumber
 from stores.sql import EVERYONE
 
 router = APIRouter()
-
-View = Literal["open", "mine", "unassigned", "us", "customer", "resolved", "undelivered"]
 
 
 @router.get("/")
@@ -23,19 +22,22 @@ View = Literal["open", "mine", "unassigned", "us", "customer", "resolved", "unde
 def inbox(
     visit: AnyOperator,
     conversation_id: str = "",
-    view: View = "open",
+    view: str = "open",
     q: Annotated[str, Query(max_length=200)] = "",
     page: PageNumber = 1,
     trace: str = "",
 ) -> Response:
-    database, name = visit.desk.database, visit.operator.name
+    desk, profile = visit.desk, visit.desk.steering.profile()
+    views = views_of(visit.operator.name, profile, desk.teams.all())
     opened = opened_conversation(visit, conversation_id, trace)  # first, as it marks its ticket as read
-    queue, found = page_of_view(visit.desk.digests, name, view, q.strip(), page)
+    queue, found = page_of_view(desk.digests, views, view, q.strip(), page)
     visit.audit("view inbox")
     return visit.page(
         "inbox",
         queue=queue,
-        sizes=count_views(database, name),
+        sizes=count_views(desk.database, views),
+        view_names=list(views),
+        has_a_target=bool(profile.first_reply_minutes),
         view=view,
         q=q.strip(),
         page=page,
@@ -47,8 +49,19 @@ def inbox(
 
 
 @router.get("/waiting")
-def waiting(visit: AnyOperator) -> int:
-    return count_waiting_for(visit.desk.database, visit.operator.name)
+def waiting(visit: AnyOperator) -> dict[str, Any]:
+    """For the count in the tab's title, and for notifications."""
+    database, name = visit.desk.database, visit.operator.name
+    news = [
+        {
+            "id": each.message_id,
+            "conversation": each.conversation_id,
+            "name": display_name(each.customer),
+            "text": each.preview,
+        }
+        for each in news_for(database, name)
+    ]
+    return {"count": count_waiting_for(database, name), "news": news}
 
 
 @router.get("/attachments/{attachment_id}")

@@ -1,23 +1,23 @@
 """The Knowledge page, with its search tester, and the documents on it."""
 
 from collections import Counter
+from contextlib import suppress
 from math import ceil
-from typing import Annotated
+from typing import Literal
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi import APIRouter, Response, UploadFile
 
-from agent.corrections.mending import as_markdown, new_name
 from agent.knowledge.search import SURE, are_near
-from agent.reports.unanswered import dismiss
 from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.parsers import FORMATS
 from kb_ingest.parsers.partials import Site
 from kb_ingest.preview import as_html
-from services.api.shapes import Str
+from kb_ingest.sources.sync import has_failed
 from services.console.access import Admin, AnyOperator, Typed
-from services.console.parameters import PageNumber, Words
-from stores.errors import Conflict, InvalidInput, TooLarge
+from services.console.forms import AreYouSure, PageNumber, Pressed, Saving, Words
+from stores.audiences import Viewer, attributes_in, read_audience
+from stores.errors import InvalidInput, NotFound
 from stores.text import shorten
 
 router = APIRouter(prefix="/knowledge")
@@ -27,24 +27,42 @@ SECTIONS_A_PAGE = 100
 
 
 @router.get("")
-def knowledge(visit: AnyOperator, q: Words = "", named: Words = "", page: PageNumber = 1) -> Response:
-    desk = visit.desk
-    passages = desk.knowledge.search(q, limit=3) if q.strip() else []
+def knowledge(
+    visit: AnyOperator,
+    q: Words = "",
+    asker: Literal["operator", "customer"] = "operator",
+    attributes: Words = "",
+    named: Words = "",
+    page: PageNumber = 1,
+) -> Response:
+    desk, problem = visit.desk, ""
+    try:
+        viewer = Viewer(attributes_in(attributes), sees_all=asker == "operator" and not attributes.strip())
+    except InvalidInput as error:
+        viewer, problem = Viewer(), str(error)
+    theirs = desk.knowledge.seen_by(viewer)
+    passages = theirs.search(q, limit=3) if q.strip() and not problem else []
     documents, total = desk.documents.find(named[:200], (page - 1) * DOCUMENTS_A_PAGE, DOCUMENTS_A_PAGE)
     visit.audit("view knowledge")
     return visit.page(
         "knowledge",
+        400 if problem else 200,
+        problem=problem,
         q=q,
+        as_a_customer=not viewer.sees_all,
+        attributes=attributes,
+        audiences=desk.documents.audiences([each.document for each in passages]),
         passages=passages,
         is_sure=any(each.score >= SURE for each in passages),
         is_near=are_near([each.score for each in passages]),
-        corrected=desk.knowledge.corrections.published().answering(q),
+        corrected=theirs.published().answering(q),
         named=named,
         documents=documents,
         total=total,
         page=page,
         pages=ceil(total / DOCUMENTS_A_PAGE),
         sources=[(source, desk.sources.failures(source)) for source in desk.sources.all()],
+        has_failed=has_failed,
         syncing=desk.sources.syncing(),
         formats=",".join(FORMATS),
     )
@@ -73,26 +91,33 @@ def read_again(visit: Admin, name: Typed) -> Response:
     return visit.done(f"/knowledge/document?{urlencode({'name': name})}", "Reading it again.")
 
 
-@router.post("/taken")
-def taken(visit: Admin, names: Annotated[list[Str], Form()]) -> list[str]:
-    """For the page to ask before an upload replaces these."""
-    return visit.desk.documents.taken(names)
+@router.post("/audience")
+def set_audience(visit: Admin, saving: Saving, name: Typed, audience: Typed = "") -> Response:
+    stored = visit.desk.documents.get(name).audience
+    if saving.was:
+        saving.ask_first("this audience", stored, read_audience(audience), stored or "everyone")
+    visit.desk.documents.set_audience(name, audience)
+    visit.audit(f"set audience to {read_audience(audience) or 'everyone'}", name)
+    return visit.done(f"/knowledge/document?{urlencode({'name': name})}", "Saved. It holds from now on.")
 
 
 @router.post("/upload")
-def upload(visit: Admin, files: list[UploadFile], replace: Annotated[bool, Form()] = False) -> Response:
+def upload(visit: Admin, files: list[UploadFile], audience: Typed = "", insist: Pressed = False) -> Response:
+    """With no audience, a document that is replaced keeps its own."""
+    documents, wanted = visit.desk.documents, read_audience(audience) if audience.strip() else None
     names = [file.filename or "" for file in files]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise InvalidInput(f"Nothing was uploaded: two files are named {twice[0]}. Rename one.")
-    if (replaced := visit.desk.documents.taken(names)) and not replace:
-        raise Conflict(
-            f"Nothing was uploaded: there is already {_some(replaced)}. Remove it first, or rename yours."
-        )
     contents = {name: file.file.read(MAX_DOCUMENT_BYTES + 1) for name, file in zip(names, files, strict=True)}
+    replaced = [name for name in documents.audiences(names) if not documents.holds(name, contents[name])]
+    if replaced and not insist:
+        raise AreYouSure(
+            f"Nothing was uploaded yet: there is already {_some(replaced)}.", "Replace what is there"
+        )
     site, refused = Site(names, contents.__getitem__), []
     for name in (name for name in names if not site.is_a_partial(name)):
         try:
-            visit.desk.documents.upload(name, site.page(name, contents[name]))
+            documents.upload(name, site.page(name, contents[name]), audience=wanted)
             visit.audit("replace document" if name in replaced else "upload document", name)
         except InvalidInput as error:
             refused.append(f"{name}: {error}")
@@ -109,25 +134,7 @@ def _some(names: list[str]) -> str:
 
 @router.post("/remove")
 def remove(visit: Admin, name: Typed) -> Response:
-    visit.desk.documents.remove(name)
-    visit.audit("remove document", name)
-    return visit.done("/knowledge", "Removed.")
-
-
-@router.post("/answers")
-def write_answer(
-    visit: Admin, question: Typed, messages: Typed, action: Typed, answer: Typed = ""
-) -> Response:
-    """No page posts here, but scripts that were written against this form do."""
-    if action != "publish":
-        dismiss(visit.desk.database, messages.split())
-        visit.audit("dismiss question")
-        return visit.done("/knowledge", "Dismissed.")
-    try:
-        name = visit.desk.mending.publish(question, answer).document
-    except TooLarge:  # for a correction, but not for a document
-        name = new_name(question)
-        visit.desk.documents.put(name, as_markdown(" ".join(question.split()), answer))
-        dismiss(visit.desk.database, messages.split())
-    visit.audit("write answer", name)
-    return visit.done("/knowledge", f"Published as {name}.")
+    with suppress(NotFound):
+        visit.desk.sources.remove_document(name)
+        visit.audit("remove document", name)
+    return visit.done("/knowledge", "Removed. No sync brings it back.")

@@ -2,8 +2,10 @@
 
 from fastapi import APIRouter, Response
 
+from agent.handoff.notes import as_tag
 from agent.handoff.saved_replies import LONGEST_NAME, LONGEST_TEXT, delete_reply, save_reply, saved_replies
 from services.console.access import AnyOperator, Typed
+from services.console.forms import Saving
 
 router = APIRouter(prefix="/saved-replies")
 
@@ -15,8 +17,13 @@ def listed(visit: AnyOperator) -> Response:
 
 
 @router.post("")
-def save(visit: AnyOperator, name: Typed, text: Typed) -> Response:
-    save_reply(visit.desk.database, name, text.replace("\r\n", "\n"))
+def save(visit: AnyOperator, name: Typed, text: Typed, saving: Saving) -> Response:
+    text, stored = (
+        text.replace("\r\n", "\n"),
+        {each.name: each.text for each in saved_replies(visit.desk.database)},
+    )
+    saving.ask_first(f"a reply named /{as_tag(name)}", stored.get(as_tag(name)), text)
+    save_reply(visit.desk.database, name, text)
     visit.audit("save reply", name)
     return visit.done("/saved-replies", "Saved.")
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from sqlalchemy import exists, func, select
 
 from services.console.access import AnyOperator
-from services.console.parameters import PageNumber
+from services.console.forms import PageNumber
 from stores.tables import Mail, Ticket
 
 router = APIRouter()

@@ -7,6 +7,7 @@ from services.access.operators import SHORTEST_PASSWORD
 from services.access.tokens import Unauthorized
 from services.api.auth import TheDesk, client_address
 from services.console.access import Typed, render
+from stores.errors import NotFound
 
 router = APIRouter()
 
@@ -25,7 +26,9 @@ def sign_in(request: Request, desk: TheDesk, name: Typed, password: Typed) -> Re
     try:
         return let_in(request, desk.operators.sign_in(name, password))
     except Unauthorized as error:
-        return render(request, "sign_in", 401, oidc=bool(request.app.state.oidc), problem=str(error))
+        return render(
+            request, "sign_in", 401, oidc=bool(request.app.state.oidc), problem=str(error), name=name
+        )
 
 
 @router.get("/join/{secret}")
@@ -37,7 +40,12 @@ def join_page(secret: str, request: Request, desk: TheDesk) -> Response:
 
 @router.post("/join/{secret}")
 def join(secret: str, request: Request, desk: TheDesk, password: Typed, name: Typed = "") -> Response:
-    return let_in(request, desk.operators.accept(secret, name, password))
+    try:
+        return let_in(request, desk.operators.accept(secret, name, password))
+    except NotFound:  # if the form was sent twice, this is their password by now
+        if name and (second := sign_in(request, desk, name, password)).status_code == 303:
+            return second
+        raise
 
 
 @router.post("/sign-out")
@@ -48,7 +56,8 @@ def sign_out(request: Request, desk: TheDesk) -> Response:
 
 def let_in(request: Request, secret: str) -> Response:
     desk = request.app.state.desk
+    wanted = request.session.get("next", "/console/inbox")
     request.session.clear()
     request.session["pass"] = secret
     desk.audit.record(desk.operators.signed_in(secret).name, "sign in")
-    return RedirectResponse("/console/inbox", 303)
+    return RedirectResponse(wanted, 303)

@@ -1,18 +1,24 @@
 """Adding, syncing and removing the sources of documents."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
 from kb_ingest.sources.sync import DAILY, SourceKind
 from services.console.access import Admin, Typed
+from services.console.forms import Saving
+from stores.audiences import read_audience
+from stores.errors import NotFound
 
 router = APIRouter(prefix="/knowledge")
 
 
 @router.post("/sources")
-def add_source(visit: Admin, kind: Annotated[SourceKind, Form()], location: Typed) -> Response:
-    source_id, _ = visit.desk.sources.add(kind, location.strip(), DAILY)
+def add_source(
+    visit: Admin, kind: Annotated[SourceKind, Form()], location: Typed, audience: Typed = ""
+) -> Response:
+    source_id, _ = visit.desk.sources.add(kind, location.strip(), DAILY, audience=audience.strip() or None)
     visit.audit("add source", source_id)
     return visit.done("/knowledge", "Syncing now, and then daily.")
 
@@ -24,8 +30,26 @@ def sync_source(source_id: str, visit: Admin) -> Response:
     return visit.done("/knowledge", "Syncing now.")
 
 
+@router.post("/sources/{source_id}/audience")
+def set_audience(source_id: str, visit: Admin, saving: Saving, audience: Typed = "") -> Response:
+    stored = visit.desk.sources.get(source_id).audience
+    if saving.was:
+        saving.ask_first("this audience", stored, read_audience(audience), stored or "everyone")
+    visit.desk.sources.set_audience(source_id, audience)
+    visit.audit(f"set audience to {read_audience(audience) or 'everyone'}", source_id)
+    return visit.done("/knowledge", "Saved. It holds from now on.")
+
+
+@router.post("/sources/{source_id}/bring-back")
+def bring_back(source_id: str, visit: Admin, name: Typed) -> Response:
+    visit.desk.sources.bring_back(source_id, name)
+    visit.audit("bring document back", name)
+    return visit.done("/knowledge", "Syncing now, with that page.")
+
+
 @router.post("/sources/{source_id}/remove")
 def remove_source(source_id: str, visit: Admin) -> Response:
-    visit.desk.sources.remove(source_id)
-    visit.audit("remove source", source_id)
+    with suppress(NotFound):
+        visit.desk.sources.remove(source_id)
+        visit.audit("remove source", source_id)
     return visit.done("/knowledge", "Removed, with its documents.")

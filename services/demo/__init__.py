@@ -24,7 +24,7 @@ router.include_router(shop.router)
 
 async def load_demo(desk: Desk, *, wait: bool) -> None:
     stored = [await to_thread(desk.documents.put, name, content) for name, content in _articles().items()]
-    await to_thread(add_samples, desk.database, desk.profile.replies)
+    await to_thread(add_samples, desk.database, desk.steering.profile().replies)
     for document in stored if wait else []:
         await wait_for_job(desk.jobs, document.job_id)
 

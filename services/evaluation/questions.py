@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -13,6 +13,7 @@ from kb_ingest.parsers.json import read_json_values
 from kb_ingest.parsers.rows import column_key, read_csv
 from kb_ingest.parsers.text import decode
 from services.validation import describe
+from stores.audiences import Attributes, attributes_in
 from stores.errors import InvalidInput
 
 MAX_BYTES = 20 * 2**20
@@ -28,6 +29,7 @@ FIELDS = {
     "history": "history",
     "mustcontain": "must_contain",
     "label": "label",
+    "attribute": "attributes",
 }
 
 
@@ -74,6 +76,13 @@ def _phrases(value: Any) -> Any:
     return list(filter(None, ([str(one).strip() for one in group if str(one).strip()] for group in groups)))
 
 
+def _attributes(value: Any) -> Any:
+    try:
+        return attributes_in(value) if isinstance(value, str) else value
+    except InvalidInput as error:
+        raise ValueError(str(error).rstrip(".")) from error
+
+
 class Earlier(BaseModel):
     role: Literal["user", "assistant"]
     content: str
@@ -85,6 +94,7 @@ class Question(BaseModel, coerce_numbers_to_str=True):
     documents: Annotated[list[str], BeforeValidator(_names)] = []
     answerable: bool = True
     history: list[Earlier] = []
+    attributes: Annotated[Attributes, BeforeValidator(_attributes)] = {}
     must_contain: Annotated[list[list[str]], BeforeValidator(_phrases)] = []  # one phrase of each list
     label: Annotated[Label, BeforeValidator(_label)] = Label.ANSWER
 
@@ -116,6 +126,22 @@ def read_questions(path: Path) -> list[Question]:
     if not questions:
         raise InvalidInput(f"{path} has no questions. It needs a column or key named `question`.")
     return questions
+
+
+def known_as(documents: Iterable[str]) -> set[str]:
+    """A team may know one by its file name alone."""
+    return {name.casefold() for path in documents for name in (path, path.rpartition("/")[2])}
+
+
+def check_documents(questions: Iterable[Question], held: Iterable[str]) -> None:
+    known = known_as(held)
+    if lacking := sorted(
+        {name for each in questions for name in each.documents if name.casefold() not in known}
+    ):
+        more = f" and {len(lacking) - 5} more" if lacking[5:] else ""
+        raise InvalidInput(
+            f"The questions expect documents that do not exist: {', '.join(lacking[:5])}{more}. Add them, or mend the names."
+        )
 
 
 def _field(name: str) -> str:

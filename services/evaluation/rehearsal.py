@@ -11,10 +11,12 @@ from sqlalchemy import delete
 
 from agent.conversations.transcript import Said, Transcripts
 from agent.events import Choice, Reply, Usage
+from agent.handoff.notices import Notices
 from agent.handoff.tickets import Tickets
 from agent.replying import shown_text
 from agent.steps import StrategyName
 from services.wiring import Desk
+from stores.audiences import Attributes
 from stores.errors import ModelUnavailable
 from stores.tables import Customer
 
@@ -37,17 +39,22 @@ class Rehearsal:
         self._desk = desk
         self._customer_id = customer_id
         self._transcripts = Transcripts(desk.database, learn_after=timedelta(days=1))  # never by the worker
-        self._agent = desk.make_agent(strategy, self._transcripts, Tickets(desk.database), cache=None)
+        self._agent = desk.make_agent(
+            strategy, self._transcripts, Tickets(desk.database, Notices()), cache=None
+        )
         self._strategy = strategy
         self._conversation_id: str | None = None
 
-    async def ask(self, text: str, history: Sequence[Said] = ()) -> Result:
+    async def ask(
+        self, text: str, history: Sequence[Said] = (), attributes: Attributes | None = None
+    ) -> Result:
         turn = await to_thread(
             self._transcripts.receive,
             self._customer_id,
             text,
             conversation_id=self._conversation_id,
             history=history,
+            attributes=attributes,
         )
         self._conversation_id = turn.conversation_id
         [reply] = [

@@ -12,8 +12,10 @@ from agent.events import Outcome
 from services.evaluation.marking import Mark, without_an_answer
 from services.evaluation.rehearsal import Result, rehearsal
 from services.wiring import Desk
+from stores.audiences import STAFF, attributes_in
+from stores.index import hold_knowledge
 from stores.jobs import enqueue
-from stores.tables import IndexState, Job, SavedQuestion, now
+from stores.tables import Job, SavedQuestion, now
 
 ASK_SAVED = "ask_saved_questions"
 
@@ -58,8 +60,7 @@ def standing(desk: Desk) -> Standing:
 def start_run(desk: Desk) -> None:
     """A run that is under way goes on, and takes in any new questions."""
     with desk.database.no_customer() as session:
-        # This row is the lock on the documents, so no correction is removed meanwhile, and starts take turns.
-        session.execute(update(IndexState).values(knowledge_version=IndexState.knowledge_version))
+        hold_knowledge(session)  # so no correction is removed meanwhile, and starts take turns
         new = set(_saved(desk))
         is_under_way = session.scalar(select(exists().where(SavedQuestion.is_due)))
         for row in session.scalars(select(SavedQuestion)).all():
@@ -76,17 +77,26 @@ def start_run(desk: Desk) -> None:
 async def ask_saved_questions(desk: Desk) -> None:
     """Each result is stored as it comes, so another worker can take the run up where it stopped."""
     while row := await to_thread(_next_due, desk):
-        result = await try_out(desk, row.question)
+        audience = next(
+            (each.audience for each in await to_thread(desk.mending.all) if each.id == row.document_id), ""
+        )
+        result = await try_out(desk, row.question, audience)
         await to_thread(_record, desk, row, result)
 
 
-async def try_out(desk: Desk, question: str) -> Result:
+async def try_out(desk: Desk, question: str, audience: str) -> Result:
+    """As a customer in that audience. None is among the staff."""
     async with rehearsal(desk, desk.settings.strategy) as customer:
-        return await customer.ask(question)
+        return await customer.ask(question, attributes={} if audience == STAFF else attributes_in(audience))
 
 
 def _saved(desk: Desk) -> list[tuple[str, str]]:
-    return [(each.id, question) for each in desk.mending.all() for question in each.questions]
+    return [
+        (each.id, question)
+        for each in desk.mending.all()
+        if each.audience != STAFF
+        for question in each.questions
+    ]
 
 
 def _next_due(desk: Desk) -> SavedQuestion | None:

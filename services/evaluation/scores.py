@@ -8,7 +8,7 @@ from statistics import fmean, median
 from typing import Any
 
 from services.evaluation.marking import Mark
-from services.evaluation.questions import Label, Question
+from services.evaluation.questions import Label, Question, known_as
 
 Z = 1.96
 RESAMPLES = 1000
@@ -57,8 +57,8 @@ def is_wanted(question: Question, mark: Mark) -> bool:
 def judge(question: Question, result: dict[str, Any]) -> dict[str, bool]:
     """The rates that this question counts towards, and whether it was right by each."""
     marks = {}
-    if question.label == Label.ANSWER and question.documents:  # a team may know one by its file name alone
-        found = {name.casefold() for path in result["retrieved"] for name in (path, path.rpartition("/")[2])}
+    if question.label == Label.ANSWER and question.documents:
+        found = known_as(result["retrieved"])
         marks["retrieval"] = any(name.casefold() in found for name in question.documents)
     if question.label != Label.ANSWER or question.answer or question.must_contain:
         marks[WANTED[question.label][0]] = is_wanted(question, result["mark"])

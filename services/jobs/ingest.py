@@ -14,6 +14,8 @@ def ingest_runner(desk: Desk) -> Runner:
     def show_failure(job: Job, cause: str) -> None:
         if job.kind == PUBLISH:
             desk.publisher.mark_failed(job.arguments["document_id"], cause)
+        elif job.kind == SYNC:
+            desk.sources.mark_failed(job.arguments["source_id"], cause)
 
     handlers: Handlers = {
         PUBLISH: desk.publisher.publish,

@@ -5,10 +5,12 @@ from functools import partial
 from agent.conversations.transcript import LEARN, PROPOSE, RELAY, SUMMARISE
 from agent.customers.privacy import SCRUB
 from agent.handoff.deliveries import FORWARD
+from agent.handoff.notices import ASK_SATISFACTION, CONFIRM_ADDRESS, EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
+from agent.handoff.overdue import announce_overdue
 from agent.handoff.pause import TAKE_BACK
-from agent.handoff.tickets import CONFIRM_ADDRESS, EMAIL_CUSTOMER, EMAIL_TEAM, WEBHOOK
 from agent.handoff.waiting import ANSWER_LATE
 from agent.memory.records import INDEX_MEMORIES
+from agent.reports.unanswered import search_again
 from services.channels.chatwoot_api import Chatwoot
 from services.channels.mail.outgoing import Email
 from services.channels.mail.polling import READ_MAILBOX, Mailbox
@@ -37,6 +39,7 @@ def worker_runner(desk: Desk) -> Runner:
         EMAIL_TEAM: email.mail_team,
         EMAIL_CUSTOMER: email.mail_customer,
         CONFIRM_ADDRESS: email.ask_to_confirm,
+        ASK_SATISFACTION: email.ask_for_a_score,
         READ_MAILBOX: mailbox.read,
         RELAY: partial(relay_reply, desk, [chatwoot, email]),
         FORWARD: chatwoot.forward,
@@ -50,6 +53,8 @@ def worker_runner(desk: Desk) -> Runner:
         desk.digests.make_all: 10,
         desk.operators.drop_expired_passes: 3600,
         desk.cache.drop_outdated: 60,
+        lambda: announce_overdue(desk.database, desk.notices, desk.steering.profile()): 15,
+        partial(search_again, desk.database, desk.index, desk.knowledge, 100): 60,
         partial(measure_backlog, desk.database): 15,
     }
     return Runner(desk.jobs, handlers, chores, on_failure=partial(give_up, desk), concurrency=8)

@@ -1,14 +1,18 @@
 """A reply as HTML for a customer's page. Nothing in its text becomes a tag, a picture or a script."""
 
+import re
 from collections.abc import Sequence
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
+from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
 from kb_ingest.parsers.tables import render_table, table_rule
 
 SCHEMES = ("https://", "http://", "mailto:", "tel:")
+# Two stars where a word begins or ends. Any other star, and any underscore, is what was meant.
+_BOLD = re.compile(r"(?<![^\s(“\"])\*\*(?=\w)|(?<=[^\s*])\*\*(?=[.,;:!?)”\"]*(?:\s|$))")
 
 
 class _Renderer(MarkdownIt):
@@ -17,8 +21,13 @@ class _Renderer(MarkdownIt):
         return url.lower().startswith(SCHEMES)
 
 
-def as_html(markdown: str) -> str:
-    return str(_renderer.render(markdown))
+def as_html(markdown: str, *, is_typed: bool = False) -> str:
+    """A person who types 2*3*4 or C:\\Users\\_bob_ means those characters."""
+    return str((_for_typed if is_typed else _for_markdown).render(markdown))
+
+
+def _only_bold(state: StateInline, silent: bool) -> bool:
+    return bool(_BOLD.match(state.src, state.pos)) and emphasis.tokenize(state, silent)
 
 
 def _open_link(address: object) -> str:
@@ -36,15 +45,23 @@ def _picture_as_link(_: object, tokens: Sequence[Token], place: int, *__: object
     return f"{_open_link(address)}{escapeHtml(tokens[place].content or address)}</a>"
 
 
-_renderer = _Renderer("commonmark", {"html": False, "breaks": True, "linkify": True})
-_renderer.block.ruler.at("table", table_rule, {"alt": ["paragraph"]})
-# People indent, underline and write "[1]: …" without meaning code, a heading or a hidden reference.
-_renderer.enable(["table", "strikethrough", "linkify"]).disable(["code", "lheading", "reference"])
-_renderer.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]  # or "setup.py" is a link
-_renderer.add_render_rule("table", render_table(_renderer))
-_renderer.add_render_rule("link_open", _link)
-_renderer.add_render_rule("image", _picture_as_link)
-# A reply's headings are no part of the page's outline.
-_renderer.add_render_rule("heading_open", lambda *_: "<p><strong>")
-_renderer.add_render_rule("heading_close", lambda *_: "</strong></p>\n")
-_renderer.render("Its first use compiles its rules, which two threads must not do at once.")
+def _renderer(*, is_typed: bool) -> MarkdownIt:
+    renderer = _Renderer("commonmark", {"html": False, "breaks": True, "linkify": True})
+    renderer.block.ruler.at("table", table_rule, {"alt": ["paragraph"]})
+    # People indent, underline and write "[1]: …" without meaning code, a heading or a hidden reference.
+    renderer.enable(["table", "strikethrough", "linkify"]).disable(["code", "lheading", "reference"])
+    if is_typed:
+        renderer.disable(["escape", "entity", "heading", "strikethrough"])
+        renderer.inline.ruler.at("emphasis", _only_bold)
+    renderer.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]  # or "setup.py" is a link
+    renderer.add_render_rule("table", render_table(renderer))
+    renderer.add_render_rule("link_open", _link)
+    renderer.add_render_rule("image", _picture_as_link)
+    # A reply's headings are no part of the page's outline.
+    renderer.add_render_rule("heading_open", lambda *_: "<p><strong>")
+    renderer.add_render_rule("heading_close", lambda *_: "</strong></p>\n")
+    renderer.render("Its first use compiles its rules, which two threads must not do at once.")
+    return renderer
+
+
+_for_markdown, _for_typed = _renderer(is_typed=False), _renderer(is_typed=True)

@@ -7,6 +7,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
 from services.api.auth import TheDesk
+from services.web.markdown import as_html
 
 HERE = Path(__file__).parent
 WIDGET_PARTS = (
@@ -15,9 +16,11 @@ WIDGET_PARTS = (
     "storage.js",
     "client.js",
     "transcript.js",
+    "uploads.js",
     "conversation.js",
     "session.js",
     "messages.js",
+    "satisfaction.js",
     "log.js",
     "waiting.js",
     "composer.js",
@@ -31,6 +34,7 @@ templates = Jinja2Templates(
     HERE / "templates",
     context_processors=[lambda request: {"base": request.app.state.desk.settings.public_path}],
 )
+templates.env.globals["as_html"] = as_html
 router = APIRouter(include_in_schema=False)
 
 
@@ -40,10 +44,17 @@ def mount(app: FastAPI) -> None:
 
 
 @router.get("/")
-def chat_page(request: Request, desk: TheDesk) -> Response:
+def chat_page(request: Request, desk: TheDesk, brand: str = "") -> Response:
     language = request.headers.get("Accept-Language", "").partition(",")[0][:2]
     return templates.TemplateResponse(
-        request, "chat.html", {"profile": desk.profile, "demo": request.app.state.demo, "language": language}
+        request,
+        "chat.html",
+        {
+            "profile": desk.steering.profile(brand.lower()),
+            "brand": brand,
+            "demo": request.app.state.demo,
+            "language": language,
+        },
     )
 
 

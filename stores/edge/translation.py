@@ -56,6 +56,8 @@ def _to_condition(condition: models.Condition) -> edge.FieldCondition | edge.Has
     match condition:
         case models.FieldCondition(key=key, match=models.MatchValue(value=value)):
             return edge.FieldCondition(key, edge.MatchValue(value))
+        case models.FieldCondition(key=key, match=models.MatchAny(any=values)):
+            return edge.FieldCondition(key, edge.MatchAny(values))
         case models.HasIdCondition(has_id=ids):
             return edge.HasIdCondition(set(ids))
     raise NotImplementedError(f"a filter with this {type(condition).__name__}")

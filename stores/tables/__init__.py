@@ -23,7 +23,7 @@ from stores.tables.knowledge import (
     Source,
 )
 from stores.tables.system import IndexState, Job, SharedValue
-from stores.tables.team import AuditEntry, Credential, Operator
+from stores.tables.team import AuditEntry, Credential, Operator, RoutingRule, Team
 
 __all__ = [
     "ActionRecord",
@@ -46,6 +46,7 @@ __all__ = [
     "Operator",
     "Personal",
     "Proposal",
+    "RoutingRule",
     "SavedQuestion",
     "SavedReply",
     "Section",
@@ -54,6 +55,7 @@ __all__ = [
     "Source",
     "Suggestion",
     "Table",
+    "Team",
     "Ticket",
     "TicketNote",
     "UtcTime",

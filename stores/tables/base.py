@@ -4,7 +4,7 @@ import uuid
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, MetaData, Text, TypeDecorator
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -61,6 +61,11 @@ DERIVED = {"derived": True}
 
 def belongs_to(table: str) -> Any:
     return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), index=True, sort_order=-1)
+
+
+def feed_number() -> Any:
+    """The row's place in the feed of changes. Any update clears it, and the feed's next reader gives a new one."""
+    return mapped_column(BigInteger, onupdate=lambda: None, index=True, info=DERIVED)
 
 
 class Personal:

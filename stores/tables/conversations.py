@@ -3,10 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint, false
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stores.tables.base import DERIVED, STAFF_ONLY, Personal, Row, Table, belongs_to, new_id, now
+from stores.tables.base import DERIVED, STAFF_ONLY, Personal, Row, Table, belongs_to, feed_number, new_id, now
+
+_WAS_RATED = text("rated_at IS NOT NULL")
 
 
 class Conversation(Personal, Row):
@@ -23,6 +25,8 @@ class Conversation(Personal, Row):
     fingerprint: Mapped[str] = mapped_column(default="")  # recognises a resent history
     channel: Mapped[str | None] = mapped_column(index=True)  # its address in Chatwoot, or a mailto: one
     closed: Mapped[bool] = mapped_column(default=False)
+    # What the company said of the customer with their last message:
+    attributes: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")
     # Of learning and summarising:
     background_usage: Mapped[dict[str, Any]] = mapped_column(default=dict, info=STAFF_ONLY)
     # Every update renews it, and so does a restore. None once its digest is up to date.
@@ -37,6 +41,7 @@ class Message(Personal, Row):
     __table_args__ = (
         UniqueConstraint("conversation_id", "position"),
         UniqueConstraint("customer_id", "client_id"),
+        Index("ix_messages_feed_number", "feed_number", sqlite_where=_WAS_RATED, postgresql_where=_WAS_RATED),
     )
 
     conversation_id: Mapped[str] = belongs_to("conversations")
@@ -49,6 +54,8 @@ class Message(Personal, Row):
     answering_until: Mapped[datetime | None] = mapped_column(index=True)
     outcome: Mapped[str | None]
     rating: Mapped[str | None]  # up or down
+    rated_at: Mapped[datetime | None]  # also when the rating was taken back
+    feed_number: Mapped[int | None] = mapped_column(BigInteger, info=DERIVED)  # a rating clears it
     citations: Mapped[list[Any]] = mapped_column(default=list)
     rounds: Mapped[list[Any]] = mapped_column(default=list, info=STAFF_ONLY)  # tool calls and their results
     trace: Mapped[dict[str, Any]] = mapped_column(default=dict, info=STAFF_ONLY)  # it decides nothing
@@ -63,9 +70,15 @@ class Message(Personal, Row):
     # Of a customer's message:
     original: Mapped[str | None]  # an e-mail's whole text, if `content` is only a part of it
     unanswered: Mapped[bool] = mapped_column(default=False, index=True)  # no article covers it
+    searched_version: Mapped[int | None] = mapped_column(info=DERIVED)  # of the documents, if unanswered
     left_to_people: Mapped[bool] = mapped_column(default=False, server_default=false())
     learned: Mapped[list[Any] | None]  # what was decided about its facts, once that is done
     deliveries: Mapped[int] = mapped_column(default=0, server_default="0")  # posts made to its channel
+
+    @property
+    def is_typed(self) -> bool:
+        """By a person. An operator's reply that cites is the agent's draft, sent as it was."""
+        return self.role != "assistant" and not self.citations
 
 
 class Attachment(Personal, Row):
@@ -134,10 +147,11 @@ class Digest(Personal, Table):
     topic: Mapped[str]
     outcomes: Mapped[str]  # those of its replies, with spaces between
     ratings: Mapped[str]  # likewise
-    replies: Mapped[int]
     cached: Mapped[int]
     tokens: Mapped[int]
     cost: Mapped[float]
     has_unpriced_calls: Mapped[bool] = mapped_column(server_default=false())
+    brand: Mapped[str | None]
+    feed_number: Mapped[int | None] = feed_number()
     question: Mapped[str]
     words: Mapped[str]  # see stores/search.py

@@ -14,6 +14,10 @@ class Customer(Row):
 
     name: Mapped[str]  # the id that the company knows them by
     anonymous: Mapped[bool]
+    # From their token:
+    full_name: Mapped[str | None]
+    email: Mapped[str | None]
+    left_address: Mapped[str | None] = mapped_column(index=True)  # on a ticket, or as a mail's sender
     active_at: Mapped[datetime] = mapped_column(default=now)
 
 

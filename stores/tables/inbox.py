@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stores.tables.base import STAFF_ONLY, Personal, Row, belongs_to
+from stores.tables.base import STAFF_ONLY, Personal, Row, belongs_to, feed_number
 
 
 class Ticket(Personal, Row):
@@ -27,6 +27,12 @@ class Ticket(Personal, Row):
     tags: Mapped[list[Any]] = mapped_column(default=list, server_default="[]", info=STAFF_ONLY)
     resolution: Mapped[str | None] = mapped_column(info=STAFF_ONLY)
     ended_at: Mapped[datetime | None]
+    team: Mapped[str | None] = mapped_column(info=STAFF_ONLY)  # None for everyone
+    was_called_overdue: Mapped[bool] = mapped_column(default=False, server_default=false(), info=STAFF_ONLY)
+    satisfaction: Mapped[int | None]  # from 1 to 5
+    satisfaction_comment: Mapped[str | None]
+    external_id: Mapped[str | None] = mapped_column(index=True, unique=True)  # if it was imported
+    feed_number: Mapped[int | None] = feed_number()
 
 
 class TicketNote(Personal, Row):

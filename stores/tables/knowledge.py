@@ -23,6 +23,10 @@ class Source(Row):
     # A folder from before there were source roots is read wherever it is:
     needs_a_root: Mapped[bool] = mapped_column(default=True, server_default=false())
     names: Mapped[list[Any] | None] = mapped_column(deferred=True)  # of its documents, which others may share
+    left_out: Mapped[list[Any]] = mapped_column(
+        default=list, server_default="[]"
+    )  # names that an admin removed
+    audience: Mapped[str] = mapped_column(default="", server_default="")
 
 
 class Document(Row):
@@ -40,6 +44,10 @@ class Document(Row):
     warnings: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")
     read_version: Mapped[int] = mapped_column(default=0, server_default="0")  # of the code that last read it
     unfinished_readings: Mapped[int] = mapped_column(default=0, server_default="0")
+    # See stores/audiences.py. The last is the other two and its sources' together, and is what searches go by:
+    audience: Mapped[str] = mapped_column(default="", server_default="")
+    own_audience: Mapped[str] = mapped_column(default="", server_default="")  # its front matter's
+    full_audience: Mapped[str] = mapped_column(default="", server_default="")
     # Of a correction. Its content is made of these, so that it is indexed like any document:
     question: Mapped[str | None]
     answer: Mapped[str | None]

@@ -1,11 +1,12 @@
-"""Operators' accounts, their credentials, and the audit log."""
+"""Operators' accounts, their credentials and teams, and the audit log."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stores.tables.base import Row, Table
+from stores.tables.base import Row, Table, belongs_to
 
 
 class Operator(Row):
@@ -16,6 +17,32 @@ class Operator(Row):
     password: Mapped[str | None]  # a salted hash
     subject: Mapped[str | None]  # their id at the OIDC provider
     revoked: Mapped[bool] = mapped_column(default=False)
+
+    @property
+    def has_joined(self) -> bool:
+        return bool(self.password or self.subject) and not self.revoked
+
+
+class Team(Row):
+    __tablename__ = "teams"
+
+    name: Mapped[str] = mapped_column(unique=True)
+    members: Mapped[list[Any]]  # names of accounts
+    email: Mapped[str | None]
+    webhook_url: Mapped[str | None]
+
+
+class RoutingRule(Row):
+    """A handoff goes to the team of the first rule that it fits. An empty part fits any."""
+
+    __tablename__ = "routing_rules"
+
+    team_id: Mapped[str] = belongs_to("teams")
+    position: Mapped[int]
+    topic: Mapped[str]
+    brand: Mapped[str]
+    language: Mapped[str]
+    attributes: Mapped[str]  # written as an audience
 
 
 class Credential(Table):

@@ -101,7 +101,7 @@ def test_why_shows_the_turn_that_made_a_cached_answer_without_its_askers_words(f
     trace = front.call("GET", f"/v1/messages/{shared.message_id}/trace")
     stages = {stage["name"]: stage for stage in trace["read"]}
     assert stages["Cache"]["headline"] == "semantic hit"
-    assert ANSWER in str(stages["Search"]["lines"]) and ANSWER in stages["Check"]["lines"][0]
+    assert ANSWER in trace["story"]["found"][0]["text"] and ANSWER in stages["Check"]["lines"][0]
     assert "exactly" not in str(trace)
 
 

@@ -189,7 +189,7 @@ def test_thanks_and_a_new_question_are_no_bare_complaint(understand, text):
 @pytest.mark.parametrize("then", ["yes", "It still doesn't work"])
 def test_an_answer_that_did_not_help_leads_to_a_person(front, then):
     offer = front.ask("That didn't help", after=front.ask("How long do refunds take?"))
-    assert offer.text == front.desk.profile.replies.unhelpful
+    assert offer.text == front.desk.steering.profile().replies.unhelpful
     assert front.ask(then, after=offer).outcome == "escalated"
     [ticket] = front.tickets()
     assert "refunds" in ticket["summary"] and "found no answer" not in str(ticket)

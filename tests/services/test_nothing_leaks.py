@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from services import demo
-from services.settings import Settings
+from services.profile_file import read_profile
 from stores.errors import SetupError
 from tests.support.http import free_port
 from tests.support.model import call, ruling
@@ -72,7 +72,7 @@ def test_a_look_up_is_signed_and_tells_only_the_fields_that_it_names(start, api,
 
 def test_a_look_up_without_tell_is_refused_with_the_remedy(profile):
     with pytest.raises(SetupError, match=r'lookups.*tell = \["status", "eta"\].*tell = "\*"'):
-        Settings(profile=profile(LOOKUP)).read_profile()
+        read_profile(profile(LOOKUP))
 
 
 def test_an_action_that_would_ignore_the_number_named_is_not_offered(start, api, profile):

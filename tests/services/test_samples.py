@@ -23,7 +23,7 @@ def test_every_sample_answer_is_in_its_article():
 
 
 def test_the_samples_are_marked_added_once_and_show_every_part_of_the_console(demo):
-    add_samples(demo.desk.database, demo.desk.profile.replies)
+    add_samples(demo.desk.database, demo.desk.steering.profile().replies)
     listed = demo.call("GET", "/v1/conversations")["conversations"]
     assert len(listed) == len(SAMPLES) and all(each["customer"].startswith("Sample ") for each in listed)
     report = demo.call("GET", "/v1/reports/insights")
@@ -46,10 +46,10 @@ def test_the_samples_go_with_the_demo_and_never_join_real_customers(start):
 
     front = start(services=["api"])
     desk, real = front.desk, front.desk.customers.find_or_add("Sample 1")
-    add_samples(desk.database, desk.profile.replies)
+    add_samples(desk.database, desk.steering.profile().replies)
     assert names(front) == ["Sample 1"]
     desk.privacy.erase(real)
-    add_samples(desk.database, desk.profile.replies)
+    add_samples(desk.database, desk.steering.profile().replies)
     desk.customers.find_or_add("Sample 99")
     assert len(names(front)) == len(SAMPLES) + 1
     front.stop()

@@ -75,6 +75,15 @@ class Headers:
         return self.person("from")
 
     @property
+    def recipients(self) -> list[str]:
+        """Those that the sender wrote first, and then those that servers noted."""
+        names = ("to", "cc", "x-original-to", "delivered-to", "envelope-to")
+        values = (
+            value[:LONGEST_VALUE].lower() for name in names for value in self._values.get(name, [])[:10]
+        )
+        return [found[0] for value in values for found in _ADDRESS.finditer(value)]
+
+    @property
     def own_id(self) -> str | None:
         return next(iter(_ID.findall(self.raw("message-id"))), None)
 

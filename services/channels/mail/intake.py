@@ -22,6 +22,7 @@ from services.channels.mail.headers import Headers
 from services.channels.mail.history import Sent
 from services.channels.mail.letters import letter
 from services.channels.mail.origin import origin_of
+from services.channels.mail.outgoing import sender_of
 from services.channels.mail.threads import file_mail
 from services.channels.mail.wording import message_of
 from services.channels.relay import MOST_MAILS_A_DAY, TOO_MANY, WITHOUT_TEXT, turn_of
@@ -39,8 +40,12 @@ def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes
         content, problem = read_content(fetch(), desk.sandbox), None
     except Unreadable as error:
         content, problem = Content("", "", []), f"This e-mail can only be read in the mailbox. {error}"
-    origin = origin_of(headers, content.text, desk.settings)
-    mail, conversation = file_mail(desk, digest, headers, origin)
+    brands = {
+        each.email.lower(): name for name, each in desk.profile_file.profile().brands.items() if each.email
+    }
+    origin = origin_of(headers, content.text, desk.settings, brands)
+    brand = next((brands[each] for each in headers.recipients if each in brands), None)
+    mail, conversation = file_mail(desk, digest, headers, origin, brand)
     if mail.set_aside:
         _set_aside(desk, mail, content)
         return False
@@ -49,7 +54,11 @@ def take_in(desk: Desk, digest: str, headers: Headers, fetch: Callable[[], bytes
     position = stored.position if stored else conversation.last_position + 1
     is_first = bool(conversation.channel) and position == 1
     asked, text = message_of(
-        mail.subject, content, _sent_before(desk, mail, position), is_first=is_first, left_out=left_out
+        mail.subject,
+        content,
+        _sent_before(desk, mail, conversation, position),
+        is_first=is_first,
+        left_out=left_out,
     )
     reason = (
         TOO_MANY
@@ -85,19 +94,20 @@ def _set_aside(desk: Desk, mail: Mail, content: Content) -> None:
             append(session, conversation, "user", masked(text), client_id=BY_MAIL + mail.id, resent=True)
 
 
-def _sent_before(desk: Desk, mail: Mail, position: int) -> Sent:
+def _sent_before(desk: Desk, mail: Mail, conversation: Conversation, position: int) -> Sent:
+    sender = sender_of(desk, conversation.attributes)
     with desk.database.customer(mail.customer_id) as session:
         earlier = [each for each in messages_of(session, mail.conversation_id) if each.position < position]
     asked = [each for each in earlier if each.role == "user"]
     return Sent(
         [
-            letter(each, [""], name=name, title=desk.profile.title, may_reply=True)
+            letter(each, [""], name=name, title=sender.display_name, may_reply=True)
             for each in earlier
             if each.role != "user"
             for name in dict.fromkeys([mail.name, ""])
         ],
         [text for each in asked for text in (each.original, each.content) if text],
-        str(desk.settings.email_from).lower(),
+        sender.addr_spec.lower(),
     )
 
 

@@ -2,12 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from agent.events import Outcome
 from agent.language.detection import ENGLISH, language_of
 from agent.language.quoting import new_text
+from agent.profile import Profile
+from services.web.wording import wording
 from stores.tables import Message
 from stores.text import shorten, terms
 
@@ -60,6 +62,17 @@ def confirmation(transcript: Sequence[Message], title: str, link: str) -> tuple[
     """Its subject and its text."""
     say = _phrases(" ".join(message.content[:300] for message in transcript if message.role == "user"))
     return f"{title}: {say['confirm']}", "\n\n".join([say["greeting"], say["confirm_why"], link, title])
+
+
+def request_for_a_score(
+    transcript: Sequence[Message], profile: Profile, links: Mapping[int, str]
+) -> tuple[str, str]:
+    """Its subject and its text, in the widget's words."""
+    said = " ".join(message.content[:300] for message in transcript if message.role == "user")
+    labels = wording(profile, language_of(said) or ENGLISH)["labels"]
+    scores = "\n".join(f"- {'★' * score} {score}: <{link}>" for score, link in links.items())
+    text = [_phrases(said)["greeting"], f"{labels['rate']} {labels['rate_scale']}", scores, profile.title]
+    return f"{profile.title}: {labels['rate']}", "\n\n".join(text)
 
 
 def _phrases(text: str) -> dict[str, str]:

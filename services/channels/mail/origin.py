@@ -1,6 +1,7 @@
 """Who is behind a mail, and so what becomes of it. Only a sure bounce or auto-reply is set aside; in doubt, a ticket."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from services.channels.mail.headers import Headers, Person, person_in
@@ -44,11 +45,12 @@ class Origin:
     set_aside: str | None = None  # why nobody need
 
 
-def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
-    sender, desk = headers.sender, str(settings.email_from).lower()
+def origin_of(headers: Headers, text: str, settings: Settings, of_brands: Iterable[str]) -> Origin:
+    """`of_brands` are the addresses that we write from, beside the usual one."""
+    sender, desk = headers.sender, {str(settings.email_from).lower(), *of_brands}
     if robots := _of_a_sure_robot(headers, text, desk):
         return robots
-    domains = {domain_of(desk), domain_of(mail_server(str(settings.imap_url)).user)} - {""}
+    domains = {*map(domain_of, desk), domain_of(mail_server(str(settings.imap_url)).user)} - {""}
     is_ours, is_a_robot = _names_any(sender.address, domains), _is_a_robot(sender)
     by_our_group = _names_any(" ".join(map(headers.raw, ("list-id", "list-post", "mailing-list"))), domains)
     by_our_rule = _names_any(
@@ -59,7 +61,7 @@ def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
         by_a_list or _has_any(headers, _OF_A_PROGRAM) or (_has_any(headers, _OF_A_RULE) and not by_our_rule)
     )
     reply_to = headers.person("reply-to")
-    is_for_another = reply_to.address not in ("", desk, sender.address)
+    is_for_another = reply_to.address not in ("", *desk, sender.address)
     if is_for_another and sender.address in map(str.lower, settings.mail_forms):
         return Origin(reply_to, for_people=BY_A_PROGRAM if headers.has("x-spam-flag", "yes") else None)
 
@@ -81,20 +83,20 @@ def origin_of(headers: Headers, text: str, settings: Settings) -> Origin:
         return Origin(reply_to, for_people=BY_A_PROGRAM if by_a_list else BY_A_FORM)
     if is_ours and not is_a_reply and named.address and not _names_any(named.address, domains):
         return Origin(named, for_people=BY_A_FORM)
-    if sender.address == desk or behind.address:
-        return Origin(Person() if sender.address == desk else sender, for_people=BY_A_PROGRAM)
+    if sender.address in desk or behind.address:
+        return Origin(Person() if sender.address in desk else sender, for_people=BY_A_PROGRAM)
     is_proven = headers.passed_dmarc(settings.imap_trusted_server)
     return Origin(sender, is_proven, BY_A_PROGRAM if is_doubtful or is_a_robot else None)
 
 
-def _of_a_sure_robot(headers: Headers, text: str, desk: str) -> Origin | None:
+def _of_a_sure_robot(headers: Headers, text: str, desk: set[str]) -> Origin | None:
     sender = headers.sender
-    if sender.address == desk and _OUR_ID.match(headers.own_id or ""):
+    if sender.address in desk and _OUR_ID.match(headers.own_id or ""):
         return Origin(headers.person("to"), set_aside=OUR_OWN)
     if _is_a_bounce(headers):  # it is held as the customer's data, since it names them
         failed = person_in([headers.raw("x-failed-recipients")])
         named = (person_in([each]) for each in re.findall(r"[\w.+'-]{1,64}@[\w.-]{1,99}\w", text[:2000]))
-        others = (each for each in (failed, *named) if each.address not in ("", desk, sender.address))
+        others = (each for each in (failed, *named) if each.address not in ("", *desk, sender.address))
         return Origin(next(others, sender), set_aside=BOUNCE)
     is_marked = _has_any(headers, _OF_A_RULE) or headers.has("return-path", "^< ?>$")
     if _has_any(headers, _OF_AN_AUTO_REPLY) or (is_marked and _AWAY.match(headers.subject)):

@@ -14,6 +14,7 @@ from agent.language.secrets import masked
 from services.channels.mail.headers import Headers
 from services.channels.mail.origin import Origin
 from services.wiring import Desk
+from stores.audiences import BRAND
 from stores.sql import Database
 from stores.tables import Conversation, Customer, Mail, Ticket
 from stores.text import shorten
@@ -21,7 +22,9 @@ from stores.text import shorten
 NO_SENDER = "unknown@invalid"
 
 
-def file_mail(desk: Desk, digest: str, headers: Headers, origin: Origin) -> tuple[Mail, Conversation]:
+def file_mail(
+    desk: Desk, digest: str, headers: Headers, origin: Origin, brand: str | None
+) -> tuple[Mail, Conversation]:
     """Safe to repeat. One that is set aside disturbs no thread."""
     address, is_proven = origin.customer.address, origin.is_proven
     with desk.database.staff() as session:
@@ -32,10 +35,12 @@ def file_mail(desk: Desk, digest: str, headers: Headers, origin: Origin) -> tupl
     customer_id = (
         conversation.customer_id if conversation else desk.customers.find_or_add(name, anonymous=True)
     )
+    if not conversation:
+        desk.customers.describe(customer_id, left_address=address)
     with desk.database.locked_customer(customer_id) as session:
         if not conversation:
             conversation = start_conversation(session, customer_id)
-            conversation.channel = MAILTO + address
+            conversation.channel, conversation.attributes = MAILTO + address, {BRAND: brand} if brand else {}
         mail = Mail(
             id=digest,
             customer_id=customer_id,
@@ -52,8 +57,7 @@ def file_mail(desk: Desk, digest: str, headers: Headers, origin: Origin) -> tupl
 
 def customers_at(database: Database, address: str) -> list[Customer]:
     """Every customer that mail from this address has made."""
-    name = MAILTO + address.lower()
-    named = (Customer.name == name) | Customer.name.startswith(f"{name} (", autoescape=True)
+    named = Customer.name.startswith(MAILTO) & (Customer.left_address == address.lower())
     with database.staff() as session:
         return list(
             session.scalars(select(Customer).where(Customer.anonymous, named).order_by(Customer.created_at))

@@ -1,14 +1,16 @@
 // The pages work without this script, which keeps them fresh and spares their reloads.
-import { watchPage } from "./console/live.js";
-import { guardForms } from "./console/forms.js";
-import { showLocalTimes } from "./console/times.js";
+import { setUpAlerts } from "./console/alerts.js";
 import { setUpComposer } from "./console/composer.js";
-import { forgetTyping } from "./console/typing.js";
-import { guardUpload } from "./console/upload.js";
+import { guardForms } from "./console/forms.js";
+import { watchPage } from "./console/live.js";
+import { keepTyping } from "./console/typing.js";
+import { tellZone } from "./console/zone.js";
 
-if (document.body.dataset.operator) watchPage();
-showLocalTimes(document);
+tellZone();
 guardForms();
-if (document.getElementById("reply")) setUpComposer();
-if (document.getElementById("upload")) guardUpload(document.getElementById("upload"));
-document.getElementById("sign-out")?.addEventListener("submit", forgetTyping);
+if (document.body.dataset.operator) {
+  keepTyping();
+  if (document.getElementById("reply")) setUpComposer();
+  setUpAlerts();
+  watchPage();
+}

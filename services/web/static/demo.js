@@ -7,7 +7,7 @@ let token;
 async function become(letter) {
   const key = `frontdesk-demo-customer:${letter}`;
   if (!localStorage[key]) {
-    const response = await fetch(`${DEMO}/customers`, { method: "POST" });
+    const response = await fetch(`${DEMO}/customers?plus=${letter === "C"}`, { method: "POST" });
     if (!response.ok) return trace.replaceChildren((await response.json()).error.message);
     localStorage[key] = (await response.json()).token;
   }

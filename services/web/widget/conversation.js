@@ -1,6 +1,7 @@
 // Sending to one conversation. A message stays in the outbox until the transcript has it and its reply.
 
 const RETRIES = 6;
+const CONFIRMING_MS = 5000;
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
@@ -9,11 +10,14 @@ class Conversation {
   preview = null; // of the reply that is being written
   missed = 0; // replies that were streamed while nobody looked
 
-  constructor(session, id = null, outbox = []) {
+  constructor(session, id = null, outbox = [], uploads = []) {
     this.session = session;
     this.client = session.client;
     this.transcript = new Transcript(this.client, id);
-    this.outbox = outbox;
+    this.uploads = uploads.map((each) => new Upload(each));
+    // If the server has a confirmation from before the reload, the transcript will show it.
+    this.outbox = outbox.filter(({ answers, confirms, isStored }) => isStored || !(confirms && answers));
+    for (const message of this.outbox) if (message.confirms && !message.isStored) message.failure = { reason: labels.unreachable };
   }
 
   get id() {
@@ -21,7 +25,11 @@ class Conversation {
   }
 
   get isBlank() {
-    return !this.id && !this.outbox.length;
+    return !this.id && !this.hasUnsent;
+  }
+
+  get hasUnsent() {
+    return this.outbox.length + this.uploads.length > 0;
   }
 
   get isSending() {
@@ -35,7 +43,7 @@ class Conversation {
   // The reply that waits for a yes or a no, or offers choices.
   get question() {
     const { last, ticket } = this.transcript;
-    return (last?.awaits === "confirmation" || last?.choices?.length) && !ticket && !this.outbox.length ? last : null;
+    return (last?.awaits === "confirmation" || last?.choices?.length) && !ticket && !this.hasUnsent ? last : null;
   }
 
   async sync() {
@@ -47,6 +55,7 @@ class Conversation {
       if (error.status !== 404) throw error;
       this.transcript = new Transcript(this.client, null); // it has expired, or been erased
     }
+    for (const upload of this.uploads) if (upload.failure && upload.isAmong(this.transcript.attachments)) this.dropUpload(upload);
     if (hadTicket && !this.transcript.ticket && this === this.session.current) this.session.notice = labels.returned;
     this.session.changed();
   }
@@ -65,7 +74,9 @@ class Conversation {
   }
 
   say(content, { id = newId(), handoff = false, answers = null } = {}) {
-    const message = { id, content, handoff, answers, created_at: new Date().toISOString() };
+    const { last, ticket } = this.transcript;
+    const confirms = last?.awaits === "confirmation" && !ticket && !this.isSending; // or declines, which only the server can tell
+    const message = { id, content, handoff, answers, confirms, created_at: new Date().toISOString() };
     this.outbox.push(message);
     this.send(message);
   }
@@ -82,14 +93,27 @@ class Conversation {
     this.session.changed();
     this.inTurn(async () => {
       try {
-        await this.deliver(message);
-        this.takeBack(message);
+        if (!message.isStored && this.uploads.some(({ failure }) => failure)) {
+          message.failure = { isHeld: true, reason: labels.waits_for_file };
+        } else {
+          await this.deliver(message);
+          this.takeBack(message);
+        }
       } catch (error) {
-        message.failure = { status: error.status, reason: explain(error) };
+        this.fail(message, error);
       }
       this.preview = null;
       this.session.changed();
     });
+  }
+
+  // A confirmation is never sent later by itself, since the customer may have changed their mind by then.
+  fail(message, error) {
+    const isWithdrawn = message.confirms && !message.isStored;
+    message.failure = { status: isWithdrawn ? undefined : error.status, reason: explain(error) };
+    if (!isWithdrawn || !message.answers) return;
+    this.takeBack(message); // its buttons come back
+    this.session.notice = `${labels.not_sent} ${explain(error)}`;
   }
 
   takeBack(message) {
@@ -104,7 +128,7 @@ class Conversation {
         return;
       } catch (error) {
         if (error.status === 409 && message.answers) return this.sync();
-        if (error.name === "AbortError" || tries > RETRIES) throw error;
+        if (error.name === "AbortError" || tries > RETRIES || (message.confirms && !message.isStored)) throw error;
         if (error.status === 404 && this.id) this.transcript = new Transcript(this.client, null);
         else if (error.status < 500) throw error;
         this.show({ to: message.id, status: labels.reconnecting });
@@ -114,10 +138,11 @@ class Conversation {
   }
 
   // Another tab may have moved on, and a yes must not land on a question that this one never showed.
-  async isOutdated({ id, answers }) {
-    if (!answers) return false;
-    await this.sync();
-    return this.transcript.last?.id !== answers && !this.transcript.sent(id);
+  async isOutdated({ id, answers, confirms }) {
+    if (!answers && !confirms) return false;
+    const stalls = new Promise((_, reject) => confirms && setTimeout(reject, CONFIRMING_MS, new Error("No answer.")));
+    await Promise.race([this.sync(), stalls]);
+    return answers && this.transcript.last?.id !== answers && !this.transcript.sent(id);
   }
 
   async stream(message) {
@@ -143,16 +168,41 @@ class Conversation {
     this.session.changed();
   }
 
-  // Returns why the assistant cannot read it, if so.
   attach(file) {
-    return this.inTurn(async () => {
-      const { client } = this;
-      await client.ready();
-      this.transcript.id ??= (await client.json("POST", `${client.customerPath}/conversations/new`)).id;
-      const query = new URLSearchParams({ conversation_id: this.id, name: file.name });
-      const { note } = await client.json("POST", `v1/attachments?${query}`, file);
-      await this.sync();
-      return note;
+    const { name } = file;
+    const interrupted = this.uploads.find((each) => !each.file && each.name === name);
+    const namesakes = [...this.transcript.attachments, ...this.uploads].filter((each) => each.name === name).length;
+    if (!interrupted) this.uploads.push(new Upload({ name, namesakes }, file));
+    this.upload(interrupted ? Object.assign(interrupted, { file }) : this.uploads.at(-1));
+  }
+
+  upload(upload) {
+    const { client, session } = this;
+    const show = (state) => {
+      Object.assign(upload, state);
+      session.changed();
+    };
+    show({ share: 0, failure: null });
+    this.inTurn(async () => {
+      try {
+        await client.ready();
+        this.transcript.id ??= (await client.json("POST", `${client.customerPath}/conversations/new`)).id;
+        const query = new URLSearchParams({ conversation_id: this.id, name: upload.name });
+        const { note, ...stored } = await client.json("POST", `v1/attachments?${query}`, upload.file, (share) => show({ share }));
+        if (!upload.isAmong(this.transcript.attachments)) this.transcript.attachments.push({ ...stored, created_at: new Date().toISOString() });
+        this.dropUpload(upload);
+        session.notice ||= note; // why the assistant cannot read it, if so
+        session.changed();
+      } catch (error) {
+        show({ failure: explain(error) });
+      }
     });
+  }
+
+  // The messages that waited for it go once no other file has failed.
+  dropUpload(upload) {
+    this.uploads = this.uploads.filter((other) => other !== upload);
+    for (const message of this.outbox.filter(({ failure, confirms }) => failure?.isHeld && !confirms)) this.send(message);
+    this.session.changed();
   }
 }

@@ -15,8 +15,9 @@ const newChat = thenType(() => {
   session.startAnother();
   showView(chatView);
 });
+const title = h("bdi");
 const header = h("header", {}, backButton, h("span", { className: "avatar" }, icon("chat")),
-  h("h2", { id: "title" }, h("bdi", {}, script.dataset.name ?? settings.name)),
+  h("h2", { id: "title" }, title),
   historyButton, iconButton("compose", labels.new_chat, { onclick: newChat }),
   !isInline && iconButton("close", labels.close, { onclick: () => setOpen(false) }));
 const panel = h("section", { className: `panel ${isInline ? "inline" : "floating"}`, hidden: !isInline, ...inLanguage },
@@ -64,6 +65,7 @@ function draw() {
   const { current, others, client } = session;
   const [hadFocus, height] = [root.activeElement, scroller.scrollHeight];
   if (isInView()) session.markRead();
+  redraw(title, settings.name, () => [script.dataset.name ?? settings.name]);
   drawLog(current);
   drawWaiting(current);
   drawComposer(current);
@@ -78,7 +80,8 @@ function draw() {
   if (hadFocus && !panel.hidden && !hadFocus.getClientRects().length) (chatView.hidden ? backButton : input).focus();
 }
 
-function paint(colour) {
+function paint() {
+  const colour = /^#[0-9a-f]{6}$/i.test(script.dataset.colour) ? script.dataset.colour : settings.colour;
   const linear = (part) => (parseInt(part, 16) / 255) ** 2.2;
   const [r, g, b] = colour.match(/\w\w/g).map(linear);
   const isLight = 0.2126 * r + 0.7152 * g + 0.0722 * b > 0.18;
@@ -88,8 +91,35 @@ function paint(colour) {
   }
 }
 
-paint(/^#[0-9a-f]{6}$/i.test(script.dataset.colour) ? script.dataset.colour : settings.colour);
+paint();
+
+// A token can name another brand than the page does.
+let dressedAs = pagesBrand;
+async function dress() {
+  const { brand } = session.client;
+  if (brand === dressedAs) return;
+  dressedAs = brand;
+  const theirs = await settingsFor(brand ?? "").catch(() => ({})); // it keeps the looks that it has
+  if (brand !== dressedAs) return;
+  Object.assign(settings, theirs);
+  paint();
+  draw();
+}
+
+// When the panel fills the screen, the page behind it must not get the focus.
+const fullScreen = matchMedia("(max-width: 480px), (max-height: 480px)");
+(fullScreen.onchange = () => (panel.ariaModal = !isInline && fullScreen.matches ? "true" : null))();
+
+function keepFocusInside(event) {
+  const stops = [...panel.querySelectorAll("a[href], button, summary, input, textarea, [tabindex='0']")].filter((each) => each.checkVisibility());
+  const [edge, other] = event.shiftKey ? [stops[0], stops.at(-1)] : [stops.at(-1), stops[0]];
+  const hasNoMore = !event.shiftKey && root.activeElement.matches(".page") && !root.activeElement.contains(edge);
+  if (root.activeElement !== edge && !hasNoMore) return;
+  event.preventDefault();
+  other.focus();
+}
 panel.onkeydown = (event) => {
+  if (event.key === "Tab" && panel.ariaModal) keepFocusInside(event);
   if (event.key !== "Escape" || event.isComposing) return;
   if (chatView.hidden) showView(chatView);
   else setOpen(false);

@@ -6,9 +6,8 @@ const NEAR_THE_END_PX = 80;
 const log = h("div", { className: "log", role: "log", ariaLabel: labels.conversation });
 const solved = h("div", { className: "solved", role: "group", ariaLabel: labels.solved });
 const choices = h("div", { className: "choices" });
-const suggestions = h("div", { className: "suggestions" },
-  settings.suggestions.map((text) => h("button", { type: "button", dir: "auto", onclick: thenType(() => session.current.say(text)) }, text)));
-const scroller = h("div", { className: "scroller", tabIndex: 0 }, log, solved, choices, suggestions);
+const suggestions = h("div", { className: "suggestions" });
+const scroller = h("div", { className: "scroller", tabIndex: 0 }, log, satisfaction, solved, choices, suggestions);
 
 // It follows new messages, unless the customer has scrolled up to read.
 let followsTheEnd = true;
@@ -21,8 +20,9 @@ scroller.onscroll = () => {
 };
 new ResizeObserver(scrollToEnd).observe(scroller);
 
-function entriesOf({ transcript, outbox, preview }) {
+function entriesOf({ transcript, uploads, outbox, preview }) {
   const entries = transcript.entries().map((entry) => ({ ...entry, key: entry.client_id ?? entry.id }));
+  entries.push(...uploads.map((upload) => ({ key: upload.id, upload })));
   for (const unsent of outbox) {
     const stored = entries.find(({ key }) => key === unsent.id);
     if (stored) stored.unsent = unsent;
@@ -45,8 +45,8 @@ function drawLog(conversation) {
     const moment = entry.created_at ? new Date(entry.created_at).getTime() : before;
     const isAfterAPause = Math.abs(moment - before) > PAUSE_MS;
     const row = earlier.get(entry.key) ?? h("div", { className: "row" });
-    redraw(row, [entry.content, entry.html?.content, entry.status, entry.unsent?.failure, entry.id, isAfterAPause],
-      () => [isAfterAPause && h("time", {}, localTime(moment)), bubble(entry)]);
+    redraw(row, [entry.content, entry.html?.content, entry.status, entry.unsent?.failure, entry.id, entry.upload?.failure, entry.upload?.share, isAfterAPause],
+      () => [isAfterAPause && h("time", {}, localTime(moment)), entry.upload ? uploadRow(entry.upload) : bubble(entry)]);
     markThumbs(row, entry);
     rows.set(entry.key, row);
     before = moment;
@@ -54,6 +54,7 @@ function drawLog(conversation) {
   for (const [key, row] of earlier) if (!rows.has(key)) row.remove();
   // Rows that are in place stay untouched, so that the focus and a screen reader keep their place.
   [...rows.values()].forEach((row, place) => log.children[place] === row || log.insertBefore(row, log.children[place] ?? null));
+  drawSatisfaction(conversation);
   drawQuickReplies(conversation);
 }
 
@@ -72,6 +73,8 @@ function drawQuickReplies(conversation) {
   redraw(solved, [asks && last.id], () => (asks ? didItSolve(conversation, last) : []));
   const yesOrNo = () => [choice(labels.confirm, labels.yes, "primary"), choice(labels.cancel, labels.no)];
   redraw(choices, [question?.id], () => (!question ? [] : question.choices.length ? places(question) : yesOrNo()));
+  redraw(suggestions, settings.suggestions, () =>
+    settings.suggestions.map((text) => h("button", { type: "button", dir: "auto", onclick: thenType(() => session.current.say(text)) }, text)));
   suggestions.hidden = !isBlank && (!isInline || isSending || Boolean(question || transcript.ticket));
   suggestions.classList.toggle("strip", !isBlank);
 }

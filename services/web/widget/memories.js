@@ -5,9 +5,11 @@ const memoriesView = h("div", { className: "view page memories", tabIndex: -1 })
 function showMemories() {
   const own = session;
   const { client } = own;
-  const forget = (memory) => own.attempt(async () => {
+  // Its row keeps its place, or the next would slide under a double click.
+  const forget = (memory, row) => own.attempt(async () => {
     await client.request("DELETE", `${client.customerPath}/memories/${memory.id}`);
-    await showMemories();
+    row.style.minHeight = `${row.offsetHeight}px`;
+    row.replaceChildren(h("small", { role: "status" }, labels.deleted));
   });
   const erase = () => confirm(labels.erase_question) && own.attempt(async () => {
     await client.request("DELETE", client.customerPath);
@@ -17,7 +19,7 @@ function showMemories() {
     input.focus();
   });
   const item = (memory) => h("li", {}, h("span", { dir: "auto" }, memory.text),
-    Object.assign(button(labels.delete, () => forget(memory), "link"), { ariaLabel: `${labels.delete}: ${memory.text}` }));
+    Object.assign(button(labels.delete, ({ target, detail }) => detail < 2 && forget(memory, target.parentElement), "link"), { ariaLabel: `${labels.delete}: ${memory.text}` }));
 
   return own.attempt(async () => {
     const held = [];

@@ -41,8 +41,9 @@ function failure(unsent) {
   };
   // If only its reply failed, an edited copy would be a second message.
   const isUnsent = !unsent.isStored && !current.transcript.sent(unsent.id);
+  const canRetry = !unsent.failure.isHeld || unsent.confirms; // the file has a button of its own
   return h("p", { className: "failure" }, h("span", {}, isUnsent && `${labels.not_sent} `, unsent.failure.reason),
-    button(labels.retry, thenType(() => current.send(unsent)), "link"), isUnsent && button(labels.edit, thenType(edit), "link"));
+    canRetry && button(labels.retry, thenType(() => current.send(unsent)), "link"), isUnsent && button(labels.edit, thenType(edit), "link"));
 }
 
 function bubble(message) {

@@ -15,7 +15,7 @@ class Session {
     this.onChange = onChange;
     const { draft = "", opened = [{ id: inBrowser.get(`conversation:${this.key}`) }] } = JSON.parse(inTab.get(this.key)) ?? {};
     this.draft = draft;
-    this.opened = opened.map(({ id, outbox }) => new Conversation(this, id, outbox)); // the first is on screen
+    this.opened = opened.map(({ id, outbox, uploads }) => new Conversation(this, id, outbox, uploads)); // the first is on screen
     this.savedAs = this.key;
   }
 
@@ -44,9 +44,9 @@ class Session {
   save() {
     if (this.savedAs !== this.key) inTab.set(this.savedAs, null); // a newcomer has got a token
     this.savedAs = this.key;
-    const kept = this.opened.filter((each) => each === this.current || each.outbox.length);
+    const kept = this.opened.filter((each) => each === this.current || each.hasUnsent);
     const isUnused = !this.client.token && !this.draft && kept.every((each) => each.isBlank);
-    inTab.set(this.key, !isUnused && JSON.stringify({ draft: this.draft, opened: kept.map(({ id, outbox }) => ({ id, outbox })) }));
+    inTab.set(this.key, !isUnused && JSON.stringify({ draft: this.draft, opened: kept.map(({ id, outbox, uploads }) => ({ id, outbox, uploads })) }));
     if (this.client.token && this.lastSaved !== this.current.id) inBrowser.set(`conversation:${this.key}`, this.current.id);
     this.lastSaved = this.current.id;
   }

@@ -10,12 +10,18 @@ const started = new Promise((resolve) => (start = resolve));
 const once = (name) => (argument) => started.then((widget) => widget[name](argument));
 window.Frontdesk = { identify: once("identify"), open: once("open"), close: once("close") };
 
-const settings = await new Promise((resolve) => {
+async function settingsFor(brand = "") {
   const language = script.dataset.language || document.documentElement.lang || navigator.language;
-  fetch(`${SERVER}v1/widget?${new URLSearchParams({ language })}`)
-    .then((response) => (response.ok ? response.json() : Promise.reject()))
-    .then(resolve, () => console.error(`Frontdesk did not answer. Is ${location.origin} in FRONTDESK_ALLOWED_ORIGINS?`));
+  const response = await fetch(`${SERVER}v1/widget?${new URLSearchParams({ language, brand })}`);
+  if (!response.ok) throw new Error(response.statusText);
+  return response.json();
+}
+
+const settings = await new Promise((resolve) => {
+  settingsFor(script.dataset.brand).then(resolve, () => console.error(`Frontdesk did not answer. Is ${location.origin} in FRONTDESK_ALLOWED_ORIGINS?`));
 });
+if (script.dataset.brand && !settings.brand) console.error(`Frontdesk's profile has no brand named ${script.dataset.brand}.`);
+const pagesBrand = settings.brand;
 
 const { labels } = settings;
 const fill = (label, values) => label.replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);

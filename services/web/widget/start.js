@@ -28,11 +28,13 @@ function follow(identity) {
   inTab.set("identity", null);
 }
 
-function begin(token, { draft, notice = "" } = {}) {
+function begin(token, { draft, notice = "", conversation } = {}) {
   session?.end();
   session = new Session(token, draw);
   session.draft = [session.draft, draft].filter(Boolean).join("\n");
+  if (conversation) session.open(conversation);
   session.follow(isInView);
+  dress();
   session.notice = notice;
   followsTheEnd = true;
   setView(chatView);
@@ -53,18 +55,23 @@ function identify(given) {
 
 function signIn(token) {
   announce(ownerOf(token).key);
-  if (session?.client.isSignedIn && session.key === ownerOf(token).key) return session.renew(token);
+  if (session?.client.isSignedIn && session.key === ownerOf(token).key) {
+    session.renew(token);
+    return void dress();
+  }
   const draft = session?.client.isSignedIn ? "" : session?.unsentText;
   session?.forgetUnsent();
-  // Many sites sign out by loading a page with no token, so the visitor's chat has to go at sign-in.
+  // Many sites sign out by loading a page with no token, so the visitor's token has to go at sign-in.
   const visitor = ownerOf(keptVisitor());
+  const conversation = visitor && ((session?.key === visitor.key && session.current.id) || inBrowser.get(`conversation:${visitor.key}`));
+  if (visitor) inTab.set(`visitor-of:${ownerOf(token).key}`, keptVisitor());
   inBrowser.set("visitor", null);
   inTab.set("newcomer", null);
   if (visitor) {
     inBrowser.set(`conversation:${visitor.key}`, null);
     inTab.set(visitor.key, null);
   }
-  begin(token, { draft });
+  begin(token, { draft, conversation });
 }
 
 function signOut() {

@@ -4,6 +4,7 @@ class Transcript {
   messages = [];
   attachments = [];
   ticket = null;
+  satisfaction = null;
   unread = 0;
   awaitsNews = true;
   asked = 0; // requests are numbered, since they can overtake each other
@@ -54,6 +55,7 @@ class Transcript {
     // Once more after a ticket has ended, since a hand-back has the waiting question answered.
     this.awaitsNews = Boolean(stored.answering || stored.ticket || this.ticket);
     this.ticket = stored.ticket;
+    this.satisfaction = stored.satisfaction;
     this.unread = stored.unread;
   }
 

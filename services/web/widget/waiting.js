@@ -12,7 +12,7 @@ async function changeTicket(method, path, body) {
 }
 
 function addressForm(email) {
-  const field = h("input", { type: "email", required: true, value: email ?? "", placeholder: labels.email, ariaLabel: labels.email, autocomplete: "email" });
+  const field = h("input", { type: "email", required: true, pattern: ".+@.+\\..{2,}", title: labels.bad_email, value: email ?? "", placeholder: labels.email, ariaLabel: labels.email, autocomplete: "email" });
   const save = async () => {
     try {
       await changeTicket("PUT", "/contact", { email: field.value });
@@ -44,6 +44,6 @@ function drawWaiting({ id, transcript: { ticket } }) {
   redraw(ticketStatus, [ticket?.status, away], () => [ticket && (isQueued ? `${labels.waiting} ${away}` : labels.joined)]);
   redraw(contact, [id, Boolean(ticket), ticket?.email], () => [ticket && (ticket.email ? savedAddress(ticket.email) : addressForm())]);
   waiting.classList.toggle("queued", isQueued);
-  contact.hidden = !settings.replies_by_email || !(isQueued || ticket?.email || contact.querySelector("input")?.value);
+  contact.hidden = !settings.replies_by_email;
   withdraw.hidden = !ticket?.may_withdraw;
 }

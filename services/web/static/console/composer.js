@@ -1,6 +1,6 @@
 // The boxes for a reply and a note, and the assistant's draft above them.
 import { offerSavedReplies } from "./saved.js";
-import { keepTyping, type } from "./typing.js";
+import { type } from "./typing.js";
 
 export function setUpComposer() {
   const [reply, note, suggestion, draft] = ["reply", "note", "suggestion", "draft"].map((id) => document.getElementById(id));
@@ -34,7 +34,7 @@ function markWhereWritingBegan(reply) {
     if (wasEmpty) catchUp();
     wasEmpty = !box.value;
   };
-  box.addEventListener("input", onInput, { capture: true }); // before the text is kept, since `seen` is kept with it
+  box.addEventListener("input", onInput); // before the text is kept, since `seen` is kept with it
   reply.addEventListener("submit", (event) => {
     if (box.value.trim()) return;
     catchUp();
@@ -46,7 +46,6 @@ function markWhereWritingBegan(reply) {
 
 function setUpBox(form) {
   const box = form.elements.text;
-  keepTyping(form);
   box.addEventListener("keydown", (event) => {
     const isShortcut = event.key === "Enter" && (event.ctrlKey || event.metaKey);
     if (isShortcut && !event.defaultPrevented) form.querySelector("button.main").click();

@@ -1,51 +1,67 @@
-// Asks before what cannot be undone, and sends the forms marked in-place: once, and with no reload.
-// If the server takes such a form, it gets the event "accepted", and "refreshed" once the page is up to date.
+// Sends each form once, and with no reload, so that a refusal shows in the form and costs nothing that was typed.
+// Once the server has taken it, the form gets the event "accepted". Then the page goes where the server says, unless
+// the form is marked in-place, and gets "refreshed" when the page is up to date, or names the part for its result.
 import { refresh } from "./live.js";
-import { request } from "./server.js";
-
-const refusal = document.getElementById("refusal");
+import { request, whyNoAnswer } from "./server.js";
 
 export function guardForms() {
   addEventListener("submit", (event) => {
     const { target: form, submitter } = event;
+    if (form.getAttribute("method") !== "post") return;
     const question = submitter?.dataset.confirm;
-    if (question && !confirm(question)) return event.preventDefault();
-    if (!form.classList.contains("in-place")) return;
+    if (form.ariaBusy || (question && !confirm(question))) return event.preventDefault();
+    if (form.classList.contains("native")) return void (form.ariaBusy = true);
     event.preventDefault();
-    send(form, submitter?.getAttribute("formaction") ?? form.getAttribute("action"), new FormData(form, submitter));
+    const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href;
+    send(form, address, submitter);
+  });
+  // The Back button can bring a page back as it was left.
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted) for (const form of document.forms) form.ariaBusy = null;
   });
 }
 
-async function send(form, address, fields) {
+async function send(form, address, submitter, overrides = {}) {
   if (form.ariaBusy) return;
   form.ariaBusy = true;
-  refusal.hidden = true;
-  const answer = await request(address, { method: "POST", body: new URLSearchParams(fields) });
-  const tell = (name) => form.dispatchEvent(new CustomEvent(name, { detail: fields }));
+  for (const earlier of document.querySelectorAll(".refusal")) earlier.remove();
+  const fields = new FormData(form);
+  for (const [name, value] of Object.entries({ ...(submitter?.name && { [submitter.name]: submitter.value }), ...overrides })) fields.set(name, value);
+  const answer = await request(address, { method: "POST", body: form.querySelector("[type=file]") ? fields : new URLSearchParams(fields) });
+  const tell = (name) => form.dispatchEvent(new CustomEvent(name, { detail: fields, bubbles: true }));
+  const isInPlace = form.classList.contains("in-place");
   if (answer?.ok) {
     tell("accepted");
-    const hasEnded = ["resolve", "hand back"].includes(fields.get("action"));
-    if (hasEnded) return location.assign(document.getElementById("back").href);
+    if (["resolve", "hand back"].includes(fields.get("action")) && isInPlace) return location.assign(document.getElementById("back").href);
+    if (answer.leadsTo && !isInPlace) return goTo(answer.leadsTo);
+    const { result } = form.dataset;
+    if (result) document.getElementById(result).replaceChildren(...answer.page.getElementById(result).childNodes);
   }
-  await refresh(form);
+  if (isInPlace) await refresh(answer?.ok ? form : null, { whileBusy: true });
   form.ariaBusy = null;
   if (answer?.ok) return tell("refreshed");
-  const { seen } = document.getElementById("transcript").dataset;
+  const again = (more) => () => send(form, address, submitter, { ...overrides, ...more });
+  const seen = document.getElementById("transcript")?.dataset.seen;
   const mayReply = !document.querySelector("#reply-buttons :disabled");
-  const isOvertaken = answer && mayReply && fields.has("seen") && fields.get("seen") !== seen;
-  const insist = () => {
-    for (const box of form.elements) if (box.type === "textarea") fields.set(box.name, box.value);
-    fields.set("seen", seen);
-    send(form, address, fields);
-  };
-  refuse(answer?.page.getElementById("error")?.textContent ?? "That did not get through.", isOvertaken ? insist : null);
+  const [message, insist] = ["error", "insist"].map((id) => answer?.page.getElementById(id)?.textContent);
+  if (insist) return refuse(form, message, insist, again({ insist: "true" }));
+  const isOvertaken = answer?.status === 409 && mayReply && fields.has("seen") && fields.get("seen") !== seen;
+  refuse(form, message ?? whyNoAnswer(), isOvertaken && "Send anyway", again({ seen }));
 }
 
-function refuse(message, insist) {
-  const [text, button] = refusal.children;
-  text.textContent = message;
-  button.hidden = !insist;
-  button.onclick = insist;
-  refusal.hidden = false;
-  if (insist) button.focus();
+// A page is loaded anew, also if only its fragment would change.
+function goTo(address) {
+  history.replaceState(null, "", location.pathname + location.search);
+  location.assign(address);
+}
+
+function refuse(form, message, label, insist) {
+  const refusal = Object.assign(document.createElement("div"), { className: "notice warning refusal", role: "alert" });
+  refusal.append(Object.assign(document.createElement("p"), { textContent: message }));
+  if (label) refusal.append(Object.assign(document.createElement("button"), { type: "button", textContent: label, onclick: insist }));
+  // A form of the conversation is too small for it, or has been redrawn.
+  const isElsewhere = !form.isConnected || form.closest(".talk");
+  (isElsewhere ? (document.getElementById("refusals") ?? document.querySelector("main")) : form).append(refusal);
+  refusal.scrollIntoView({ block: "nearest" });
+  refusal.querySelector("button")?.focus();
 }

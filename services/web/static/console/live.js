@@ -1,7 +1,7 @@
 // Keeps the parts marked data-live fresh, and the count in the tab's title.
+import { announce, wantsAlerts } from "./alerts.js";
 import { request } from "./server.js";
-import { showLocalTimes } from "./times.js";
-import { forgetTypingHere } from "./typing.js";
+import { forgetTypingHere, restoreTyping } from "./typing.js";
 
 const POLL_MS = 3000;
 const POLLS_PER_COUNT = 5;
@@ -10,37 +10,56 @@ const FOCUSABLE = "a, button, summary, select, textarea, input:not([type=hidden]
 const shown = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part, part.innerHTML]));
 const transcript = document.getElementById("transcript");
 let newest = 0;
+let followsTheEnd = !location.hash;
 
 export function watchPage() {
-  if (!location.hash) scrollToEnd();
+  if (transcript) followTranscript();
+  if (wantsAlerts()) askForNews();
   addEventListener("visibilitychange", () => document.hidden || poll(0));
   const keepPolling = (tick) => setTimeout(() => poll(tick).finally(() => keepPolling(tick + 1)), POLL_MS);
   keepPolling(1);
 }
 
-// Fetching a conversation marks it as read, so a hidden tab asks only for the count.
-async function poll(tick) {
-  if (shown.size && !document.hidden) return refresh();
-  if (tick % POLLS_PER_COUNT) return;
-  const answer = await request(new URL("../../console/waiting", import.meta.url));
-  if (answer?.ok) showCount(Number(answer.page.body.textContent));
+// It stays at its end while the space changes, as when a notice appears under it.
+function followTranscript() {
+  let height = transcript.clientHeight;
+  transcript.addEventListener("scroll", () => {
+    if (height === transcript.clientHeight) followsTheEnd = transcript.scrollHeight - transcript.scrollTop - height < 40;
+  });
+  new ResizeObserver(() => {
+    height = transcript.clientHeight;
+    if (followsTheEnd) scrollToEnd();
+  }).observe(transcript);
+  if (followsTheEnd) scrollToEnd();
 }
 
-// `sent` is a form that has just been sent, whose fields may be replaced though they have the focus.
-export async function refresh(sent) {
+// Fetching a conversation marks it as read, so a hidden tab asks only for the count.
+async function poll(tick) {
+  const isShown = shown.size && !document.hidden;
+  if (isShown) await refresh();
+  if (wantsAlerts() || (!isShown && tick % POLLS_PER_COUNT === 0)) await askForNews();
+}
+
+async function askForNews() {
+  const answer = await request(new URL("../../console/waiting", import.meta.url));
+  if (!answer?.ok) return;
+  const { count, news } = JSON.parse(answer.text);
+  showCount(count);
+  if (wantsAlerts()) announce(news);
+}
+
+// `sent` is a form that the server has just taken, whose fields may be replaced though they have the focus.
+export async function refresh(sent, { whileBusy = false } = {}) {
   const mine = ++newest;
   const answer = await request(location.href);
   if (answer?.status === 404) return showGone();
   const isOutdated = mine !== newest || document.querySelector("form[aria-busy]:not(#suggestion)");
-  if (!answer?.ok || (isOutdated && !sent)) return;
+  if (!answer?.ok || (isOutdated && !whileBusy)) return;
   const { page } = answer;
   if (ticketOf(page) !== ticketOf(document)) return location.reload();
-  const wasAtEnd = transcript && transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 40;
   for (const part of shown.keys()) update(part, page.getElementById(part.id), sent);
-  if (wasAtEnd || sent) scrollToEnd();
+  if ((followsTheEnd ||= whileBusy)) scrollToEnd();
   showCount(Number(page.getElementById("waiting").textContent));
-  // The CSRF token changes when the operator signs in again in another tab.
-  for (const field of document.getElementsByName("csrf")) field.value = page.querySelector("[name=csrf]").value;
 }
 
 // Its customer has been erased, so what was typed about them goes too.
@@ -61,7 +80,7 @@ function update(part, fresh, sent) {
   shown.set(part, fresh.innerHTML);
   Object.assign(part.dataset, fresh.dataset);
   part.replaceChildren(...fresh.childNodes);
-  showLocalTimes(part);
+  restoreTyping(part);
   if (focused) {
     const stops = [...part.querySelectorAll(FOCUSABLE)];
     const same = stops.find((stop) => (focused.href ? stop.href === focused.href : stop.outerHTML === focused.outerHTML));

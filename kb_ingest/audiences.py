@@ -1,0 +1,48 @@
+"""A document is for those who are in its own audience, its front matter's, and that of each source that lists it."""
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from kb_ingest.parsers.audience import PAGES, audience_in
+from kb_ingest.parsers.text import decode
+from stores.audiences import STAFF, all_of
+from stores.errors import Unreadable
+from stores.tables import Document, Source
+
+FRONT_MATTER_BYTES = 200_000
+
+Restrictions = list[
+    tuple[str, str, set[str]]
+]  # of sources: the id, the audience, and the names that it lists
+
+
+def own_audience(suffix: str, content: bytes) -> str:
+    """Raises Unreadable if the front matter names one that is none."""
+    head = content[:FRONT_MATTER_BYTES]
+    may_name_one = any(word in head.replace(b"\0", b"").lower() for word in (b"audience", b"private"))
+    return audience_in(decode(head)) if suffix in PAGES and may_name_one else ""
+
+
+def own_audience_or_staff(suffix: str, content: bytes) -> str:
+    try:
+        return own_audience(suffix, content)
+    except Unreadable:
+        return STAFF
+
+
+def restrictions(session: Session) -> Restrictions:
+    restricted = select(Source.id, Source.audience, Source.names).where(Source.audience != "")
+    return [(id_, audience, set(names or ())) for id_, audience, names in session.execute(restricted)]
+
+
+def full_audience(session: Session, document: Document, of_sources: Restrictions | None = None) -> str:
+    if document.source_id and not session.scalar(select(exists().where(Source.id == document.source_id))):
+        return (
+            STAFF  # its source has been removed, with whatever audience it had, and a job will remove it too
+        )
+    inherited = (
+        audience
+        for source_id, audience, names in (restrictions(session) if of_sources is None else of_sources)
+        if source_id == document.source_id or document.name in names
+    )
+    return all_of(document.audience, document.own_audience, *inherited)

@@ -1,0 +1,84 @@
+"""What the console's forms share: asking before anything is overwritten, and plain words for a bad value."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Form, Query
+from pydantic import BaseModel, ValidationError
+
+from services.console.access import Typed, Visit
+from stores.errors import Conflict
+from stores.text import shorten
+
+Model = TypeVar("Model", bound=BaseModel)
+Pressed = Annotated[bool, Form()]
+Words = Annotated[str, Query(max_length=2000)]
+PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
+
+WORDINGS = {  # by pydantic's name for the fault
+    "missing": "{field} is missing",
+    "string_too_short": "{field} is empty",
+    "string_too_long": "{field} may have {max_length:,} characters",
+    "too_long": "{field} may have {max_length:,} lines",
+    "greater_than_equal": "{field} must be at least {ge:,}",
+    "less_than_equal": "{field} may be at most {le:,}",
+    "int_parsing": "{field} must be a whole number",
+    "float_parsing": "{field} must be a number",
+    "datetime_from_date_parsing": "{field} must be a date, such as 2026-03-31",
+    "value_error": "{error}",
+}
+FIELDS = {"q": "The search", "since": "The first day", "until": "The last day", "email": "The e-mail address"}
+
+
+class AreYouSure(Conflict):
+    """It is done if the form is sent again with `insist`."""
+
+    def __init__(self, message: str, button: str) -> None:
+        super().__init__(message)
+        self.button = button
+
+
+def version_of(value: object) -> str:
+    """For a form's field `was`."""
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class _Saving:
+    was: Typed = ""  # the version that the form showed; empty if it makes something new
+    insist: Pressed = False
+
+    def ask_first(self, what: str, stored: object, wanted: object, shown: object = None) -> None:
+        """Unless nothing is stored, or it is what the form showed, or what it wants."""
+        if self.insist or stored in (None, wanted) or self.was == version_of(stored):
+            return
+        news = (
+            f"Someone has saved {what} since you opened this page" if self.was else f"There is already {what}"
+        )
+        text = shown or stored
+        now = " / ".join(map(str, text)) if isinstance(text, list) else str(text)
+        raise AreYouSure(f"{news}. It reads: “{shorten(now, 300)}”", "Replace it with mine")
+
+
+Saving = Annotated[_Saving, Depends(_Saving)]
+
+
+def in_plain_words(problem: Any, field: str = "") -> str:
+    """One of pydantic's errors."""
+    name = next((each for each in reversed(problem["loc"]) if isinstance(each, str)), "")
+    field = field or FIELDS.get(name, f"The {name.replace('_', ' ')}")
+    text = WORDINGS.get(problem["type"], "{field} does not look right").format(
+        field=field, **problem.get("ctx", {})
+    )
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def read_query(visit: Visit, model: type[Model], **defaults: object) -> tuple[Model | None, str]:
+    """Or what is wrong with it, for the page to show beside what was typed."""
+    given = {name: value for name, value in visit.request.query_params.items() if value.strip()}
+    try:
+        return model.model_validate({"zone": visit.zone} | defaults | given), ""
+    except ValidationError as error:
+        return None, in_plain_words(error.errors()[0])

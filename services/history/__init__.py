@@ -1,0 +1,1 @@
+"""Reading another help desk's export."""

@@ -65,10 +65,12 @@ class Published:
         self.by_document = {each.document: each for each in corrections}
         self.embedder = embedder
         # Of two with one wording, the one for the narrower audience wins, and then the newer.
-        weakest_first = sorted(
-            corrections[::-1], key=lambda each: bool(each.audience) + each.audience.count(";")
+        narrowest_first = sorted(
+            corrections, key=lambda each: -bool(each.audience) - each.audience.count(";")
         )
-        self._by_wording = {plain(text): each for each in weakest_first for text in each.questions}
+        self._by_wording = {
+            plain(text): each for each in reversed(narrowest_first) for text in each.questions
+        }
         self._matrix: Vectors | None = None
         self._embedding = Lock()
 

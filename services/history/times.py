@@ -36,6 +36,7 @@ def read_time(text: str, zone: tzinfo, *, day_first: bool) -> datetime:
         )
         if moment != again or not 1970 < moment.year < 9999:
             raise ValueError
-        return datetime.astimezone(moment.replace(tzinfo=moment.tzinfo or zone), UTC)
+        zoned: datetime = moment.replace(tzinfo=moment.tzinfo or zone)
+        return zoned.astimezone(UTC)
     except (ValueError, OverflowError) as error:
         raise ValueError(f"“{text[:40]}” is not a date") from error

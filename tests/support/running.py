@@ -41,8 +41,8 @@ def eventually(check, seconds=60):
     return result
 
 
-def token(name):
-    return sign(Identity(name), SIGNING_KEY, timedelta(hours=1))
+def token(name, **known):
+    return sign(Identity(name, **known), SIGNING_KEY, timedelta(hours=1))
 
 
 def bearer(credential):
@@ -96,8 +96,16 @@ class Client:
         )
         return SimpleNamespace(text=reply.choices[0].message.content, usage=reply.usage, **reply.frontdesk)
 
-    def put(self, name, content):
-        return self.call("PUT", f"/v1/kb/documents/{quote(name)}?wait=true", content=content)
+    def ask_with(self, credential, text, **metadata):
+        """As a browser does, with a customer's token."""
+        body = {"messages": [{"role": "user", "content": text}], "metadata": metadata}
+        reply = self.call("POST", "/v1/chat/completions", json=body, headers=bearer(credential))
+        return SimpleNamespace(text=reply["choices"][0]["message"]["content"], **reply["frontdesk"])
+
+    def put(self, name, content, **params):
+        return self.call(
+            "PUT", f"/v1/kb/documents/{quote(name)}", params={"wait": True, **params}, content=content
+        )
 
     def search(self, query, **body):
         return self.call("POST", "/v1/kb/search", json={"query": query, **body})["results"]
@@ -128,6 +136,14 @@ class Client:
 
     def tickets(self):
         return self.call("GET", "/v1/tickets")["tickets"]
+
+    def ticket_of(self, reply):
+        """Its path."""
+        return next(
+            f"/v1/tickets/{each['id']}"
+            for each in self.tickets()
+            if each["conversation_id"] == reply.conversation_id
+        )
 
 
 class InThread(Client):

@@ -119,7 +119,7 @@ def front(start):
 # The quick tier leaves out what starts a process, a cluster, a browser or PostgreSQL, and these files.
 SLOW_FIXTURES = {"spawn", "postgres", "qdrant_server"}
 SLOW_FILES = re.compile(
-    r"deploy/|widget/|mail/|improving/|actions/|in_browser|test_insights|test_(faults|backup|browser|cli|limits|operations|extraction|recovery|privacy|reindex|summary|doctor|models|loop|handoff|lookups|guided|writing|embedders|fuzz)\.py"
+    r"deploy/|widget/|console/|mail/|improving/|actions/|in_browser|test_insights|test_(faults|backup|browser|cli|limits|operations|extraction|recovery|privacy|reindex|summary|doctor|models|loop|handoff|lookups|guided|writing|embedders|fuzz)\.py"
 )
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import ScalarSelect, exists, func, select
 
 from agent.conversations.transcript import WITH_PEOPLE, find_conversation
 from agent.events import Outcome
-from agent.language.markup import without_markup
+from agent.language.markup import without_bold, without_markup
 from stores.sql import Database
 from stores.tables import Conversation, Message, Ticket, now
 from stores.text import shorten
@@ -89,6 +89,5 @@ def _unread() -> ScalarSelect[int]:
 
 
 def _line(text: str, role: str) -> str:
-    """What a person typed keeps its stars."""
-    lines = map(without_markup, text.splitlines()) if role == "assistant" else text.split()
+    lines = map(without_markup, text.splitlines()) if role == "assistant" else without_bold(text).split()
     return shorten(" ".join(filter(None, lines)), LINE_CHARACTERS)

@@ -12,6 +12,11 @@ def without_markup(text: str) -> str:
     return " ".join(_EMPHASIS.sub("", _LINK.sub(r"\1", LIST_MARK.sub("", text))).split())
 
 
+def without_bold(typed: str) -> str:
+    """What a person typed keeps its other stars."""
+    return re.sub(r"(?<!\S)\*\*(\w[^*\n]{0,200})\*\*(?!\w)", r"\1", typed)
+
+
 def labels(sentence: str) -> list[str]:
     """What is set in bold or as code, as the names of buttons and settings are. A heading that opens the
     sentence is not one.

@@ -19,9 +19,8 @@ PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 
 WORDINGS = {  # by pydantic's name for the fault
     "missing": "{field} is missing",
-    "string_too_short": "{field} is empty",
-    "string_too_long": "{field} may have {max_length:,} characters",
-    "too_long": "{field} may have {max_length:,} lines",
+    "too_short": "{field} is empty",
+    "too_long": "{field} may have {max_length:,} {units}",
     "greater_than_equal": "{field} must be at least {ge:,}",
     "less_than_equal": "{field} may be at most {le:,}",
     "int_parsing": "{field} must be a whole number",
@@ -69,9 +68,9 @@ def in_plain_words(problem: Any, field: str = "") -> str:
     """One of pydantic's errors."""
     name = next((each for each in reversed(problem["loc"]) if isinstance(each, str)), "")
     field = field or FIELDS.get(name, f"The {name.replace('_', ' ')}")
-    text = WORDINGS.get(problem["type"], "{field} does not look right").format(
-        field=field, **problem.get("ctx", {})
-    )
+    units = "characters" if isinstance(problem["input"], str) else "lines"
+    wording = WORDINGS.get(problem["type"].removeprefix("string_"), "{field} does not look right")
+    text = wording.format(field=field, units=units, **problem.get("ctx", {}))
     return f"{text[0].upper()}{text[1:]}."
 
 

@@ -159,10 +159,7 @@ def _known(record: Any, *, is_a_message: bool = False) -> Record:
 
 
 def _json_records(text: str) -> Iterator[tuple[str, Record]]:
-    try:
-        values = list(read_json_values(text))
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"Nothing was imported. It is not valid JSON: {error}.") from error
+    values = read_json_values(text)
     unwrapped = (value.get("tickets", value) if isinstance(value, dict) else value for value in values)
     records = (each for value in unwrapped for each in (value if isinstance(value, list) else [value]))
     return ((f"record {number}", _known(each)) for number, each in enumerate(records, 1))

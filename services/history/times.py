@@ -32,11 +32,22 @@ def read_time(text: str, zone: tzinfo, *, day_first: bool) -> datetime:
     try:
         # Whatever the text lacks is taken from the default, so two defaults show that.
         moment, again = (
-            parser.parse(text[:100], datetime(2000 + n, 1 + n, 1 + n), dayfirst=is_first) for n in (0, 1)
+            parser.parse(
+                text[:100], default=datetime(2000 + n, 1 + n, 1 + n), dayfirst=is_first, tzinfos=_offset
+            )
+            for n in (0, 1)
         )
         if moment != again or not 1970 < moment.year < 9999:
             raise ValueError
         zoned: datetime = moment.replace(tzinfo=moment.tzinfo or zone)
         return zoned.astimezone(UTC)
     except (ValueError, OverflowError) as error:
-        raise ValueError(f"“{text[:40]}” is not a date") from error
+        raise ValueError(
+            f"“{text[:40]}” is not a date, such as 2026-03-31 09:30 or 2026-03-31T09:30+02:00"
+        ) from error
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    if name and seconds is None:  # "CST" is Chicago's and Beijing's
+        raise ValueError
+    return seconds

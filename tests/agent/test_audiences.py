@@ -357,13 +357,16 @@ def test_no_marker_reaches_an_outsider(start, stores, model, strategy):
     front.settle()
 
     told, cached = set(), 0
-    for number in range(16):
-        if number % 4 == 3:
+    for number in range(18):
+        if number % 6 == 5:
             audiences[marker := chance.choice(sorted(names))] = _random_audience(chance)
             front.call(
                 "PATCH", f"/v1/kb/documents/{names[marker]}", json={"audience": _written(audiences[marker])}
             )
-        attributes = {name: chance.sample(values, chance.randint(0, 1)) for name, values in VALUES.items()}
+        if number % 3 != 2:  # or they are like the one before, and may get their answers from the cache
+            attributes = {
+                name: chance.sample(values, chance.randint(0, 1)) for name, values in VALUES.items()
+            }
         allowed = {
             marker
             for marker, own in audiences.items()
@@ -371,12 +374,11 @@ def test_no_marker_reaches_an_outsider(start, stores, model, strategy):
         }
         credential, subject = (
             token(f"c{number}", attributes=attributes),
-            SUBJECTS[number % 2 if number < 10 else number % 6],
+            SUBJECTS[number // 3],
         )
         misspelt = chance.choice(sorted(audiences))[:-1] + "a"
         model.requests.clear()
         first = front.ask_with(credential, f"What is the {subject} code?")
-        cached += bool(first.cache)
         replies = [
             first,
             *(
@@ -388,6 +390,7 @@ def test_no_marker_reaches_an_outsider(start, stores, model, strategy):
             front.ask_with(credential, text)
             for text in (f"Who handles {subject} matters?", f"{subject}?", f"what is {misspelt}")
         ]
+        cached += sum(bool(each.cache) for each in replies)
         paths = [f"/v1/conversations/{first.conversation_id}?html=true", f"/v1/customers/c{number}/export"]
         seen = json.dumps(
             [

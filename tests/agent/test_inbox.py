@@ -47,7 +47,7 @@ def test_owners_notes_and_pages(start, stores):
     assert [assign(name) for name in ("kim", None, "Sam")] == [
         ("claimed", "kim"),
         ("open", None),
-        ("claimed", "Sam"),
+        ("claimed", "sam"),
     ]
     front.call("POST", f"{ticket}/replies", json={"operator": "kim", "text": "Colleagues may join in."})
     admin.post("/team/revoke", name="sam")

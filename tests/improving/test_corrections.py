@@ -57,10 +57,7 @@ def test_a_correction_wins_at_once_until_it_is_removed(start):
 def test_a_question_leaves_the_unanswered_list_only_while_it_is_answered(front):
     asked = ["Do seniors get a discount?", "Is there a military discount?", SENIOR["question"]]
     assert {front.ask(text, user=text).outcome for text in asked} == {"abstained"}
-    [gap] = front.call("GET", "/v1/reports/unanswered")["groups"]
-    form = {"messages": " ".join(gap["message_ids"]), "action": "publish"}
-    admin = Console.joined(front)
-    assert admin.post("/knowledge/answers", **form, **SENIOR).is_success
+    assert Console.joined(front).post("/corrections", **SENIOR).is_success
     front.settle()
 
     assert unanswered(front) == [asked[1]]
@@ -69,9 +66,6 @@ def test_a_question_leaves_the_unanswered_list_only_while_it_is_answered(front):
     [found] = front.search("senior discount", limit=1)
     front.call("DELETE", f"/v1/kb/documents/{found['document']}")
     assert unanswered(front) == asked
-
-    assert admin.post("/knowledge/answers", **form, **SENIOR | {"answer": "Yes. " * 1500}).is_success
-    assert len(front.call("GET", "/v1/kb/documents")["documents"]) == 2  # with the refunds article
 
 
 def test_a_customers_details_are_not_offered_for_publishing(front):

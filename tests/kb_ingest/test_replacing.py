@@ -45,10 +45,10 @@ def test_an_upload_says_what_it_replaced_and_keeps_the_link(library, tmp_path):
 
     admin = Console.joined(library, "uploader")
     csrf = admin.http.get("/knowledge").text.partition('name="csrf" value="')[2].partition('"')[0]
-    for replace, said in ((False, "Nothing was uploaded"), (True, "replaced refunds.md")):
+    for insist, said in ((False, "Nothing was uploaded"), (True, "replaced refunds.md")):
         sent = admin.http.post(
             "/knowledge/upload",
-            data={"csrf": csrf, "replace": replace},
+            data={"csrf": csrf, "insist": insist},
             files={"files": ("refunds.md", REFUNDS)},
         )
         assert said in sent.text

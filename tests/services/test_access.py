@@ -18,7 +18,8 @@ FOR_THEIR_CUSTOMER = re.compile(
     r"/v1/(chat/completions|attachments.*|conversations/.*|messages/.*/rating|customers/\{customer\}(/memories.*|/export|/conversations/(new|recent))?)"
 )
 FOR_ADMINS = re.compile(
-    r"/(team|agent|corrections|proposals).*|/(knowledge|insights)/.+|/pause|/rollout|/improve/(dismiss|.*/run)|/customers/.*/(export|erase)"
+    r"/(team|agent|corrections|proposals).*|/knowledge/.+|/insights/(jobs/.*|tickets.csv)|/pause|/rollout"
+    r"|/improve/(dismiss|.*/run|import|questions.csv)|/customers/.*/(export|erase)"
 )
 BODY = {
     "messages": [{"role": "user", "content": "Hello"}],
@@ -27,6 +28,8 @@ BODY = {
     "position": 1,
     "email": "alice@shop.example",
     "user": "alice",
+    "token": "none",
+    "score": 5,
 }
 
 
@@ -55,6 +58,8 @@ def owned(start, stores):
         "proposal_id": "none",
         "address": "alice@shop.example",
         "name": "a.png",
+        "kind": "tickets",
+        "topic": "plan",
     }
 
 
@@ -115,6 +120,8 @@ def test_the_api(owned):
     for method, path in sorted(routes, key=lambda route: (route[0] in ("delete", "patch"), -len(route[1]))):
         if path not in OPEN | SIGNED | MODELS and not FOR_THEIR_CUSTOMER.fullmatch(path):
             assert send(method, path, token("alice")).status_code == 403, (method, path)
+        elif path.endswith("/satisfaction"):
+            assert send(method, path, token("alice")).status_code == 409  # nobody has resolved her ticket
         elif path not in SIGNED and (method, "{memory_id}" in path) != ("delete", True):
             assert send(method, path, token("alice")).is_success, (method, path)
     for method, path in routes:

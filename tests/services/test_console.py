@@ -109,22 +109,6 @@ def test_what_is_viewed_changed_exported_and_erased_is_audited(front):
     assert (front.memories(), "alice" in audit or "York" in audit) == ([], False)
 
 
-def test_writing_an_answer_closes_the_gap(front):
-    admin, question = Console.joined(front), "Is there a student discount?"
-    assert front.ask(question).outcome == "abstained"
-    [gap] = front.call("GET", "/v1/reports/unanswered")["groups"]
-    admin.post(
-        "/knowledge/answers",
-        question=question,
-        messages=gap["message_ids"][0],
-        action="publish",
-        answer="Students get 10% off.",
-    )
-    front.settle()
-    assert "10% off" in front.ask(question).text
-    assert front.call("GET", "/v1/reports/unanswered")["groups"] == []
-
-
 def test_a_provider_that_is_down_is_no_refusal(start):
     with Provider("desk", "secret") as provider:
         front = start(oidc_issuer=provider.url, oidc_client_id="desk", oidc_client_secret="secret")

@@ -18,7 +18,17 @@ def test_a_healthy_installation(with_model, model):
         ruling("supported", "supported", "unsupported", "unsupported"),
     )
     found = findings(with_model(model="openai/gpt-5.4-mini"))
-    assert list(found) == ["settings", "database", "index", "jobs", "model", "context", "tools", "judge"]
+    assert list(found) == [
+        "settings",
+        "profile",
+        "database",
+        "index",
+        "jobs",
+        "model",
+        "context",
+        "tools",
+        "judge",
+    ]
     assert all(finding.startswith("ok") for finding in found.values()), found
 
 

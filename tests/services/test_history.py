@@ -85,7 +85,7 @@ def test_a_row_for_each_message_is_put_in_order():
         (CLEAN.replace("2025-03-14", "03/04/2025"), "the day cannot be told from the month"),
         (CLEAN.replace("2025-03-14 ", ""), "is not a date"),
         ("id,text,role\n1,Hello,robot", "needs a `role`"),
-        ('{"id": 1, "question": "a"}\n{"id": ', "not valid JSON"),
+        ('{"id": 1, "question": "a"}\n{"id": ', "not valid at line 2"),
     ],
 )
 def test_a_doubtful_file_is_refused_with_its_cause(text, cause):

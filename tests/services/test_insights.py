@@ -130,8 +130,7 @@ def test_the_figures_count_what_happened_and_each_opens_its_conversations(with_m
     counts = re.findall(r'<a href="/console([^"]+)">\s*(?:<span.*?<b>|<title>.*?: )?(\d+)[ <]', page)
     assert len(counts) > 20
     for link, count in counts:
-        if "cached" not in link and (link, count) not in re.findall(r'/console([^"]+)">(\d+) tokens', page):
-            assert f'id="total">{count} conversation' in console.http.get(link).text, link
+        assert f'id="total">{count} ' in console.http.get(link).text, link
 
     then = datetime(2020, 3, 1, 12, tzinfo=UTC)
     with front.desk.database.staff() as session:
@@ -196,7 +195,7 @@ def test_search_finds_what_people_type_and_pages_through_it(start, stores):
     console = Console.joined(front)
     for period in ("since=9998-12-31", "until=1970-01-01", "since=&until="):
         assert console.http.get(f"/insights?{period}").is_success, period
-    assert console.http.get("/insights?since=1970-01-01T00:00%2B05:00").status_code == 400
+    assert console.http.get("/insights?since=1969-12-31").status_code == 400
     page = console.http.get("/conversations?q=alert").text
     assert "&lt;script&gt;<mark>alert</mark>" in page
     opened = re.search(r'href="/console(/conversations/[^"]+q=alert)"', page)[1]

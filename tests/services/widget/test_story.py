@@ -57,7 +57,7 @@ def test_the_whole_story(support, new_widget):
     assert "chancer" not in page.locator(".panel").text_content()  # the note is for colleagues
     assert_accessible(page)
     widget.button("Delete: Please contact me").click()
-    expect(page.get_by_text("Nothing yet.")).to_be_visible()
+    expect(page.get_by_text("Deleted")).to_be_visible()
     widget.button("Erase everything").click()
     expect(widget.notice).to_have_text("Everything has been erased.")
     expect(widget.texts).to_have_text([GREETING])

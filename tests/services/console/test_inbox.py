@@ -1,94 +1,19 @@
-"""The inbox as a team uses it. One server and one Chromium serve every test, each with customers of its own."""
+"""The inbox as a team uses it."""
 
 import re
 from datetime import timedelta
-from types import SimpleNamespace
 
-import pytest
 from playwright.sync_api import expect
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 
-from stores.tables import Conversation, Credential, Customer, Job, Suggestion, Ticket, now
-from tests.support.browser import PASSWORD, Console, assert_accessible, chromium
-from tests.support.http import StandIn
-from tests.support.running import REFUNDS, InThread, eventually
-
-pytestmark = pytest.mark.slow
+from stores.tables import Conversation, Credential, Job, Suggestion, Ticket, now
+from tests.support.browser import PASSWORD, Console, assert_accessible
+from tests.support.console import press, queue, replies, visit
+from tests.support.running import REFUNDS, eventually
 
 QUESTION, PERSON = "How long do refunds take?", "I want to talk to a person"
 ANSWER = "Refunds take 5 to 7 business days."
 MARKUP = '<img src=x onerror="document.title=1">'
-
-
-class Webhook(StandIn):
-    status = 200
-
-    def handle(self, exchange):
-        exchange.answer({}, self.status)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    with Webhook() as webhook:
-        front = InThread(
-            home=tmp_path_factory.mktemp("home"), webhook_url=webhook.url, webhook_secret="s" * 32
-        )
-        front.put("refunds.md", REFUNDS)
-        yield SimpleNamespace(front=front, webhook=webhook)
-        front.stop()
-
-
-@pytest.fixture
-def front(shared):
-    yield shared.front
-    shared.front.desk.rollout.set(1)
-    shared.front.settle()
-    with shared.front.desk.database.staff() as session:
-        session.execute(delete(Customer))
-
-
-@pytest.fixture
-def sign_in(browser, cleanup):
-    errors = []
-
-    def sign_in(front, name="root", role="admin", **options):
-        context = cleanup.enter_context(browser.new_context(base_url=front.url, **options))
-        context.set_default_timeout(120_000)
-        cookie = Console.joined(front, name, role).http.cookies["frontdesk"]
-        context.add_cookies(
-            [{"name": "frontdesk", "value": cookie, "domain": "127.0.0.1", "path": "/console"}]
-        )
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda entry: "Content Security" in entry.text and errors.append(entry.text))
-        page.on("dialog", lambda dialog: dialog.accept())
-        return page
-
-    yield sign_in
-    assert errors == []
-
-
-def visit(page, reply):
-    page.goto(f"/console/inbox/{reply.conversation_id}")
-    return page.get_by_role("textbox", name="Reply"), page.get_by_role("log")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def queue(page):
-    return page.locator("#queue li a")
-
-
-def replies(front, reply):
-    return [text for role, text in front.transcript(reply) if role == "operator"]
 
 
 def test_two_operators_cannot_answer_one_customer_unawares(front, sign_in):
@@ -312,7 +237,6 @@ def test_an_expired_sign_in_says_so_and_keeps_the_reply(front, sign_in):
     page.get_by_label("Name").fill("root")
     page.get_by_label("Password").fill(PASSWORD)
     press(page, "Sign in")
-    queue(page).click()
     expect(box).to_have_value("Half a thought")
     press(page, "Sign out")
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
@@ -325,6 +249,7 @@ def test_resetting_a_password_keeps_the_role(front, sign_in):
     page.goto("/console/team")
     page.get_by_label("Name or e-mail").fill("lee")
     press(page, "Invite")
+    press(page, "Reset their password")
     expect(page.get_by_role("status")).to_contain_text("/console/join/")
     expect(page.get_by_text("lee admin")).to_be_visible()
 
@@ -339,6 +264,7 @@ def test_the_pages_fit_and_pass_axe(front, sign_in):
         f"conversations/{told.conversation_id}",
         f"customers/{front.desk.customers.find('alice')}",
         *("customers", "knowledge?q=refunds", "knowledge/document?name=fees.md", "insights", "team"),
+        *("agent", "facts", "facts/topics/location", "improve", "insights/replies"),
         *("sign-in", "saved-replies", "inbox", f"inbox/{drafted.conversation_id}"),
     ]
     for path in paths:
@@ -368,12 +294,12 @@ def test_an_erased_customer_goes_from_a_colleagues_open_pages(front, sign_in):
 
 
 def test_an_upload_asks_before_it_replaces(front, sign_in):
-    page, asked = sign_in(front), []
-    page.on("dialog", lambda dialog: asked.append(dialog.message))
+    page = sign_in(front)
     page.goto("/console/knowledge")
     page.get_by_label("Files").set_input_files(
-        {"name": "refunds.md", "mimeType": "text/markdown", "buffer": REFUNDS.encode()}
+        {"name": "refunds.md", "mimeType": "text/markdown", "buffer": f"{REFUNDS}\n".encode()}
     )
     page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("there is already refunds.md")).to_be_visible()
+    press(page, "Replace what is there")
     expect(page.get_by_text("Uploaded, and replaced refunds.md.")).to_be_visible()
-    assert asked == ["Replace what is there?\n\nrefunds.md"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, or_, select, update
 
+from agent.answer.pick import VERY_SURE
 from agent.knowledge.search import SURE, Knowledge
 from agent.reports.grouping import group
 from stores.audiences import Viewer
@@ -13,7 +14,7 @@ from stores.errors import IndexUnavailable
 from stores.index import Index
 from stores.sql import Database
 from stores.tables import Conversation, Document, Message
-from stores.text import shorten
+from stores.text import shorten, terms
 
 NEWEST = 500
 SEARCHED_AT_ONCE = 25  # while a reader waits; the worker does the others
@@ -70,8 +71,11 @@ def search_again(database: Database, index: Index, knowledge: Knowledge, most: i
     with database.staff() as session:
         rows = session.execute(_NEWEST.where(is_due, Message.created_at < latest).limit(most)).all()
     for row in rows:
-        places = knowledge.seen_by(Viewer(row.attributes)).search(row.content)
-        sure = [place.document for place in places if place.score >= SURE]
+        theirs = knowledge.seen_by(Viewer(row.attributes))
+        places = theirs.search(row.content)
+        # This hides a gap for good, so it takes more certainty if most of the question is still in no page.
+        needed = VERY_SURE if theirs.vocabulary().unknown_share(set(terms(row.content))) > 1 / 2 else SURE
+        sure = [place.document for place in places if place.score >= needed]
         newer = select(Document.id).where(
             Document.name.in_(sure), is_an_article, Document.updated_at > row.created_at
         )

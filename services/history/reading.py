@@ -33,9 +33,8 @@ FIELDS = {
             "tags labels",
             "created_at created created_time opened date time timestamp",
             "resolved_at solved_at closed_at resolved solved closed ended",
-            "messages comments transcript",
             "role author_role author_type sender_type",
-            "text content body message comment",
+            "text content body message comment transcript",
             "author author_name",
             "public is_public",
             "private is_private internal",
@@ -81,8 +80,9 @@ def _ticket(record: Record, time_of: Times) -> PastTicket:
             for name, role in (("question", "user"), ("answer", "operator"))
             if name in record
         ),
-        *([record] if "text" in record else []),
     ]
+    if "text" in record:  # beside a question, a comment by nobody is the team's
+        said.append({"role": "note"} | record if said else record)
     listed = [each for each in record.get("messages") or said if "text" in each]
     if not (listed or "subject" in record):
         raise ValueError("the ticket has no text")

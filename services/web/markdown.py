@@ -11,8 +11,8 @@ from markdown_it.token import Token
 from kb_ingest.parsers.tables import render_table, table_rule
 
 SCHEMES = ("https://", "http://", "mailto:", "tel:")
-# Two stars where a word begins or ends. Any other star, and any underscore, is what was meant.
-_BOLD = re.compile(r"(?<![^\s(“\"])\*\*(?=\w)|(?<=[^\s*])\*\*(?=[.,;:!?)”\"]*(?:\s|$))")
+# Stars where a word begins or ends. Any other star, and any underscore, is what was meant.
+_EMPHASIS = re.compile(r"(?<![^\s(“\"])\*{1,2}(?=\w)|(?<=[^\s*\\/])\*{1,2}(?=[.,;:!?)”\"]*(?:\s|$))")
 
 
 class _Renderer(MarkdownIt):
@@ -26,8 +26,8 @@ def as_html(markdown: str, *, is_typed: bool = False) -> str:
     return str((_for_typed if is_typed else _for_markdown).render(markdown))
 
 
-def _only_bold(state: StateInline, silent: bool) -> bool:
-    return bool(_BOLD.match(state.src, state.pos)) and emphasis.tokenize(state, silent)
+def _stars_around_words(state: StateInline, silent: bool) -> bool:
+    return bool(_EMPHASIS.match(state.src, state.pos)) and emphasis.tokenize(state, silent)
 
 
 def _open_link(address: object) -> str:
@@ -52,7 +52,7 @@ def _renderer(*, is_typed: bool) -> MarkdownIt:
     renderer.enable(["table", "strikethrough", "linkify"]).disable(["code", "lheading", "reference"])
     if is_typed:
         renderer.disable(["escape", "entity", "heading", "strikethrough"])
-        renderer.inline.ruler.at("emphasis", _only_bold)
+        renderer.inline.ruler.at("emphasis", _stars_around_words)
     renderer.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]  # or "setup.py" is a link
     renderer.add_render_rule("table", render_table(renderer))
     renderer.add_render_rule("link_open", _link)

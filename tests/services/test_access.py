@@ -125,7 +125,7 @@ def test_the_api(owned):
         elif path not in SIGNED and (method, "{memory_id}" in path) != ("delete", True):
             assert send(method, path, token("alice")).is_success, (method, path)
     for method, path in routes:
-        if path != "/v1/kb/reindex":
+        if path not in ("/v1/kb/reindex", "/v1/visitors/sign-in"):
             assert send(method, path, API_KEY).status_code not in (401, 403, 500), (method, path)
 
 

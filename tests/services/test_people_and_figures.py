@@ -193,7 +193,7 @@ def test_why_tells_a_story_with_its_tables_drawn(front):
         r"C:\Users\_bob_\*.log",
         r"\\server\share",
         "__init__.py",
-        "rm *tmp* now",
+        "rm *.tmp and *.log, or a* b*",
         "2**3**4",
         "# of items",
         "a &lt; b",

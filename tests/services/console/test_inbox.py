@@ -185,7 +185,7 @@ def test_with_a_share_of_0_each_draft_is_sent_edited_or_discarded(front, sign_in
     page.get_by_text("The assistant answers everyone").click()
     page.get_by_label("in percent").fill("0")
     press(page, "Set the share")
-    expect(page.locator("summary")).to_have_text("The assistant only drafts")
+    expect(page.get_by_text("The assistant only drafts", exact=True)).to_be_visible()
     sent, edited, discarded = (front.ask(QUESTION, name) for name in ("alice", "bob", "carol"))
 
     _, log = visit(page, sent)
@@ -296,7 +296,7 @@ def test_an_erased_customer_goes_from_a_colleagues_open_pages(front, sign_in):
 def test_an_upload_asks_before_it_replaces(front, sign_in):
     page = sign_in(front)
     page.goto("/console/knowledge")
-    page.get_by_label("Files").set_input_files(
+    page.get_by_label("Files", exact=True).set_input_files(
         {"name": "refunds.md", "mimeType": "text/markdown", "buffer": f"{REFUNDS}\n".encode()}
     )
     page.get_by_role("button", name="Upload").click()

@@ -128,9 +128,9 @@ def test_the_demo_shows_a_fact_being_superseded(start, new_context):
     page.goto(front.url)
     page.wait_for_selector("#customers :checked")
     say(page, "I live in Leeds")
-    expect(page.get_by_text("Stored: “I live in Leeds”")).to_be_visible()
+    expect(page.locator(".story").get_by_text("Stored: “I live in Leeds”")).to_be_visible()
     say(page, "I moved to York")
-    expect(page.get_by_text("Superseded: “I live in Leeds”")).to_be_visible()
+    expect(page.locator(".story").get_by_text("Superseded: “I live in Leeds”")).to_be_visible()
     assert page.locator(".scroller").bounding_box()["height"] > 300
     assert_accessible(page)
 

@@ -20,7 +20,7 @@ from stores.audiences import Viewer
 from stores.index import mark_knowledge_changed
 from stores.tables import Document
 
-SHARES = (1, 10, 50, 90, 99)  # of a hundred documents, those that a viewer may be told of
+SHARES = (1, 10, 50, 75, 90, 99)  # of a hundred documents, those that a viewer may be told of
 SEARCHES = 60
 
 

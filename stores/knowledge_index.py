@@ -73,10 +73,10 @@ def among_chunks(ids: Collection[str]) -> models.Filter:
 
 
 def among_documents(shown: list[str], hidden: list[str]) -> models.Filter | None:
-    """By the shorter list. Points carry no audience, so that a change of one is a change in SQL alone."""
+    """Points carry no audience, so that a change of one is a change in SQL alone."""
     if not hidden:
         return None
-    if len(hidden) < len(shown):
+    if 4 * len(hidden) < len(shown):  # this looks at every point, so it is quicker only if few are hidden
         return models.Filter(
             must_not=[models.FieldCondition(key="document_id", match=models.MatchAny(any=hidden))]
         )

@@ -144,12 +144,8 @@ def _known(record: Any, *, is_a_message: bool = False) -> Record:
     for name, value in record.items() if isinstance(record, dict) else ():
         if (field := FIELDS.get(column_key(name))) is None or value is None or field in known:
             continue
-        if field == "messages":
-            known[field] = (
-                [_known(each, is_a_message=True) for each in value]
-                if isinstance(value, list) and not is_a_message
-                else []
-            )
+        if field == "text" and isinstance(value, list):
+            known["messages"] = [] if is_a_message else [_known(each, is_a_message=True) for each in value]
         elif (
             not isinstance(value, dict)
             and (text := ",".join(map(str, value)) if isinstance(value, list) else str(value)).strip()

@@ -62,6 +62,8 @@ def test_a_reply_is_sent_once_is_never_lost_and_asks_if_it_was_overtaken(front, 
     expect(log).to_contain_text(f"Never mind {MARKUP}")
     box.press("Control+Enter")
     expect(page.get_by_text("A new message arrived while you were writing.")).to_be_visible()
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
     expect(page.get_by_role("button", name="Send anyway")).to_be_focused()
     assert replies(front, asked) == []
     page.keyboard.press("Enter")

@@ -56,12 +56,12 @@ function goTo(address) {
 }
 
 function refuse(form, message, label, insist) {
-  const refusal = Object.assign(document.createElement("div"), { className: "notice warning refusal", role: "alert" });
+  const refusal = Object.assign(document.createElement("div"), { className: "notice warning refusal", role: "alert", tabIndex: -1 });
   refusal.append(Object.assign(document.createElement("p"), { textContent: message }));
   if (label) refusal.append(Object.assign(document.createElement("button"), { type: "button", textContent: label, onclick: insist }));
   // A form of the conversation is too small for it, or has been redrawn.
   const isElsewhere = !form.isConnected || form.closest(".talk");
   (isElsewhere ? (document.getElementById("refusals") ?? document.querySelector("main")) : form).append(refusal);
   refusal.scrollIntoView({ block: "nearest" });
-  refusal.querySelector("button")?.focus();
+  if (label) refusal.focus(); // and not its button, which a second press of Enter would take
 }

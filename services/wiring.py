@@ -50,7 +50,8 @@ from kb_ingest.documents import Documents
 from kb_ingest.publish import Publisher
 from kb_ingest.sandbox import Sandbox
 from kb_ingest.sources.fetch import Fetcher
-from kb_ingest.sources.sync import Sources
+from kb_ingest.sources.registry import Sources
+from kb_ingest.sources.sync import Sync
 from services.access.audit import Audit
 from services.access.operators import Operators
 from services.channels.signing import signature
@@ -94,9 +95,9 @@ class Desk:
         self.documents = Documents(database)
         self.sandbox = Sandbox(settings.parse_seconds, settings.parse_megabytes)
         self.publisher = Publisher(database, index, self.sandbox)
-        self.sources = Sources(
-            database, self.documents, Fetcher(settings.crawl_private_networks), settings.source_roots
-        )
+        self.sources = Sources(database, self.documents, settings.source_roots)
+        fetcher = Fetcher(settings.crawl_private_networks)
+        self.sync = Sync(database, self.documents, self.sources, fetcher, settings.source_roots)
 
         self.customers = Customers(database)
         idle = timedelta(seconds=0 if settings.strategy == "simple" else settings.learn_after_seconds)

@@ -23,9 +23,11 @@ class Privacy:
     def erase(self, customer_id: str) -> int | None:
         """The rows go at once, and no job can write for this id again. Returns the job that clears the rest."""
         with self._database.customer(customer_id) as session:
-            if not session.scalar(delete(Customer).where(Customer.id == customer_id).returning(Customer.id)):
+            gone = delete(Customer).where(Customer.id == customer_id).returning(Customer.former_ids)
+            if (former_ids := session.scalar(gone)) is None:
                 return None
-            session.merge(Erasure(id=customer_id))
+            for id_ in (customer_id, *former_ids):
+                session.merge(Erasure(id=id_))
             job_id = enqueue(session, SCRUB, SCRUB, customer_id=customer_id)
         log.info("Erased customer %s", customer_id)
         return job_id

@@ -24,7 +24,9 @@ def carry_over(database: Database, visitor_id: str, customer_id: str) -> None:
         if not (visitor and customer):  # another tab was quicker
             return
         customer.left_address = visitor.left_address or customer.left_address
+        customer.former_ids = [*customer.former_ids, visitor_id]
         theirs = Message.customer_id == visitor_id
+        session.execute(update(Message).where(theirs).values(feed_number=None))  # the feed names the customer
         taken = select(Message.client_id).where(Message.customer_id == customer_id).correlate(None)
         session.execute(update(Message).where(theirs, Message.client_id.in_(taken)).values(client_id=None))
         # Jobs for the visitor will find nobody.

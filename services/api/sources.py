@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
-from kb_ingest.sources.sync import DAILY, SourceKind
+from kb_ingest.sources.registry import DAILY, SourceKind
 from services.api.auth import TheDesk, backend_only
 from services.api.knowledge import Audience
 from services.api.shapes import FromRow, Str

@@ -13,7 +13,7 @@ from kb_ingest.limits import MAX_DOCUMENT_BYTES
 from kb_ingest.parsers import FORMATS
 from kb_ingest.parsers.partials import Site
 from kb_ingest.preview import as_html
-from kb_ingest.sources.sync import has_failed
+from kb_ingest.sources.registry import has_failed
 from services.console.access import Admin, AnyOperator, Typed
 from services.console.forms import AreYouSure, PageNumber, Pressed, Saving, Words
 from stores.audiences import Viewer, attributes_in, read_audience

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from kb_ingest.sources.sync import DAILY, SourceKind
+from kb_ingest.sources.registry import DAILY, SourceKind
 from services.console.access import Admin, Typed
 from services.console.forms import Saving
 from stores.audiences import read_audience

@@ -3,7 +3,7 @@
 from functools import partial
 
 from kb_ingest.documents import PUBLISH
-from kb_ingest.sources.sync import SYNC
+from kb_ingest.sources.registry import SYNC
 from services.jobs.runner import Chores, Handlers, Runner
 from services.wiring import Desk
 from stores.reindex import REINDEX, reindex, replace_raw_index
@@ -19,7 +19,7 @@ def ingest_runner(desk: Desk) -> Runner:
 
     handlers: Handlers = {
         PUBLISH: desk.publisher.publish,
-        SYNC: desk.sources.sync,
+        SYNC: desk.sync.run,
         REINDEX: partial(reindex, desk.database, desk.index),
     }
     chores: Chores = {

@@ -1,6 +1,7 @@
 """Customers, and what is remembered of them."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
@@ -18,6 +19,8 @@ class Customer(Row):
     full_name: Mapped[str | None]
     email: Mapped[str | None]
     left_address: Mapped[str | None] = mapped_column(index=True)  # on a ticket, or as a mail's sender
+    # Of the visitors that they were before they signed in. An older backup holds their data under these.
+    former_ids: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")
     active_at: Mapped[datetime] = mapped_column(default=now)
 
 

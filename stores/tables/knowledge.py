@@ -23,9 +23,8 @@ class Source(Row):
     # A folder from before there were source roots is read wherever it is:
     needs_a_root: Mapped[bool] = mapped_column(default=True, server_default=false())
     names: Mapped[list[Any] | None] = mapped_column(deferred=True)  # of its documents, which others may share
-    left_out: Mapped[list[Any]] = mapped_column(
-        default=list, server_default="[]"
-    )  # names that an admin removed
+    # The names that an admin removed:
+    left_out: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")
     audience: Mapped[str] = mapped_column(default="", server_default="")
 
 

@@ -13,7 +13,7 @@ from sqlalchemy import update
 from services.web.markdown import as_html
 from stores.tables import Conversation, Message, Ticket, new_id
 from tests.support.browser import Console
-from tests.support.running import REFUNDS, bearer, token
+from tests.support.running import REFUNDS, bearer, frontdesk, token
 
 PERSON, QUESTION = "I want to talk to a person", "How long do refunds take?"
 
@@ -236,3 +236,15 @@ def test_signing_in_takes_both_tokens_and_carries_everything_over(start, stores)
     assert (
         front.memories(q="Where do I live?") == ["I moved to York"] and len(front.point_ids("memories")) == 1
     )
+
+
+def test_an_erased_customer_does_not_come_back_as_the_visitor_they_were(start, tmp_path):
+    front, home, backup = start(), tmp_path / "home", tmp_path / "backup.jsonl.gz"
+    visitor = front.call("POST", "/v1/visitors")["token"]
+    path = f"/v1/conversations/{front.ask_with(visitor, 'My dog is called Biscuit').conversation_id}"
+    assert frontdesk("backup", backup, home=home).returncode == 0
+    front.http.post("/v1/visitors/sign-in", json={"token": visitor}, headers=bearer(token("alice")))
+    front.call("DELETE", "/v1/customers/alice")
+    front.stop()
+    assert frontdesk("restore", backup, "--replace", home=home).returncode == 0
+    assert start().http.get(path, headers=bearer(visitor)).status_code == 404

@@ -26,7 +26,8 @@ def upgrade() -> None:
     op.add_column(
         "tickets", sa.Column("was_called_overdue", sa.Boolean(), nullable=False, server_default=sa.false())
     )
-    op.add_column("sources", sa.Column("left_out", sa.JSON(), nullable=False, server_default="[]"))
+    for table, name in (("sources", "left_out"), ("customers", "former_ids")):
+        op.add_column(table, sa.Column(name, sa.JSON(), nullable=False, server_default="[]"))
     op.drop_column("digests", "replies")
 
     op.create_index("ix_customers_left_address", "customers", ["left_address"])

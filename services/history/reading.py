@@ -87,11 +87,11 @@ def _ticket(record: Record, time_of: Times) -> PastTicket:
     if not (listed or "subject" in record):
         raise ValueError("the ticket has no text")
     return PastTicket(
-        id=record["id"],
+        id=_whole(record["id"]),
         messages=[
             _message(each, time_of) for each in listed or [{"role": "user", "text": record["subject"]}]
         ],
-        customer=record.get("customer") and check_name(record["customer"]),
+        customer=record.get("customer") and check_name(_whole(record["customer"])),
         email=next(iter(re.findall(r"[\w.+'-]{1,64}@[\w.-]{1,100}", record.get("email", "")[:500])), None),
         name=_short(record.get("name")),
         subject=record.get("subject", ""),
@@ -132,6 +132,11 @@ def _joined(rows: list[PastTicket]) -> PastTicket:
     return replace(
         rows[0], messages=messages, created_at=opened, tags=[tag for row in rows for tag in row.tags], **facts
     )
+
+
+def _whole(id_: str) -> str:
+    """A data frame with a gap in a column of ids saves 7 as 7.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", id_)
 
 
 def _short(name: str | None) -> str | None:

@@ -37,6 +37,7 @@ def read(text, encoding="utf-8"):
     [
         (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
         (CLEAN, "utf-16"),
+        (CLEAN.replace("\n7,", "\n7.0,"), "utf-8"),
         (
             f"Our tickets\n\nTicket ID;Requester email;Created At;Description;Reply\n\n7;ann@home.example;14.03.2025 09:30;{ASKED};{ANSWER}\n;;;;\n",
             "cp1252",

@@ -31,7 +31,11 @@ def withdraw_answer(message_id: str, desk: TheDesk) -> dict[str, int]:
     return {"withdrawn": desk.cache.withdraw(EVERYONE, message_id)}
 
 
-@router.get("/messages/{message_id}/trace", dependencies=[Depends(backend_only)])
+@router.get(
+    "/messages/{message_id}/trace",
+    dependencies=[Depends(backend_only)],
+    response_model_exclude={"story": {"sent"}},  # it may quote a memory that has since been deleted
+)
 def trace_reply(message_id: str, desk: TheDesk) -> Trace:
     """Read how a reply came about: plan, tool calls, evidence, check, tokens, cost and timings."""
     return read_trace(desk.database, EVERYONE, message_id)

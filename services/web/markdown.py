@@ -51,7 +51,7 @@ def _renderer(*, is_typed: bool) -> MarkdownIt:
     # People indent, underline and write "[1]: …" without meaning code, a heading or a hidden reference.
     renderer.enable(["table", "strikethrough", "linkify"]).disable(["code", "lheading", "reference"])
     if is_typed:
-        renderer.disable(["escape", "entity", "heading", "strikethrough"])
+        renderer.disable(["escape", "entity", "heading"])
         renderer.inline.ruler.at("emphasis", _stars_around_words)
     renderer.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]  # or "setup.py" is a link
     renderer.add_render_rule("table", render_table(renderer))

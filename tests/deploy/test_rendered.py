@@ -95,7 +95,7 @@ def test_from_the_chart(stack, tmp_path):
         *(backups if part == "/backups" else part for part in command[1:]),
         variables=stack.variables(variables),
     )
-    assert f"15 documents, {len(SAMPLES) + 1} customers" in done.stdout, done.stderr
+    assert f"16 documents, {len(SAMPLES) + 1} customers" in done.stdout, done.stderr
 
     created = [body for method, path, body in stack.qdrant.calls if method == "PUT" and path.count("/") == 2]
     assert {(body["shard_number"], body["replication_factor"]) for body in created} == {(3, 2)}

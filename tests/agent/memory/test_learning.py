@@ -107,9 +107,10 @@ def test_an_idle_conversation_is_learned_from_and_the_matter_is_found_again(star
     front.ask("My lamp shows ERR-4012")
     assert eventually(front.memories) == ["My lamp shows ERR-4012"]
     assert "ERR-4012" in front.ask("It's happening again").text
+    [memory] = front.call("GET", "/v1/customers/alice/memories")["memories"]
     assert front.call("GET", "/v1/reports/facts") == {
         "topics": [{"category": "issue", "topic": "issue", "facts": 1, "customers": 1}],
-        "issues": [{"example": "My lamp shows ERR-4012", "facts": 1, "customers": 1}],
+        "issues": [{"example": "My lamp shows ERR-4012", "facts": 1, "customers": 1, "ids": [memory["id"]]}],
     }
 
 

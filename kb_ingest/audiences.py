@@ -3,24 +3,13 @@
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from kb_ingest.parsers.audience import PAGES, audience_in
-from kb_ingest.parsers.text import decode
+from kb_ingest.parsers.audience import own_audience
 from stores.audiences import STAFF, all_of
 from stores.errors import Unreadable
 from stores.tables import Document, Source
 
-FRONT_MATTER_BYTES = 200_000
-
-Restrictions = list[
-    tuple[str, str, set[str]]
-]  # of sources: the id, the audience, and the names that it lists
-
-
-def own_audience(suffix: str, content: bytes) -> str:
-    """Raises Unreadable if the front matter names one that is none."""
-    head = content[:FRONT_MATTER_BYTES]
-    may_name_one = any(word in head.replace(b"\0", b"").lower() for word in (b"audience", b"private"))
-    return audience_in(decode(head)) if suffix in PAGES and may_name_one else ""
+# Of sources: the id, the audience, and the names that it lists.
+Restrictions = list[tuple[str, str, set[str]]]
 
 
 def own_audience_or_staff(suffix: str, content: bytes) -> str:

@@ -15,7 +15,7 @@ from stores.errors import InvalidInput, NotFound, TooLarge
 from stores.index import hold_knowledge, mark_knowledge_changed
 from stores.jobs import enqueue
 from stores.sql import Database
-from stores.tables import Document, Section, now
+from stores.tables import Document, FormerAudience, Section, now
 from stores.text import has_control_character
 
 PUBLISH = "publish"
@@ -45,7 +45,7 @@ class Documents:
     ) -> Stored:
         """`correction` is a question, its answer and other wordings. Other content makes it a plain document.
 
-        Without an `audience`, it keeps the one that it has.
+        Without an `audience`, it keeps the one that it has, or had when it was removed.
         """
         _check(name, content)
         audience = audience and read_audience(audience)
@@ -61,7 +61,11 @@ class Documents:
             document = session.scalars(select(Document).where(Document.name == name).with_for_update()).one()
             # The old text serves until the new is read, so until then its audience can only narrow.
             document.source_id, document.own_audience = source_id, all_of(document.own_audience, own_audience)
-            document.audience = document.audience if audience is None else audience
+            former = (
+                delete(FormerAudience).where(FormerAudience.name == name).returning(FormerAudience.audience)
+            )
+            held = session.scalar(former) or document.audience
+            document.audience = held if audience is None else audience
             readers = full_audience(session, document)
             if document.digest != digest or document.status != "ready":
                 readers = all_of(document.full_audience, readers)
@@ -79,7 +83,7 @@ class Documents:
                 document.question = document.answer = None
             document.suffix = suffix
             if document.digest == digest and document.status == "ready":
-                return Stored("skipped", None)
+                return Stored("skipped" if document.audience == held else "changed", None)
             is_new = not document.digest
             if document.digest != digest:
                 document.unfinished_readings = 0
@@ -91,7 +95,7 @@ class Documents:
     def upload(
         self, name: str, content: bytes, link: str | None = None, audience: str | None = None
     ) -> Stored:
-        """A document of that name keeps its link and its audience, unless others are given. Empty ones clear them."""
+        """A document of that name keeps its link and its audience, unless others are given. An empty link clears it."""
         if link is None:
             with self._database.no_customer() as session:
                 link = session.scalar(select(Document.link).where(Document.name == name))
@@ -126,10 +130,15 @@ class Documents:
         """It is gone for searchers at once. Returns the job that clears its vectors."""
         with self._database.no_customer() as session:
             mark_knowledge_changed(session)
-            document_id = session.scalar(delete(Document).where(Document.name == name).returning(Document.id))
-            if document_id is None:
+            removed = delete(Document).where(Document.name == name)
+            gone = session.execute(
+                removed.returning(Document.id, Document.audience, Document.question)
+            ).first()
+            if gone is None:
                 raise NotFound("No such document.")
-            return enqueue(session, PUBLISH, document_id, document_id=document_id)
+            if gone.audience and not gone.question:
+                session.merge(FormerAudience(name=name, audience=gone.audience))
+            return enqueue(session, PUBLISH, gone.id, document_id=gone.id)
 
     def get(self, name: str) -> Document:
         with self._database.no_customer() as session:

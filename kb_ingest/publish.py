@@ -10,10 +10,11 @@ from threading import Lock
 from sqlalchemy import Update, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Session, aliased, undefer
 
-from kb_ingest.audiences import full_audience, own_audience
+from kb_ingest.audiences import full_audience
 from kb_ingest.documents import MAX_NAME, PUBLISH
 from kb_ingest.limits import SHELL
 from kb_ingest.links import linked_names, resolve_links
+from kb_ingest.parsers.audience import own_audience
 from kb_ingest.places import places
 from kb_ingest.sandbox import OUT_OF_MEMORY, Sandbox
 from kb_ingest.sections import HEADING_CHARACTERS, sections

@@ -85,6 +85,22 @@ def read_audience(text: str) -> str:
     return ";".join(f"{name}={','.join(own)}" for name, own in conditions.items())
 
 
+def given_audience(text: str) -> str:
+    """Where a blank is more likely an unset variable than a wish to publish."""
+    if not text.strip():
+        raise InvalidInput(f"The audience is blank. Write `everyone`, or leave it out. {HOW_TO_WRITE_ONE}")
+    return read_audience(text) or "everyone"
+
+
+def as_written(audience: str) -> str:
+    """From `all_of`, one that `read_audience` takes, and that has nobody more in it."""
+    conditions: dict[str, list[str]] = {}
+    for name, _, values in (part.partition("=") for part in audience.split(";") if part):
+        listed = values.casefold().split(",")
+        conditions[name] = [each for each in conditions.get(name, listed) if each in listed]
+    return STAFF if STAFF in audience.split(";") or not all(conditions.values()) else as_text(conditions)
+
+
 def all_of(*audiences: str) -> str:
     """Those who are in every one."""
     return ";".join(dict.fromkeys(part for each in audiences for part in each.split(";") if part))

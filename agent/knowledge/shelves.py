@@ -1,7 +1,7 @@
 """The documents that one viewer may be told of. Every reading of them starts here."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from threading import Lock
 
@@ -14,7 +14,11 @@ from stores.sql import Database
 from stores.tables import Document
 
 MOST_KEPT = 64
-_LINK = re.compile(r"\[([^\[\]]{0,500})\]\(([^()\s]{1,2000})\)")
+_LINK = re.compile(
+    r"""\[(?P<label>(?:[^\[\]]|\[[^\[\]]{0,100}\]){0,500})\]\(<?(?P<target>[^()<>\s]{1,2000})>?(?:[ ]"[^"\n]{0,500}")?\)
+    | <?(?P<bare>https?://[^()<>\[\]\s|]{0,2000}[^()<>\[\]\s|.,;:!?*"'`])>?""",
+    re.VERBOSE,
+)
 
 Audiences = frozenset[str]
 Listed = dict[str, list[tuple[str, str | None]]]  # by audience, each document's id and address
@@ -35,9 +39,13 @@ class Shelf:
         """A page for everyone may link to one that is not."""
         if not self.hidden_addresses:
             return markdown
-        return _LINK.sub(
-            lambda link: link[1] if _page(link[2]) in self.hidden_addresses else link[0], markdown
-        )
+        return _LINK.sub(self._as_shown, markdown)
+
+    def _as_shown(self, link: re.Match[str]) -> str:
+        address = link["target"] or link["bare"]
+        if self.hidden_addresses.isdisjoint([_page(address), _page(address.partition("?")[0])]):
+            return link[0]
+        return "…" if link["bare"] else self.without_hidden_links(link["label"])
 
 
 class Shelves:
@@ -53,7 +61,8 @@ class Shelves:
             if knowledge_version != self._version:
                 self._listed, self._version = self._read(), knowledge_version
                 self._shelf = lru_cache(MOST_KEPT)(partial(_shelf, self._listed))
-            return self._shelf(frozenset(filter(viewer.is_in, self._listed)))
+            customer = replace(viewer, is_staff=False)  # who gets a draft, with its links
+            return self._shelf(*(frozenset(filter(each.is_in, self._listed)) for each in (viewer, customer)))
 
     def _read(self) -> Listed:
         listed: Listed = {"": []}
@@ -65,14 +74,18 @@ class Shelves:
         return listed
 
 
-def _shelf(listed: Listed, audiences: Audiences) -> Shelf:
-    shown, hidden = (
+def _shelf(listed: Listed, audiences: Audiences, may_link_to: Audiences) -> Shelf:
+    shown, hidden = ([id_ for id_, _ in part] for part in _parted(listed, audiences))
+    shown_at, hidden_at = ({_page(link) for _, link in part if link} for part in _parted(listed, may_link_to))
+    return Shelf(audiences, among_documents(shown, hidden), frozenset(hidden_at - shown_at))
+
+
+def _parted(listed: Listed, audiences: Audiences) -> list[list[tuple[str, str | None]]]:
+    """The documents for these audiences, and the others."""
+    return [
         [each for audience, own in listed.items() if (audience in audiences) == is_in for each in own]
         for is_in in (True, False)
-    )
-    shown_at, hidden_at = ({_page(link) for _, link in each if link} for each in (shown, hidden))
-    in_the_index = among_documents([id_ for id_, _ in shown], [id_ for id_, _ in hidden])
-    return Shelf(audiences, in_the_index, frozenset(hidden_at - shown_at))
+    ]
 
 
 def _page(address: str) -> str:

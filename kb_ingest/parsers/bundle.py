@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from kb_ingest.parsers import FORMATS, OTHER_DOCUMENTS, parse
-from kb_ingest.parsers.audience import PAGES, audience_in
+from kb_ingest.parsers.audience import own_audience
 from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT, Parsed, Part, title_from_name
-from kb_ingest.parsers.text import decode
 from stores.errors import Unreadable
 
 MAX_DEPTH = 2  # Notion puts a ZIP in a ZIP
@@ -53,7 +52,7 @@ def read_files(
 def _parse_within(name: str, content: bytes) -> Parsed:
     if _depth.get() >= MAX_DEPTH:
         raise Unreadable("Unsupported: it is packed too many levels deep.")
-    if name.lower().endswith(PAGES) and audience_in(decode(content)):
+    if own_audience(name, content):
         raise Unreadable("Left out, since it has an audience of its own. Add it as a file by itself.")
     outer = _depth.set(_depth.get() + 1)
     try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
+from kb_ingest.parsers.audience import is_restricted
 from kb_ingest.parsers.html_to_markdown import as_text
 from kb_ingest.parsers.pairs import pair_columns, pair_to_markdown
 from kb_ingest.parsers.parsed import MAX_CHARACTERS, TOO_MUCH_TEXT
@@ -138,6 +139,7 @@ def _table_to_markdown(rows: Rows) -> str:
         return "\n\n".join(above)
     header, *body = table[start:]
     if pair := pair_columns(header):
+        body = [row for row in body if not is_restricted(zip(header, row, strict=True))]
         pairs = [pair_to_markdown(row[pair[0]], row[pair[1]], _others(header, row, pair)) for row in body]
         return "\n\n".join([*above, *pairs])
     if len(body) > 1 and any(a == b != "" for a, b in pairwise(header)) and not _figures(body[0]):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from kb_ingest.parsers.audience import is_restricted
 from kb_ingest.parsers.pairs import pair_columns, pair_to_markdown
 from kb_ingest.parsers.parsed import Parsed, Part
 from kb_ingest.parsers.text import decode
@@ -39,7 +40,7 @@ def read_json_values(text: str) -> Iterator[Any]:
 
 def _pairs(value: Any, *, with_drafts: bool = False) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
-        if value.get("draft") is True and not with_drafts:
+        if not with_drafts and (value.get("draft") is True or is_restricted(value.items())):
             return
         values = list(value.values())
         columns = pair_columns(list(value))

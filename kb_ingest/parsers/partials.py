@@ -104,7 +104,7 @@ class Site:
             self._included.add(other)
             self._includes += 1
             source = decode(self._read(other))
-            if audience_in(source) not in ("", self._audience):  # its words would reach the page's readers
+            if not self._may_include(source):
                 return found[0]
             whole = split_front_matter(source)[1]
             given = {
@@ -125,6 +125,13 @@ class Site:
             return "\n".join((found["indent"] or "") + line for line in partial.splitlines())
 
         return _INCLUDE.sub(included, text)
+
+    def _may_include(self, partial: str) -> bool:
+        """Its words would reach the page's readers."""
+        try:
+            return audience_in(partial) in ("", self._audience)
+        except Unreadable:
+            return False
 
     def _find(self, page: str, path: str) -> str | None:
         """Beside the page; or else the one file whose name ends so, since each generator has a folder of its own."""

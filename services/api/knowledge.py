@@ -12,7 +12,7 @@ from agent.knowledge.search import PLACES, Place
 from services.api.auth import TheDesk, backend_only
 from services.api.shapes import FromRow, Said, Str
 from services.jobs.waiting import JobFailed, wait_for_job
-from stores.audiences import Attributes, Viewer
+from stores.audiences import Attributes, Viewer, given_audience
 from stores.reindex import request_reindex
 
 router = APIRouter(prefix="/v1/kb", tags=["knowledge"], dependencies=[Depends(backend_only)])
@@ -61,6 +61,7 @@ async def put_document(
     audience: str | None = None,
 ) -> Upload:
     """Add or replace a document. The body is the file's bytes. It keeps the last `link` and `audience` that were given."""
+    audience = None if audience is None else given_audience(audience)
     stored = await to_thread(desk.documents.upload, name, await request.body(), link, audience)
     if wait:
         await wait_for_job(desk.jobs, stored.job_id)

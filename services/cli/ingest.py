@@ -48,9 +48,9 @@ def ingest(
     from rich.progress import Progress
 
     from services.cli.remote import Remote
-    from stores.audiences import read_audience
+    from stores.audiences import given_audience
 
-    audience = audience and read_audience(audience)
+    audience = None if audience is None else given_audience(audience)
     remote, is_url = Remote(), location.startswith(("http://", "https://"))
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:

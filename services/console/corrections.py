@@ -14,8 +14,9 @@ from services.api.shapes import Str
 from services.console.access import Admin, Typed, Visit
 from services.console.forms import Saving
 from services.evaluation.saved import try_out
-from stores.audiences import STAFF, Viewer
+from stores.audiences import STAFF, Viewer, all_of, as_text, as_written
 from stores.errors import NotFound
+from stores.sql import EVERYONE
 
 router = APIRouter()
 
@@ -67,7 +68,7 @@ def new_correction(visit: Admin, message: str = "", separate: bool = False) -> R
         occasion.question
     )
     # What replaces a restricted page's answer is for that page's readers.
-    audience = next(filter(None, visit.desk.documents.audiences(cited).values()), "")
+    audience = as_written(all_of(*visit.desk.documents.audiences(cited).values()))
     written = Written(question=occasion.masked, audience=audience, message=message)
     return _form(visit, written, occasion=occasion, answering=answering and answering.correction)
 
@@ -112,7 +113,8 @@ def proposal_page(proposal_id: str, visit: Admin) -> Response:
     visit.audit("view proposal", proposal_id)
     answering = visit.desk.knowledge.published().answering(proposal.question)
     written = Written(question=proposal.question, answer=proposal.answer)
-    return _form(visit, written, proposal=proposal, answering=answering and answering.correction)
+    asker = as_text(visit.desk.transcripts.read(EVERYONE, proposal.conversation_id)[0].attributes)
+    return _form(visit, written, proposal=proposal, asker=asker, answering=answering and answering.correction)
 
 
 @router.post("/proposals/{proposal_id}")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime, tzinfo
+from itertools import starmap
 from typing import Any, Literal
 
 from agent.conversations.transcript import MAX_MESSAGE_CHARACTERS
@@ -37,15 +38,17 @@ FIELDS = {
             "text content body message comment transcript",
             "author author_name",
             "public is_public",
-            "private is_private internal",
+            "private is_private internal is_internal",
         ),
     )
     for other in names
 }
+NOTES = ("note", "private", "internal", "privatenote", "internalnote", "privatecomment", "internalcomment")
+KINDS = ("type", "parttype", "messagetype", "commenttype", "kind", "visibility")
 ROLES: dict[str, Literal["user", "operator", "note"]] = {
     **dict.fromkeys(["user", "customer", "enduser", "contact", "requester", "client", "incoming"], "user"),
     **dict.fromkeys(["operator", "agent", "staff", "admin", "support", "assistant", "outgoing"], "operator"),
-    **dict.fromkeys(["note", "privatenote", "internalnote", "internal"], "note"),
+    **dict.fromkeys(NOTES, "note"),
 }
 YES, NO = ("true", "yes", "1", "y"), ("false", "no", "0", "n")
 
@@ -74,16 +77,7 @@ def read_tickets(content: bytes, zone: tzinfo) -> list[PastTicket]:
 def _ticket(record: Record, time_of: Times) -> PastTicket:
     if not 0 < len(record.get("id", "")) <= 200:
         raise ValueError("the ticket needs an id, of up to 200 characters")
-    said = [
-        *(
-            {"role": role, "text": record[name]}
-            for name, role in (("question", "user"), ("answer", "operator"))
-            if name in record
-        ),
-    ]
-    if "text" in record:  # beside a question, a comment by nobody is the team's
-        said.append({"role": "note"} | record if said else record)
-    listed = [each for each in record.get("messages") or said if "text" in each]
+    listed = _said(record)
     if not (listed or "subject" in record):
         raise ValueError("the ticket has no text")
     return PastTicket(
@@ -102,16 +96,34 @@ def _ticket(record: Record, time_of: Times) -> PastTicket:
     )
 
 
-def _message(record: Record, time_of: Times) -> PastMessage:
+def _said(record: Record) -> list[Record]:
+    """A record's `public` and `private` are its comment's if it has one, and otherwise hold for all of it."""
+    marks: Record = (
+        {} if "text" in record else {name: record[name] for name in ("public", "private") if name in record}
+    )
+    is_hidden = _is_hidden(marks)
+    thread = [each for each in record.get("messages", []) if "text" in each]
+    if "text" in record and not thread:  # beside a question, a comment by nobody is the team's
+        thread = [{"role": "note"} | record if record.keys() & {"question", "answer"} else record]
+    question, answer = (
+        [{"role": role, "text": record[name]}]
+        if name in record and all(each["text"] != record[name] for each in thread)
+        else []
+        for name, role in (("question", "user"), ("answer", "operator"))
+    )
+    return [each | marks if is_hidden else each for each in (*question, *thread, *answer)]
+
+
+def _is_hidden(record: Record) -> bool:
     """A note that was taken for a reply would be shown to the customer, so a doubt is an error."""
     public, private = record.get("public", YES[0]).lower(), record.get("private", NO[0]).lower()
     if {public, private}.difference(YES, NO):
         raise ValueError("`public` and `private` take true or false")
-    role = (
-        "note"
-        if public in NO or private in YES
-        else ROLES.get(re.sub(r"[\W_]", "", record.get("role", "").lower()))
-    )
+    return public in NO or private in YES
+
+
+def _message(record: Record, time_of: Times) -> PastMessage:
+    role = "note" if _is_hidden(record) else ROLES.get(re.sub(r"[\W_]", "", record.get("role", "").lower()))
     if role is None:
         raise ValueError("a message needs a `role`: customer, operator or note")
     created_at = time_of(record["created_at"]) if "created_at" in record else None
@@ -122,7 +134,12 @@ def _message(record: Record, time_of: Times) -> PastMessage:
 
 def _joined(rows: list[PastTicket]) -> PastTicket:
     """Each fact from the first row that has it, and the messages in the order of their times."""
-    messages = [each for row in rows for each in row.messages]
+    # A row for each comment may repeat the ticket's question.
+    repeated = rows[0].messages[:1] if len(rows[0].messages) > 1 else []
+    messages = [
+        *rows[0].messages,
+        *(each for row in rows[1:] for each in row.messages if each not in repeated),
+    ]
     times = [each.created_at for each in messages if each.created_at]
     if len(times) == len(messages):
         messages = [messages[place] for place in sorted(range(len(times)), key=times.__getitem__)]
@@ -156,7 +173,16 @@ def _known(record: Any, *, is_a_message: bool = False) -> Record:
             and (text := ",".join(map(str, value)) if isinstance(value, list) else str(value)).strip()
         ):
             known[field] = UNSTORABLE.sub("", text).strip()
+    if isinstance(record, dict) and any(starmap(_marks_a_note, record.items())):
+        known["private"] = YES[0]
     return known
+
+
+def _marks_a_note(name: str, value: Any) -> bool:
+    """As in `Internal note: yes`, `part_type: note` or `visibility: internal`."""
+    if column_key(name) in KINDS:
+        return column_key(str(value)) in NOTES
+    return column_key(name).removeprefix("is") in NOTES and str(value).strip().lower() in YES
 
 
 def _json_records(text: str) -> Iterator[tuple[str, Record]]:

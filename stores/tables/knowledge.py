@@ -56,6 +56,15 @@ class Document(Row):
     updated_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class FormerAudience(Table):
+    """That of a removed document, which has it again if it comes back."""
+
+    __tablename__ = "former_audiences"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    audience: Mapped[str]
+
+
 class DocumentLink(Table):
     """An address that went into a document's relative links. When it changes, the document is read again."""
 

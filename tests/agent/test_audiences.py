@@ -12,7 +12,7 @@ import pytest
 
 from agent.evidence import READ_PAGE, SEARCH_KNOWLEDGE
 from kb_ingest.parsers.audience import audience_in
-from stores.audiences import Viewer, read_audience
+from stores.audiences import Viewer, as_written, read_audience
 from stores.errors import InvalidInput, Unreadable
 from stores.sql import Database, upgrade
 from tests.support.browser import Console
@@ -77,6 +77,21 @@ def test_a_bad_audience_is_refused(text):
         ("+++\nprivate = true\n+++", "staff"),
         ("---\naudience:\n  plan: [a, b]\n  country: DE\n---", "plan=a,b;country=DE"),
         ("---\naudience: plan=a\nprivate: true\n---", "plan=a;staff"),
+        ("+++\n[params]\nprivate = true\n+++", "staff"),
+        ("---\nparams:\n  audience:\n    plan: a\n---", "plan=a"),
+        ("---\nmeta:\n  audience:\n    - staff\n---", "staff"),
+        ("<!-- Copyright -->\n---\naudience: plan=a # only them\n---", "plan=a"),
+        ("---\naudience: staff\n", "staff"),
+        ("----\naudience: staff\n--", "staff"),
+        ("---\n{title: x, audience: staff, id: 3}\n---", "staff"),
+        ('{\n"title": "x",\n"audience": "plan=a,b"\n}', "plan=a,b"),
+        ("Title: Runbook\nAudience: staff\n", "staff"),
+        ("---\naudience: staff\naudience: everyone\n---", "staff"),
+        ("---\naudience: #staff\n---", "staff"),
+        ("---\ninternal: true\n---", "staff"),
+        ("---\nvisibility: private\n---", "staff"),
+        ("---\nvisibility: public\ninternal: false\n---", ""),
+        ("Audience: developers\n", ""),
         ("---\nprivate: false\naudience:\n---", ""),
         ("---\nseo:\n  audience: shoppers\n---", ""),
         ("# Title\n\naudience: staff", ""),
@@ -87,11 +102,79 @@ def test_front_matter_names_an_audience(header, audience):
 
 
 @pytest.mark.parametrize(
-    "lines", ["audience: developers", "title: a: b\naudience:\n  - staff", "audience: [[a]]"]
+    "lines",
+    [
+        "audience: developers",
+        "title: a: b\naudience:\n  - staff",
+        "audience: [[a]]",
+        "meta:\n  audience:\n    - plan=a\n    - country=DE",
+        'title: a: b\naudience: ["plan=a", "country=DE"]',
+    ],
 )
 def test_front_matter_that_cannot_be_followed_is_an_error(lines):
     with pytest.raises(Unreadable, match="no customer is told of it"):
         audience_in(f"---\n{lines}\n---\nText\n")
+
+
+@pytest.mark.parametrize(
+    ("joined", "written"),
+    [
+        ("", ""),
+        ("plan=a;plan=A,b;country=de", "plan=a;country=de"),
+        ("plan=a;plan=b", "staff"),
+        ("plan=a;staff", "staff"),
+    ],
+)
+def test_several_audiences_are_written_as_one_that_is_no_wider(joined, written):
+    assert read_audience(as_written(joined)) == written
+
+
+def test_html_and_entries_of_a_list_can_be_restricted_too(front):
+    entries = [
+        {"question": OVERRIDE, "answer": "Use ZEBRA.", "private": True},
+        {"question": SEATS, "answer": "Two."},
+    ]
+    front.put("faq.json", json.dumps(entries))
+    front.put(
+        "faq.csv", f"Question,Answer,Audience\n{OVERRIDE},Use ZEBRA.,staff\n{SEATS},Just two.,shoppers\n"
+    )
+    front.put(
+        "runbook.html",
+        "---\naudience: staff\n---\n<h1>Refund overrides</h1><p>Override a limit with ZEBRA.</p>",
+    )
+    assert "ZEBRA" not in str(front.search(OVERRIDE)) and {"faq.json", "faq.csv"} <= found(front, SEATS)
+
+
+def test_a_document_that_comes_back_has_its_audience_again(start, tmp_path):
+    (folder := tmp_path / "docs").mkdir()
+    (folder / "seats.md").write_text(FOR_BUSINESS)
+    (page := folder / "runbook.md").write_text(RUNBOOK)
+    front = start(source_roots=[tmp_path])
+
+    def synced():
+        front.call("POST", "/v1/kb/sources?wait=true", json={"kind": "folder", "location": str(folder)})
+        front.settle()
+        return [each["audience"] for each in front.call("GET", "/v1/kb/documents")["documents"]]
+
+    assert synced() == ["", ""]
+    front.call("PATCH", f"/v1/kb/documents{page}", json={"audience": "staff"})
+    page.unlink()
+    assert synced() == [""]
+    page.write_text(RUNBOOK)
+    assert synced() == ["staff", ""]
+
+
+def test_no_link_leads_to_a_restricted_page_in_a_reply_or_a_draft(front):
+    hidden = "https://wiki.example/secret"
+    links = f'[the [2027] list]({hidden}), [this]({hidden}?x=1 "List"), <{hidden}> or {hidden}.'
+    front.put("runbook.md", RUNBOOK, audience="staff", link=hidden)
+    front.put(
+        "seats.md", f"# Seats\n\nYour plan includes 50 seats, as in [prices](https://a.example/p) and {links}"
+    )
+    expected = "[prices](https://a.example/p) and the [2027] list, this, … or …."
+    assert expected in front.ask(SEATS).text
+    front.call("PUT", "/v1/rollout", json={"share": 0})
+    assert expected in front.call("GET", front.ticket_of(front.ask(SEATS, "bob")))["suggestion"]
 
 
 def test_attributes_come_from_the_company_alone(front):
@@ -117,7 +200,8 @@ def test_a_change_holds_at_once_and_embeds_nothing(front):
         assert "50" not in front.ask(SEATS, "bob").text + front.ask(SEATS, after=earlier).text
         assert front.put("seats.md", FOR_BUSINESS)["audience"] == "plan=business"
         assert front.http.put("/v1/kb/documents/seats.md?audience=plan", content="New").status_code == 400
-        assert front.put("seats.md", FOR_BUSINESS, audience="")["change"] == "skipped"
+        assert front.http.put("/v1/kb/documents/seats.md?audience=", content="New").status_code == 400
+        assert front.put("seats.md", FOR_BUSINESS, audience="everyone")["change"] == "changed"
         front.put("seats.md", f"---\nprivate: true\n---\n{FOR_BUSINESS}")
         assert "seats.md" not in found(front, SEATS, attributes=BUSINESS)
         front.put("seats.md", FOR_BUSINESS)
@@ -339,7 +423,7 @@ def test_no_marker_reaches_an_outsider(start, stores, model, strategy):
                 name,
                 f"---\naudience: {audience}\n---\n{text}" if in_front_matter else text,
                 link=link,
-                audience="" if in_front_matter else audience,
+                audience="everyone" if in_front_matter else audience,
             )
             if in_front_matter:
                 del names[marker]

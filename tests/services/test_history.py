@@ -94,6 +94,39 @@ def test_a_doubtful_file_is_refused_with_its_cause(text, cause):
         read(text)
 
 
+@pytest.mark.parametrize(
+    "mark",
+    [
+        {"public": False},
+        {"private": True},
+        {"is_internal": 1},
+        {"part_type": "note"},
+        {"Visibility": "Internal"},
+        {"Private note": "Yes"},
+    ],
+    ids=str,
+)
+def test_a_note_is_never_taken_for_a_reply(mark):
+    records = [
+        {"id": 1, "question": "Why?", "answer": "Do not tell.", **mark},
+        {"id": 2, "messages": [{"role": "agent", "text": "Do not tell.", **mark}]},
+        {"id": 3, "role": "agent", "text": "Do not tell.", **mark},
+        {"id": 4, "role": "agent", "text": "Do tell.", "type": "comment", "note": "no"},
+    ]
+    assert [each.messages[-1].role for each in read(json.dumps(records))] == [*["note"] * 3, "operator"]
+
+
+def test_a_description_is_kept_once_beside_comments():
+    reply = {"role": "agent", "body": ANSWER}
+    for records in (
+        [{"id": 1, "description": ASKED, "comments": [reply, reply]}],
+        [{"id": 1, "description": ASKED, "comments": [{"role": "user", "body": ASKED}, reply, reply]}],
+        [{"id": 1, "description": ASKED, **reply}] * 2,
+    ):
+        [ticket] = read(json.dumps(records))
+        assert [each.text for each in ticket.messages] == [ASKED, ANSWER, ANSWER]
+
+
 def test_an_import_is_searched_proposed_from_not_counted_and_done_once(start, stores, tmp_path):
     front = start(**stores)
     for counts in ({"imported": 1, "skipped": 0}, {"imported": 0, "skipped": 1}):

@@ -10,9 +10,12 @@ from alembic import op
 revision = "0015"
 down_revision = "0014"
 
-PAGES = (".md", ".mdx", ".markdown", ".txt")
-BUNDLES = (".zip", ".eml", ".msg")
-_RESTRICTION = re.compile(rb"""(?im)(?:^|\r)[ \t"']*(?:audiences?|private)[ \t"']*[:=]""")
+TEXTS = (".md", ".mdx", ".markdown", ".txt", ".json", ".jsonl", ".csv", ".tsv")
+HTML = (".html", ".htm")
+PACKED = (".zip", ".eml", ".msg", ".xlsx", ".xls")
+_RESTRICTION = re.compile(
+    rb"""(?im)(?:^|[\r{,;|\t])[ "']*(?:audiences?|private|internal|visibility)[ "']*(?:[:=,;|\t\r]|$)"""
+)
 
 
 def upgrade() -> None:
@@ -24,6 +27,12 @@ def upgrade() -> None:
     op.add_column("conversations", sa.Column("attributes", sa.JSON(), nullable=False, server_default="{}"))
     op.add_column("digests", sa.Column("brand", sa.Text()))
     op.add_column("tickets", sa.Column("team", sa.Text()))
+    op.create_table(
+        "former_audiences",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_former_audiences"),
+    )
     _create_teams()
     _close_restricted_pages()
 
@@ -60,7 +69,9 @@ def _close_restricted_pages() -> None:
     """A page that may name an audience is for staff alone, until it has been read again."""
     names = ("id", "suffix", "content", "own_audience", "full_audience", "read_version")
     documents, connection = sa.table("documents", *map(sa.column, names)), op.get_bind()
-    listed = sa.select(documents.c.id, documents.c.suffix).where(documents.c.suffix.in_(PAGES + BUNDLES))
+    listed = sa.select(documents.c.id, documents.c.suffix).where(
+        documents.c.suffix.in_(TEXTS + HTML + PACKED)
+    )
     for row in connection.execute(listed).all():
         content = connection.scalars(sa.select(documents.c.content).where(documents.c.id == row.id)).one()
         if _may_be_restricted(row.suffix, bytes(content)):
@@ -70,17 +81,21 @@ def _close_restricted_pages() -> None:
 
 
 def _may_be_restricted(name: str, content: bytes) -> bool:
-    if name.endswith(PAGES):
-        return bool(_RESTRICTION.search(content.replace(b"\0", b"")))  # UTF-16 too
+    if name.endswith(HTML):
+        return b"---" in content.replace(b"\0", b"").partition(b"<")[0]
+    if name.endswith(TEXTS):
+        return bool(
+            _RESTRICTION.search(content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe"))
+        )  # UTF-16 too
     if not name.endswith(".zip"):
         return True
     try:
         archive = ZipFile(BytesIO(content))
         names = archive.namelist()
-        return any(name.lower().endswith(BUNDLES) for name in names) or any(
-            _may_be_restricted(name.lower(), archive.open(name).read(2**16))
+        return any(name.lower().endswith(PACKED) for name in names) or any(
+            _may_be_restricted(name.lower(), archive.open(name).read(2**25))
             for name in names
-            if name.lower().endswith(PAGES)
+            if name.lower().endswith(TEXTS + HTML)
         )
     except Exception:  # however it is damaged, it must not stop the upgrade
         return True

@@ -8,7 +8,7 @@ from agent.customers.names import SENDER, VISITOR, is_same_person
 from stores.errors import InvalidInput, NotFound
 from stores.sql import Database
 from stores.tables import Customer
-from stores.text import has_control_character
+from stores.text import has_control_character, normalise
 
 MAX_NAME = 200
 # Prefixes of the names that we give to people who have not signed in.
@@ -46,6 +46,8 @@ class Customers:
     def describe(self, customer_id: str, **known: str | None) -> None:
         """Notes their `full_name`, `email` or `left_address`. One that is not given stays."""
         if given := {name: value for name, value in known.items() if value}:
+            if "full_name" in given:
+                given["plain_name"] = normalise(given["full_name"])
             with self._database.customer(customer_id) as session:
                 session.execute(update(Customer).where(Customer.id == customer_id).values(given))
 

@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, and_, case, false, func, or_, select
 from sqlalchemy.orm import aliased
 
 from stores.tables import Customer
+from stores.text import normalise
 
 VISITOR, SENDER = "visitor-", "mailto:"
 LABEL_CHARACTERS = 6  # of a visitor's id
@@ -39,16 +40,20 @@ def is_same_person(id_or_name: str) -> ColumnElement[bool]:
 
 
 def is_called(query: str, *, in_part: bool = True) -> ColumnElement[bool]:
-    """Each word is in their name, id or address: anywhere `in_part`, and else at the start of a word."""
+    """Each word is in their name, id or address: anywhere `in_part`, and else at the start of a word or of an address's part."""
     if not (words := re.findall(r'[^\s()<>,"“”]+', query.lower())[:10]):
         return false()
     label = "visitor " + func.substr(Customer.name, func.length(Customer.name) - LABEL_CHARACTERS + 1)
     # An order's number would be found in many random ids.
     own_id = Customer.name if in_part else case((_IS_A_VISITOR, label), else_=Customer.name)
     known_as = " " + own_id
-    for column in (Customer.full_name, Customer.email, Customer.left_address):
+    for column in (Customer.plain_name, Customer.email, Customer.left_address):
         known_as = known_as + " " + func.coalesce(column, "")
-    has_each = (
-        func.lower(known_as).contains(word if in_part else f" {word}", autoescape=True) for word in words
-    )
+
+    def has(word: str) -> ColumnElement[bool]:
+        escaped = re.sub(r"[/%_]", r"/\g<0>", word)
+        patterns = [f"%{escaped}%"] if in_part else [f"% {escaped}%", f"%.{escaped}%@%"]
+        return or_(*(func.lower(known_as).like(each, escape="/") for each in patterns))
+
+    has_each = (or_(*map(has, {word, normalise(word)})) for word in words)
     return or_(Customer.name == query.strip(), and_(*has_each))

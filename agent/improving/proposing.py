@@ -87,16 +87,16 @@ class Proposer:
                 if not (since and each.created_at < since)
                 and not (ticket.ended_at and each.created_at > ticket.ended_at)
             ]
-        asked = [each for each in messages if each.role == "user"][-MOST_MESSAGES:]
         replies = [
-            each.content
-            for each in messages
-            if each.role == "operator" and each.created_at >= ticket.created_at
+            each for each in messages if each.role == "operator" and each.created_at >= ticket.created_at
         ]
-        if not (asked and replies):
+        answered = [each for each in messages if replies and each.position < replies[-1].position]
+        asked = [each for each in answered if each.role == "user"][-MOST_MESSAGES:]
+        if not asked:
             return None
         details = Details(self.index.embedder(), self.knowledge.vocabulary(self.index.state()), name)
-        masked = details.masked(shorten("\n\n".join(replies[-MOST_MESSAGES:]), MOST_CHARACTERS))
+        said = "\n\n".join(each.content for each in replies[-MOST_MESSAGES:])
+        masked = details.masked(shorten(said, MOST_CHARACTERS))
         answer = "".join(
             each for each in cut_sentences(masked) if holds_for_anyone(details.embedder, each)
         ).strip()

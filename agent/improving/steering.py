@@ -56,7 +56,8 @@ class Changes(BaseModel):
                 raise ValueError(f"the replies are {', '.join(Replies.model_fields)}")
             filled_in = _PLACEHOLDER.findall(getattr(Replies(), name))
             if unknown := [each for each in _PLACEHOLDER.findall(text or "") if each not in filled_in]:
-                raise ValueError(f"nothing would fill in {unknown[0]} in the reply {name}")
+                may_have = f"It may have {', '.join(filled_in)}" if filled_in else "It takes none"
+                raise ValueError(f"the reply “{name}” has no placeholder {unknown[0]}. {may_have}")
         return replies
 
     def by_key(self) -> dict[str, Any]:

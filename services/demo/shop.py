@@ -71,7 +71,10 @@ SignedFor = Annotated[str, Depends(_signed_for)]
 async def new_customer(request: Request, desk: TheDesk, plus: bool = False) -> dict[str, str]:
     """Stands in for the shop's sign-in, since a visitor can have nothing done."""
     request.app.state.limits.spend(desk.settings.visitor_rate, "visitor", client_address(request))
-    customer = Identity(f"demo-{secrets.token_hex(12)}", attributes={"plan": "plus"} if plus else {})
+    name = f"demo-{secrets.token_hex(12)}"
+    customer = Identity(
+        name, attributes={"plan": "plus"} if plus else {}, full_name=f"Demo customer {name[-4:]}"
+    )
     return {"token": sign(customer, request.app.state.signing_keys[0], VISITOR_LIFETIME)}
 
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
+from agent.language.markup import without_bold
 from services.api.auth import TheDesk
 from services.web.markdown import as_html
 
@@ -35,6 +36,7 @@ templates = Jinja2Templates(
     context_processors=[lambda request: {"base": request.app.state.desk.settings.public_path}],
 )
 templates.env.globals["as_html"] = as_html
+templates.env.globals["without_bold"] = without_bold
 router = APIRouter(include_in_schema=False)
 
 

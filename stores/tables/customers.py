@@ -18,6 +18,7 @@ class Customer(Row):
     # From their token:
     full_name: Mapped[str | None]
     email: Mapped[str | None]
+    plain_name: Mapped[str | None]  # `full_name` with no capitals or accents, to search by
     left_address: Mapped[str | None] = mapped_column(index=True)  # on a ticket, or as a mail's sender
     # Of the visitors that they were before they signed in. An older backup holds their data under these.
     former_ids: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")

@@ -28,7 +28,7 @@ def test_a_bad_value_is_told_in_plain_words_beside_what_was_typed(console):
         (
             "/agent/replies",
             {"name": "greeting", "value": "Hi {name}"},
-            "Nothing would fill in {name} in the reply greeting.",
+            "The reply “greeting” has no placeholder {name}. It takes none.",
         ),
         ("/rollout", {"percent": "140"}, "The percent may be at most 100"),
     ):

@@ -37,19 +37,22 @@ def test_the_name_that_is_shown_finds_that_person_everywhere(start, stores):
     front.ask_with(token("c-17", full_name="Zoë Lee", email="zoe@home.example"), PERSON)
     left = f"/v1/conversations/{front.ask_with(leaver, PERSON).conversation_id}/ticket/contact"
     assert front.http.put(left, json={"email": "bob@gmail"}, headers=bearer(leaver)).status_code == 400
-    front.call("PUT", left, json={"email": "Bob@Home.example"}, headers=bearer(leaver))
+    front.call("PUT", left, json={"email": "Bob.Stone@Home.example"}, headers=bearer(leaver))
 
     label = f"Visitor {jwt.decode(nameless, options={'verify_signature': False})['sub'][-6:]}"
-    shown = [label, "Zoë Lee (zoe@home.example)", "bob@home.example"]
+    shown = [label, "Zoë Lee (zoe@home.example)", "bob.stone@home.example"]
     assert [each["customer_name"] for each in front.tickets()][::-1] == shown
     wanted = {
         **{name: name for name in shown},
         label.upper(): label,
         "LEE": shown[1],
+        "ZOË": shown[1],
+        "lée zoe": shown[1],
+        "stone": shown[2],
         "c-17": shown[1],
-        "BOB@home.example": shown[2],
+        "BOB.stone@home.example": shown[2],
     }
-    for query, name in (wanted | ({} if stores else {"ZOË": shown[1]})).items():
+    for query, name in wanted.items():
         assert [names_on(console, path, query) for path in ("/customers", "/conversations", "/inbox")] == [
             [name]
         ] * 3, query

@@ -2,6 +2,7 @@
 
 const PAUSE_MS = 3600_000; // after which the time is shown
 const NEAR_THE_END_PX = 80;
+const MARGIN_PX = 4;
 
 const log = h("div", { className: "log", role: "log", ariaLabel: labels.conversation });
 const solved = h("div", { className: "solved", role: "group", ariaLabel: labels.solved });
@@ -12,7 +13,14 @@ const scroller = h("div", { className: "scroller", tabIndex: 0 }, log, satisfact
 // It follows new messages, unless the customer has scrolled up to read.
 let followsTheEnd = true;
 let lastTop = 0;
-const scrollToEnd = () => followsTheEnd && (scroller.scrollTop = lastTop = scroller.scrollHeight - scroller.clientHeight);
+// A reply that is taller than the window, with its buttons, is shown from its start.
+function scrollToEnd() {
+  if (!followsTheEnd) return;
+  const last = log.lastElementChild;
+  const isAReply = last && !last.querySelector(".user") && !satisfaction.hasChildNodes();
+  scroller.scrollTop += isAReply ? Math.max(last.getBoundingClientRect().top - scroller.getBoundingClientRect().top - MARGIN_PX, 0) : scroller.scrollHeight;
+  lastTop = scroller.scrollTop;
+}
 scroller.onscroll = () => {
   const isNearTheEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END_PX;
   followsTheEnd = isNearTheEnd || (followsTheEnd && scroller.scrollTop >= lastTop);

@@ -13,6 +13,7 @@ def upgrade() -> None:
     columns: tuple[tuple[str, str, sa.types.TypeEngine[Any]], ...] = (
         ("customers", "full_name", sa.Text()),
         ("customers", "email", sa.Text()),
+        ("customers", "plain_name", sa.Text()),
         ("customers", "left_address", sa.Text()),
         ("messages", "rated_at", sa.DateTime()),
         ("messages", "searched_version", sa.Integer()),

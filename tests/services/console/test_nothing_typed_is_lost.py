@@ -73,7 +73,9 @@ def test_a_reply_stays_in_the_box_when_its_ticket_ends(front, sign_in, why):
     if why == "was resolved":
         front.call("POST", f"{front.ticket_of(asked)}/resolve")
     front.desk.pause.set(False)
-    expect(page.locator(".composer > .notice")).to_contain_text(f"{why}, so what you wrote has not been sent")
+    expect(page.locator(".composer > .notice")).to_contain_text(
+        f"{why}, so what is in the box below has not been sent"
+    )
     expect(box).to_have_value("/sory for the wait")
     front.settle()
     press(page, "Take over")
@@ -83,6 +85,22 @@ def test_a_reply_stays_in_the_box_when_its_ticket_ends(front, sign_in, why):
     if why != "was resolved":  # the assistant has answered meanwhile
         press(page, "Send anyway")
     expect(log).to_contain_text("/sory for the wait")
+
+
+def test_resolving_asks_about_an_unsent_note_and_each_mistyped_name(front, sign_in):
+    asked, page = front.ask(PERSON), sign_in(front)
+    box, _ = visit(page, asked)
+    page.evaluate("document.forms.note.elements.text.value = 'Check their card'")
+    asked_about = []
+    page.on("dialog", lambda dialog: asked_about.append(dialog.message))
+    box.fill("/refnud")
+    press(page, "Resolve")
+    insist = page.get_by_role("button", name="Send as it is, and resolve")
+    expect(insist).to_be_visible()
+    assert ["note has not been added" in each for each in asked_about] == [True]
+    box.fill("/refudn")
+    expect(insist).to_be_hidden()
+    assert replies(front, asked) == []
 
 
 def test_the_banner_leaves_the_new_message_in_view(front, sign_in):

@@ -8,6 +8,12 @@ export function setUpComposer() {
   offerSavedReplies(box); // first, so that Ctrl+Enter does not send half a name
   for (const form of [reply, note]) setUpBox(form);
   markWhereWritingBegan(reply);
+  reply.addEventListener("submit", (event) => {
+    if (event.submitter.value === "reply" || !note.elements.text.value.trim()) return;
+    if (confirm("Your private note has not been added. End the ticket without it?")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  });
   if (note.elements.text.value && !box.value) document.getElementById("writing-note").checked = true;
   // The whole queue comes before the box in tab order. On a phone, its keyboard would hide the conversation.
   if (!location.hash && matchMedia("(pointer: fine)").matches) box.focus({ preventScroll: true });

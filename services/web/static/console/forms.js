@@ -24,15 +24,16 @@ export function guardForms() {
 async function send(form, address, submitter, overrides = {}) {
   if (form.ariaBusy) return;
   form.ariaBusy = true;
-  for (const earlier of document.querySelectorAll(".refusal")) earlier.remove();
+  for (const earlier of document.querySelectorAll(".refusal, .flash")) earlier.remove();
   const fields = new FormData(form);
   for (const [name, value] of Object.entries({ ...(submitter?.name && { [submitter.name]: submitter.value }), ...overrides })) fields.set(name, value);
   const answer = await request(address, { method: "POST", body: form.querySelector("[type=file]") ? fields : new URLSearchParams(fields) });
   const tell = (name) => form.dispatchEvent(new CustomEvent(name, { detail: fields, bubbles: true }));
   const isInPlace = form.classList.contains("in-place");
+  const ending = ["resolve", "hand back"].find((action) => action === fields.get("action"));
   if (answer?.ok) {
     tell("accepted");
-    if (["resolve", "hand back"].includes(fields.get("action")) && isInPlace) return location.assign(document.getElementById("back").href);
+    if (ending && isInPlace) return location.assign(document.getElementById("back").href);
     if (answer.leadsTo && !isInPlace) return goTo(answer.leadsTo);
     const { result } = form.dataset;
     if (result) document.getElementById(result).replaceChildren(...answer.page.getElementById(result).childNodes);
@@ -44,9 +45,10 @@ async function send(form, address, submitter, overrides = {}) {
   const seen = document.getElementById("transcript")?.dataset.seen;
   const mayReply = !document.querySelector("#reply-buttons :disabled");
   const [message, insist] = ["error", "insist"].map((id) => answer?.page.getElementById(id)?.textContent);
-  if (insist) return refuse(form, message, insist, again({ insist: "true" }));
+  const andEnd = ending ? `, and ${ending}` : "";
+  if (insist) return refuse(form, message, insist + andEnd, again({ insist: "true" }));
   const isOvertaken = answer?.status === 409 && mayReply && fields.has("seen") && fields.get("seen") !== seen;
-  refuse(form, message ?? whyNoAnswer(), isOvertaken && "Send anyway", again({ seen }));
+  refuse(form, message ?? whyNoAnswer(), isOvertaken && `Send anyway${andEnd}`, again({ seen }));
 }
 
 // A page is loaded anew, also if only its fragment would change.
@@ -62,6 +64,8 @@ function refuse(form, message, label, insist) {
   // A form of the conversation is too small for it, or has been redrawn.
   const isElsewhere = !form.isConnected || form.closest(".talk");
   (isElsewhere ? (document.getElementById("refusals") ?? document.querySelector("main")) : form).append(refusal);
+  // Its button would send other words than those that it asks about.
+  if (label && form.closest(".composer")) form.addEventListener("input", () => refusal.remove(), { once: true });
   refusal.scrollIntoView({ block: "nearest" });
   if (label) refusal.focus(); // and not its button, which a second press of Enter would take
 }

@@ -18,6 +18,7 @@ function isChanged(field) {
 
 export function keepTyping() {
   restoreTyping(document);
+  for (const form of document.querySelectorAll(".composer form")) keep(form); // they may have been quicker than this script
   addEventListener("input", ({ target: { form } }) => form?.getAttribute("method") === "post" && keep(form));
   // A box of the conversation is emptied by its own script, since they may have typed on meanwhile.
   addEventListener("accepted", ({ target: form }) => form.closest(".composer") || forget(form));

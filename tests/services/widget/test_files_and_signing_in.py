@@ -132,7 +132,7 @@ def test_the_tag_or_the_token_picks_the_brand(start, shop, new_widget, tmp_path)
 
 
 def test_a_reply_that_does_not_fit_is_shown_from_its_start(new_widget):
-    widget = new_widget(viewport={"width": 640, "height": 300}).open("sid")
+    widget = new_widget(viewport={"width": 640, "height": 240}).open("sid")
     widget.ask("How long do refunds take?")
     expect(widget.page.locator(".solved button").first).not_to_be_in_viewport(ratio=1)
     expect(widget.texts.last.locator("p").first).to_be_in_viewport(ratio=1)

@@ -3,15 +3,21 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Index, false
+from sqlalchemy import Index, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from stores.tables.base import STAFF_ONLY, Personal, Row, belongs_to, feed_number
 
+# SQLite would take a whole unique index to find "the one" ticket without such an id, and so walk through them all.
+_WAS_IMPORTED = text("external_id IS NOT NULL")
+
 
 class Ticket(Personal, Row):
     __tablename__ = "tickets"
-    __table_args__ = (Index("ix_tickets_created_at", "created_at"),)
+    __table_args__ = (
+        Index("ix_tickets_created_at", "created_at"),
+        Index("ix_tickets_external_id", "external_id", unique=True, sqlite_where=_WAS_IMPORTED),
+    )
 
     conversation_id: Mapped[str] = belongs_to("conversations")
     reason: Mapped[str] = mapped_column(info=STAFF_ONLY)
@@ -31,7 +37,7 @@ class Ticket(Personal, Row):
     was_called_overdue: Mapped[bool] = mapped_column(default=False, server_default=false(), info=STAFF_ONLY)
     satisfaction: Mapped[int | None]  # from 1 to 5
     satisfaction_comment: Mapped[str | None]
-    external_id: Mapped[str | None] = mapped_column(index=True, unique=True)  # if it was imported
+    external_id: Mapped[str | None]  # if it was imported
     feed_number: Mapped[int | None] = feed_number()
 
 

@@ -304,3 +304,13 @@ def test_the_export_has_every_ticket_and_a_customers_text_is_no_formula(front, m
         "\n\n\t' \"=1",
     )
     assert [bool(row["seconds to first reply"]) for row in rows] == [False, False, True]
+
+
+def test_a_conversation_is_classed_by_looking_at_its_own_tickets_alone(front):
+    database = front.desk.database
+    classed = select(front.desk.digests.resolution()).compile(
+        database.engine, compile_kwargs={"literal_binds": True}
+    )
+    with database.staff() as session:
+        plan = session.connection().exec_driver_sql(f"EXPLAIN QUERY PLAN {classed}").all()
+    assert "tickets USING INDEX ix_tickets_conversation_id" in str(plan)

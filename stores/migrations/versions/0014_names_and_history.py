@@ -32,7 +32,10 @@ def upgrade() -> None:
     op.drop_column("digests", "replies")
 
     op.create_index("ix_customers_left_address", "customers", ["left_address"])
-    op.create_index("ix_tickets_external_id", "tickets", ["external_id"], unique=True)
+    was_imported = sa.text("external_id IS NOT NULL")
+    op.create_index(
+        "ix_tickets_external_id", "tickets", ["external_id"], unique=True, sqlite_where=was_imported
+    )
     for table in ("tickets", "digests"):
         op.create_index(f"ix_{table}_feed_number", table, ["feed_number"])
     was_rated = sa.text("rated_at IS NOT NULL")

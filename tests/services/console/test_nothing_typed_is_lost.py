@@ -79,6 +79,9 @@ def test_a_reply_stays_in_the_box_when_its_ticket_ends(front, sign_in, why):
     expect(box).to_have_value("/sory for the wait")
     front.settle()
     press(page, "Take over")
+    # The page loads anew, and then its script puts the text back.
+    expect(page.get_by_role("button", name="Reply", exact=True)).to_be_enabled()
+    expect(box).to_have_value("/sory for the wait")
     press(page, "Reply")
     assert replies(front, asked) == []
     press(page, "Send as it is")

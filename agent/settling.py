@@ -105,8 +105,9 @@ class Settling:
         return turn, [message for message in messages if message.position > yes.position]
 
     def _words(self, record: ActionRecord, *, offers_a_person: bool) -> str:
-        conversation, _, _ = self.transcripts.read(record.customer_id, record.conversation_id)
-        profile = self.profile(brand_of(conversation.attributes))
+        profile = self.profile(
+            brand_of(self.transcripts.attributes(record.customer_id, record.conversation_id))
+        )
         opening, closing = (
             fixed_reply(profile, name, record.language) if name else "" for name in replies_for(record.status)
         )

@@ -26,9 +26,8 @@ def restrictions(session: Session) -> Restrictions:
 
 def full_audience(session: Session, document: Document, of_sources: Restrictions | None = None) -> str:
     if document.source_id and not session.scalar(select(exists().where(Source.id == document.source_id))):
-        return (
-            STAFF  # its source has been removed, with whatever audience it had, and a job will remove it too
-        )
+        # Its source has been removed, with whatever audience it had, and a job will remove it too.
+        return STAFF
     inherited = (
         audience
         for source_id, audience, names in (restrictions(session) if of_sources is None else of_sources)

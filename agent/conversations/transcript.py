@@ -112,6 +112,10 @@ class Transcripts:
         with self._database.locked_customer(customer_id) as session:
             return start_conversation(session, customer_id)
 
+    def attributes(self, scope: str, conversation_id: str) -> Attributes:
+        with self._database.customer(scope) as session:
+            return find_conversation(session, conversation_id).attributes
+
     def rate(self, scope: str, message_id: str, rating: str | None) -> None:
         reply = update(Message).where(Message.id == message_id, Message.role != "user")
         reply = reply.values(rating=rating, rated_at=now(), feed_number=None)

@@ -24,6 +24,11 @@ def display_name(customer: Customer) -> str:
     return customer.name.removeprefix(SENDER) if customer.anonymous else customer.name
 
 
+def thread_name(address: str, digest: str) -> str:
+    """An address alone proves nothing, so each thread from it is a customer of its own."""
+    return f"{SENDER}{address or 'unknown@invalid'} ({digest[:12]})"
+
+
 def is_a_sender(customer: Customer) -> bool:
     return customer.anonymous and customer.name.startswith(SENDER)
 

@@ -137,9 +137,8 @@ class Tickets:
             is_new = email != ticket.email
             ticket.email_is_confirmed = is_confirmed or (ticket.email_is_confirmed and not is_new)
             ticket.email, customer = email, session.get_one(Customer, ticket.customer_id)
-            if not is_a_sender(
-                customer
-            ):  # whose threads are held together by the address that they came from
+            # A sender's threads are held together by the address that they came from.
+            if not is_a_sender(customer):
                 customer.left_address = email.lower()
             if is_new:
                 # Those that wait were for the old address.

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import PROPOSE, append, clean_message, start_conversation
 from agent.customers.directory import Customers
-from agent.customers.names import SENDER
+from agent.customers.names import thread_name
 from agent.handoff.notes import LONGEST_TAG, MOST_TAGS, as_tag
 from agent.improving.proposing import Exchange, Proposer
 from agent.language.secrets import masked
@@ -55,8 +55,7 @@ def import_ticket(database: Database, customers: Customers, past: PastTicket) ->
     with database.staff() as session:
         if session.scalar(select(exists().where(Ticket.external_id == past.id))):
             return False
-    # An address alone proves nothing, so it is a sender's thread and not a signed-in customer.
-    thread = f"{SENDER}{(past.email or 'unknown@invalid').lower()[:175]} ({hashlib.sha256(past.id.encode()).hexdigest()[:12]})"
+    thread = thread_name((past.email or "").lower()[:175], hashlib.sha256(past.id.encode()).hexdigest())
     customer_id = customers.find_or_add(past.customer or thread, anonymous=not past.customer)
     known = customers.get(customer_id)
     customers.describe(

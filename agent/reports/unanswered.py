@@ -42,11 +42,10 @@ def gaps(database: Database, index: Index, knowledge: Knowledge) -> list[Gap]:
         search_again(database, index, knowledge, SEARCHED_AT_ONCE)
     with database.staff() as session:
         rows = session.execute(_NEWEST.limit(NEWEST)).all()
-    rows = [
-        row
-        for row in rows
-        if not knowledge.corrections.published(Viewer(row.attributes)).answering(row.content)
-    ]
+    # Each look at the corrections is a query, and most askers are alike.
+    askers = {repr(row.attributes): Viewer(row.attributes) for row in rows}
+    published = {key: knowledge.corrections.published(viewer) for key, viewer in askers.items()}
+    rows = [row for row in rows if not published[repr(row.attributes)].answering(row.content)]
     texts = [shorten(row.content, 300) for row in rows]
     return [
         Gap(

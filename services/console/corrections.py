@@ -113,7 +113,7 @@ def proposal_page(proposal_id: str, visit: Admin) -> Response:
     visit.audit("view proposal", proposal_id)
     answering = visit.desk.knowledge.published().answering(proposal.question)
     written = Written(question=proposal.question, answer=proposal.answer)
-    asker = as_text(visit.desk.transcripts.read(EVERYONE, proposal.conversation_id)[0].attributes)
+    asker = as_text(visit.desk.transcripts.attributes(EVERYONE, proposal.conversation_id))
     return _form(visit, written, proposal=proposal, asker=asker, answering=answering and answering.correction)
 
 

@@ -9,8 +9,8 @@ from agent.conversations.filters import Fate, Period
 from agent.reports import figures
 from agent.reports.facts import commonest_issues, count_topics, facts
 from services.console.access import AnyOperator, Visit
-from services.console.forms import PageNumber, read_query
-from stores.errors import InvalidInput, NotFound
+from services.console.forms import PageNumber, checked_query
+from stores.errors import NotFound
 
 router = APIRouter()
 
@@ -77,9 +77,7 @@ def facts_of_an_issue(memory_id: str, visit: AnyOperator, page: PageNumber = 1) 
 
 
 def _period(visit: Visit) -> Period:
-    period, problem = read_query(visit, Period)
-    if period is None:
-        raise InvalidInput(problem)
+    period = checked_query(visit, Period)
     visit.desk.digests.catch_up()
     return period
 

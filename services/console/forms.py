@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -9,7 +10,8 @@ from fastapi import Depends, Form, Query
 from pydantic import BaseModel, ValidationError
 
 from services.console.access import Typed, Visit
-from stores.errors import Conflict
+from stores.audiences import read_audience
+from stores.errors import Conflict, InvalidInput
 from stores.text import shorten
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -74,10 +76,32 @@ def in_plain_words(problem: Any, field: str = "") -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def read_query(visit: Visit, model: type[Model], **defaults: object) -> tuple[Model | None, str]:
-    """Or what is wrong with it, for the page to show beside what was typed."""
-    given = {name: value for name, value in visit.request.query_params.items() if value.strip()}
+def checked(model: type[Model], given: dict[str, Any], field: str = "") -> Model:
     try:
-        return model.model_validate({"zone": visit.zone} | defaults | given), ""
+        return model.model_validate(given)
     except ValidationError as error:
-        return None, in_plain_words(error.errors()[0])
+        raise InvalidInput(in_plain_words(error.errors()[0], field)) from error
+
+
+def checked_query(visit: Visit, model: type[Model]) -> Model:
+    given = {name: value for name, value in visit.request.query_params.items() if value.strip()}
+    return checked(model, {"zone": visit.zone} | given)
+
+
+def read_query(visit: Visit, model: type[Model]) -> tuple[Model | None, str]:
+    """Or what is wrong with it, for the page to show beside what was typed."""
+    try:
+        return checked_query(visit, model), ""
+    except InvalidInput as error:
+        return None, str(error)
+
+
+def change_audience(
+    visit: Visit, saving: Saving, subject: str, stored: str, typed: str, store: Callable[[str, str], None]
+) -> None:
+    """Of a document or a source."""
+    wanted = read_audience(typed)
+    if saving.was:
+        saving.ask_first("this audience", stored, wanted, stored or "everyone")
+    store(subject, wanted)
+    visit.audit(f"set audience to {wanted or 'everyone'}", subject)

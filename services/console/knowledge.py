@@ -15,7 +15,7 @@ from kb_ingest.parsers.partials import Site
 from kb_ingest.preview import as_html
 from kb_ingest.sources.registry import has_failed
 from services.console.access import Admin, AnyOperator, Typed
-from services.console.forms import AreYouSure, PageNumber, Pressed, Saving, Words
+from services.console.forms import AreYouSure, PageNumber, Pressed, Saving, Words, change_audience
 from stores.audiences import Viewer, attributes_in, read_audience
 from stores.errors import InvalidInput, NotFound
 from stores.text import shorten
@@ -93,11 +93,8 @@ def read_again(visit: Admin, name: Typed) -> Response:
 
 @router.post("/audience")
 def set_audience(visit: Admin, saving: Saving, name: Typed, audience: Typed = "") -> Response:
-    stored = visit.desk.documents.get(name).audience
-    if saving.was:
-        saving.ask_first("this audience", stored, read_audience(audience), stored or "everyone")
-    visit.desk.documents.set_audience(name, audience)
-    visit.audit(f"set audience to {read_audience(audience) or 'everyone'}", name)
+    documents = visit.desk.documents
+    change_audience(visit, saving, name, documents.get(name).audience, audience, documents.set_audience)
     return visit.done(f"/knowledge/document?{urlencode({'name': name})}", "Saved. It holds from now on.")
 
 

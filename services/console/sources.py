@@ -7,8 +7,7 @@ from fastapi import APIRouter, Form, Response
 
 from kb_ingest.sources.registry import DAILY, SourceKind
 from services.console.access import Admin, Typed
-from services.console.forms import Saving
-from stores.audiences import read_audience
+from services.console.forms import Saving, change_audience
 from stores.errors import NotFound
 
 router = APIRouter(prefix="/knowledge")
@@ -32,11 +31,8 @@ def sync_source(source_id: str, visit: Admin) -> Response:
 
 @router.post("/sources/{source_id}/audience")
 def set_audience(source_id: str, visit: Admin, saving: Saving, audience: Typed = "") -> Response:
-    stored = visit.desk.sources.get(source_id).audience
-    if saving.was:
-        saving.ask_first("this audience", stored, read_audience(audience), stored or "everyone")
-    visit.desk.sources.set_audience(source_id, audience)
-    visit.audit(f"set audience to {read_audience(audience) or 'everyone'}", source_id)
+    sources = visit.desk.sources
+    change_audience(visit, saving, source_id, sources.get(source_id).audience, audience, sources.set_audience)
     return visit.done("/knowledge", "Saved. It holds from now on.")
 
 

@@ -1,9 +1,8 @@
 """The agent's tone, guidance, topics for people and fixed replies, and the target for a first reply."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
-from pydantic import ValidationError
 
 from agent.handoff.reasons import TOPIC_NAMES
 from agent.improving.steering import Changes, Setting
@@ -12,7 +11,7 @@ from agent.plan.topics import Topics
 from services.api.improving import steer
 from services.api.shapes import Str
 from services.console.access import Admin, Typed, Visit
-from services.console.forms import Pressed, Saving, in_plain_words
+from services.console.forms import Pressed, Saving, checked
 from stores.errors import InvalidInput
 
 router = APIRouter(prefix="/agent")
@@ -55,7 +54,7 @@ def set_plain_value(
     value: Typed = "",
     reset: Pressed = False,
 ) -> Response:
-    changes = _changes(LABELS[name], {name: None if reset else value})
+    changes = checked(Changes, {name: None if reset else value}, LABELS[name])
     if saving.was:
         _ask_first(
             saving, LABELS[name], getattr(visit.desk.steering.overview(), name), getattr(changes, name)
@@ -74,7 +73,7 @@ def set_topic(
         raise InvalidInput("Give the topic a name, and at least one example of a message on it.")
     wanted = None if reset else [] if off else examples
     label = "the list of examples" if len(examples) > 20 else "a name or an example"
-    changes = _changes(label, {"always_to_a_person": {name: wanted}})
+    changes = checked(Changes, {"always_to_a_person": {name: wanted}}, label)
     if name in topics and (saving.was or wanted):
         _ask_first(saving, f"a topic named “{name}”", topics[name], wanted)
     return _steer(visit, changes)
@@ -84,17 +83,10 @@ def set_topic(
 def set_reply(
     visit: Admin, saving: Saving, name: Typed, value: Typed = "", reset: Pressed = False
 ) -> Response:
-    changes = _changes("the reply", {"replies": {name: None if reset else value}})
+    changes = checked(Changes, {"replies": {name: None if reset else value}}, "the reply")
     if saving.was:
         _ask_first(saving, "this reply", visit.desk.steering.overview().replies[name], changes.replies[name])
     return _steer(visit, changes)
-
-
-def _changes(label: str, given: dict[str, Any]) -> Changes:
-    try:
-        return Changes.model_validate(given)
-    except ValidationError as error:
-        raise InvalidInput(in_plain_words(error.errors()[0], label)) from error
 
 
 def _ask_first(saving: Saving, what: str, stored: Setting, wanted: object) -> None:

@@ -4,14 +4,13 @@ from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
-from pydantic import ValidationError
 
 from agent.handoff.teams import Rule, TeamDetails, team_name
 from services.api.shapes import Str
 from services.console.access import Admin, Typed
-from services.console.forms import Saving, in_plain_words, version_of
+from services.console.forms import Saving, checked, version_of
 from stores.audiences import read_audience
-from stores.errors import InvalidInput, NotFound
+from stores.errors import NotFound
 from stores.tables import Team
 
 router = APIRouter()
@@ -35,10 +34,7 @@ def save_team(
         "email": email.strip() or None,
         "webhook_url": webhook_url.strip() or None,
     }
-    try:
-        details = TeamDetails.model_validate(given)
-    except ValidationError as error:
-        raise InvalidInput(in_plain_words(error.errors()[0])) from error
+    details = checked(TeamDetails, given)
     stored = {team.name: as_shown(team) for team in visit.desk.teams.all()}
     saving.ask_first(f"a team named {team_name(name)}", stored.get(team_name(name)), as_shown(details))
     visit.audit("save team", visit.desk.teams.save(name, details).name)
@@ -62,12 +58,8 @@ def add_rule(
     language: Typed = "",
     attributes: Typed = "",
 ) -> Response:
-    try:
-        rule = Rule(
-            team=team, topic=topic, brand=brand, language=language, attributes=read_audience(attributes)
-        )
-    except ValidationError as error:
-        raise InvalidInput(in_plain_words(error.errors()[0])) from error
+    parts = {"team": team, "topic": topic, "brand": brand, "language": language}
+    rule = checked(Rule, parts | {"attributes": read_audience(attributes)})
     if rule not in (rules := visit.desk.teams.rules()):
         visit.desk.teams.set_rules([*rules, rule])
         visit.audit("add rule", rule.model_dump_json(exclude_defaults=True))

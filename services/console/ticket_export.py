@@ -8,9 +8,8 @@ from agent.conversations.filters import Period
 from agent.customers.names import display_name
 from agent.reports.tickets import tickets_opened_in
 from services.console.access import Admin
-from services.console.forms import read_query
+from services.console.forms import checked_query
 from services.console.spreadsheet import as_csv
-from stores.errors import InvalidInput
 from stores.tables import Customer, Ticket
 
 router = APIRouter()
@@ -24,9 +23,7 @@ COLUMNS = (
 
 @router.get("/insights/tickets.csv")
 def export_tickets(visit: Admin) -> Response:
-    period, problem = read_query(visit, Period)
-    if period is None:
-        raise InvalidInput(problem)
+    period = checked_query(visit, Period)
     visit.audit("export tickets")
     return as_csv(
         "tickets",

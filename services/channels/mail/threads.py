@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import MAILTO, mail_address, start_conversation
+from agent.customers.names import SENDER, thread_name
 from agent.language.secrets import masked
 from services.channels.mail.headers import Headers
 from services.channels.mail.origin import Origin
@@ -18,8 +19,6 @@ from stores.audiences import BRAND
 from stores.sql import Database
 from stores.tables import Conversation, Customer, Mail, Ticket
 from stores.text import shorten
-
-NO_SENDER = "unknown@invalid"
 
 
 def file_mail(
@@ -31,7 +30,7 @@ def file_mail(
         if mail := session.get(Mail, digest):
             return mail, session.get_one(Conversation, mail.conversation_id)
         conversation = None if origin.set_aside else _continued(session, headers.references, origin)
-    name = MAILTO + (address if is_proven else f"{address or NO_SENDER} ({digest[:12]})")
+    name = SENDER + address if is_proven else thread_name(address, digest)
     customer_id = (
         conversation.customer_id if conversation else desk.customers.find_or_add(name, anonymous=True)
     )
@@ -57,7 +56,7 @@ def file_mail(
 
 def customers_at(database: Database, address: str) -> list[Customer]:
     """Every customer that mail from this address has made."""
-    named = Customer.name.startswith(MAILTO) & (Customer.left_address == address.lower())
+    named = Customer.name.startswith(SENDER) & (Customer.left_address == address.lower())
     with database.staff() as session:
         return list(
             session.scalars(select(Customer).where(Customer.anonymous, named).order_by(Customer.created_at))

@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from jsonschema import Draft202012Validator, SchemaError
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -19,6 +18,7 @@ from pydantic import (
 from agent.evidence import ESCALATE, LOOK_UP, OF_THE_DOCUMENTS, READ_ATTACHMENTS, SAVE_MEMORY, SEARCH_MEMORY
 
 PLACEHOLDER = re.compile(r"\{([\w-]+)}")
+ADDRESS = r"^(https?://[^/{}]+)?/"
 CUSTOMER = "customer"  # the placeholder for the verified id
 OWN_TOOLS = (*OF_THE_DOCUMENTS, SEARCH_MEMORY, SAVE_MEMORY, ESCALATE, READ_ATTACHMENTS)
 
@@ -29,13 +29,29 @@ Method = Annotated[
 ]
 
 
-class Endpoint(BaseModel):
+class Offer(BaseModel):
+    """Something that a customer can ask for."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,40}$")
     description: str
-    url: str = Field(pattern=r"^(https?://[^/{}]+)?/")
-    examples: list[str] = Field(min_length=1)
+    examples: list[str] = []
+
+    @property
+    def tool(self) -> str:
+        return self.name
+
+    @property
+    def properties(self) -> dict[str, Schema]:
+        return {}
+
+    def missing(self, values: Mapping[str, Any]) -> list[str]:
+        return []
+
+
+class Endpoint(Offer):
+    url: str = Field(pattern=ADDRESS)
     parameters: Schema = {}
     timeout: float = Field(5, gt=0, le=60)
 
@@ -67,12 +83,11 @@ class Endpoint(BaseModel):
         return {*self.parameters.get("required", []), *PLACEHOLDER.findall(self.url)}
 
     @property
-    def tool(self) -> str:
-        return self.name
-
-    @property
     def properties(self) -> dict[str, Schema]:
         return dict(self.parameters.get("properties", {}))
+
+    def may_take(self, name: str) -> bool:
+        return name in self.properties
 
     def with_defaults(self, values: Values) -> Values:
         defaults = {
@@ -102,6 +117,9 @@ class Lookup(Endpoint):
             )
         return [tell] if isinstance(tell, str) else tell
 
+    def tells(self, field: tuple[str, ...]) -> bool:
+        return any(each == "*" or each.split(".") == [*field[: each.count(".") + 1]] for each in self.tell)
+
     def _named(self) -> set[str]:
         return super()._named() if self.parameters else set()  # other braces are then part of the address
 
@@ -129,13 +147,9 @@ class Action(Endpoint):
         return {*super()._named(), *PLACEHOLDER.findall(self.confirm)}
 
 
-def _named_apart(actions: list[Action]) -> list[Action]:
+def check_names(offers: Iterable[Offer]) -> None:
     taken = set(OWN_TOOLS)
-    for action in actions:
-        if action.name in taken or action.name.startswith(LOOK_UP):
-            raise ValueError(f"the name {action.name} is taken")
-        taken.add(action.name)
-    return actions
-
-
-ActionList = Annotated[list[Action], AfterValidator(_named_apart)]
+    for offer in offers:
+        if offer.tool in taken or (offer.name.startswith(LOOK_UP) and not isinstance(offer, Lookup)):
+            raise ValueError(f"the name {offer.name} is taken")
+        taken.add(offer.tool)

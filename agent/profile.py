@@ -1,13 +1,17 @@
 """How the agent presents itself: the operator's one file."""
 
-from datetime import datetime, timedelta
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from datetime import date, datetime, timedelta
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from agent.endpoints import ActionList, Lookup
+from agent.endpoints import Action, Lookup, Offer, check_names
 from agent.labels import Labels
+from agent.mcp_servers import McpServer, Schemas
 from agent.office_hours import OfficeHours
+from agent.procedures.definition import Procedure
+from agent.procedures.soundness import Soundness
 
 Intent = Literal[
     "greeting",
@@ -86,6 +90,15 @@ class Replies(Section):
     action_failed: str = "I couldn't reach our system, so nothing has changed."
     action_unknown: str = "I don't know whether that went through, so please don't repeat it."
     offer: str = "Would you like me to pass this to a person?"
+    procedure_understood: str = "Got it: {value}."
+    procedure_not_understood: str = "Sorry, I didn't get that."
+    procedure_not_listed: str = "{value} is not among those that I can offer here."
+    procedure_more_rows: str = "If yours is not listed, tell me its name or number."
+    procedure_nothing: str = "I found nothing to choose from for that."
+    procedure_which_one: str = "That can be read in more than one way. Which do you mean?"
+    procedure_reply_by_number: str = "Reply with a number, or in your own words."
+    procedure_left: str = "All right, I've stopped there."
+    procedure_broken: str = "I can't go on with that just now."
 
 
 class Brand(Section):
@@ -114,11 +127,49 @@ class Profile(Section):
     examples: dict[Intent, list[str]] = {}  # for the gate, beside its own
     always_to_a_person: dict[str, Examples] = {}  # by topic
     lookups: list[Lookup] = []
-    actions: ActionList = []
+    actions: list[Action] = []
+    mcp: list[McpServer] = []
+    procedures: list[Procedure] = []
     office_hours: OfficeHours | None = None
     first_reply_minutes: Minutes = 0  # the target for a person's first reply, in office hours; 0 for none
     ask_satisfaction: bool = True
     brands: dict[BrandName, Brand] = {}
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        whole = self.with_mcp_tools({})
+        check_names([*whole.lookups, *whole.actions, *self.procedures])
+        lookups, actions = (
+            {each.name: each for each in whole.lookups},
+            {each.name: each for each in whole.actions},
+        )
+        for procedure in self.procedures:
+            Soundness(procedure, lookups, actions).check()
+        if mute := [each for each in self.offers if not each.examples]:
+            raise ValueError(f"give {mute[0].name} some `examples`, or use it in a procedure")
+        return self
+
+    def with_mcp_tools(self, schemas: Mapping[str, Schemas]) -> "Profile":
+        """`schemas` are by the server's address."""
+        tools = [tool for server in self.mcp for tool in server.endpoints(schemas.get(server.url, {}))]
+        lookups = [*self.lookups, *(each for each in tools if isinstance(each, Lookup))]
+        actions = [*self.actions, *(each for each in tools if isinstance(each, Action))]
+        return self.model_copy(update={"lookups": lookups, "actions": actions})
+
+    @property
+    def offers(self) -> list[Offer]:
+        """An action that a procedure uses is not offered by itself, or its conditions could be passed by."""
+        steps = [step for procedure in self.procedures for step in procedure.steps]
+        read, guarded = {step.lookup for step in steps}, {step.action for step in steps}
+        return [
+            *(each for each in self.lookups if each.examples or each.name not in read),
+            *(each for each in self.actions if each.name not in guarded),
+            *self.procedures,
+        ]
+
+    def day_of(self, moment: datetime) -> date:
+        """In the office's time zone, if it has one."""
+        return (moment.astimezone(self.office_hours.timezone) if self.office_hours else moment).date()
 
     def for_brand(self, name: str | None) -> "Profile":
         """A reply that the brand words itself loses the profile's translations, which may name another company."""

@@ -117,6 +117,7 @@ class Agent:
             opened_ticket=isinstance(ending, HandedOver),
             unanswered=ending.lacks_an_article,
             took_a_choice=bool(ran(finished.rounds, OPEN_CHOICE)),
+            run=finished.run,
             awaits=ending.awaits,
             usage=usage,
             model_failed=bool(context.model_errors),

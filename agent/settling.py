@@ -11,6 +11,7 @@ from agent.actions.telling import outcome_of, replies_for
 from agent.answer.replies import fixed_reply
 from agent.conversations.transcript import Transcripts, Turn
 from agent.handoff.tickets import Tickets
+from agent.procedures.runs import Status
 from agent.profile import Profile
 from stores.audiences import brand_of
 from stores.errors import Conflict, NotFound
@@ -89,6 +90,7 @@ class Settling:
             return
         if handoff := handoff_for(record):
             self.performer.ledger.link(record, self.tickets.open(turn, *handoff).id)
+        self.transcripts.end_procedure(turn, Status.STOPPED)  # or its question would be put again
         self.transcripts.reply(
             turn,
             self._words(record, offers_a_person=True),

@@ -43,6 +43,7 @@ class Plan:
     talk: str = ""  # what the message is, if it asks nothing; it names a fixed reply
     needs_an_answer: bool = False  # or else a person: they are upset, or it may be on a topic for people
     draft: str = ""  # a model's reply, still to be checked
+    procedure: str = ""  # the one to start; the steps are then searches for questions asked beside it
     fallback: "Plan | None" = None  # for when there is no draft that may be sent
 
     def all(self, kind: type[Kind]) -> list[Kind]:

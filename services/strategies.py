@@ -45,6 +45,9 @@ from agent.tools.save import Save, Saver
 from agent.tools.search import Search, Searcher
 from agent.tools.toolbox import Toolbox
 from agent.turn import Loop
+from agent.walking.guide import Guide
+from agent.walking.interpreter import Interpreter
+from agent.walking.walk import Means
 from stores.errors import ModelUnavailable
 from stores.index import Index
 
@@ -120,6 +123,7 @@ class Strategies:
         )
         phrasebook = self._phrasebooks.setdefault(bool(models), Phrasebook(profile, translator))
         quoter = Quoter(Picker(parts.knowledge, parts.index, voter), phrasebook, translator)
+        sayer = Sayer(quoter, phrasebook, profile)
         toolbox = parts.toolbox(profile, tickets, PLACES if writes else CANDIDATES)
         by_tools, writer = None, None
         if models and writes:
@@ -133,12 +137,19 @@ class Strategies:
             if name == "simple"
             else by_tools or self._guided(models, translator, voter)
         )
+        guide = None
+        if profile.procedures and name != "simple":
+            actor = Actor(parts.performer, Escalator(tickets))
+            lookups = Lookups(parts.customers, profile.lookups, parts.backend)
+            means = Means(lookups, actor, Searcher(parts.knowledge, CANDIDATES), sayer)
+            guide = Guide(self.rules, means, Interpreter(models) if models else None)
         return Loop(
             name,
             planner,
             toolbox,
             writer,
-            Sayer(quoter, phrasebook, profile),
+            sayer,
+            guide,
             parts.escalate_at_once,
             failure,
         )

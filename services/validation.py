@@ -5,4 +5,5 @@ from typing import Any
 
 def describe(problem: Any) -> str:
     """One of pydantic's errors, without the value, which may be a secret or a customer's words."""
-    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].removeprefix('Value error, ')}"
+    place, cause = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+    return f"{place}: {cause}" if place else str(cause)

@@ -10,6 +10,7 @@ from threading import BoundedSemaphore, Lock
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from agent.actions.backend import Backend
+from agent.actions.catalogue import Catalogue
 from agent.actions.ledger import Ledger
 from agent.actions.perform import Performer
 from agent.answer.cache import AnswerCache
@@ -129,10 +130,11 @@ class Desk:
         self.operators = Operators(database)
         self.audit = Audit(database)
         self.backend = Backend(settings.lookup_token, self.sign_action)
+        self.catalogue = Catalogue(self.profile_file.profile, self.backend)
         self.performer = Performer(
-            self.customers, lambda: self.profile_file.profile().actions, self.backend, Ledger(database)
+            self.customers, lambda: self.catalogue.profile().actions, self.backend, Ledger(database)
         )
-        self.steering, self._steering_lock = Steering(database, self.profile_file.profile), Lock()
+        self.steering, self._steering_lock = Steering(database, self.catalogue.profile), Lock()
         self.settling = Settling(self.performer, self.transcripts, self.tickets, self.steering.profile)
         self.parts = Parts(
             index,
@@ -183,6 +185,7 @@ class Desk:
         self, strategy: StrategyName, transcripts: Transcripts, tickets: Tickets, cache: AnswerCache | None
     ) -> Agent:
         async def loop(brand: str | None) -> Loop:
+            await self.catalogue.refresh()
             return await (await to_thread(self._steered_strategies, brand)).loop(strategy, tickets)
 
         return Agent(self.database, transcripts, cache, self.knowledge, loop)

@@ -37,6 +37,9 @@ _ASKING = re.compile(
     r"\W*(?:(?:hi|hello|hey|and|but|so|ok|okay|please|also)\W+)*(?:how|what|whats|why|which|who|where"
     r"|(?:when )?(?:can|could|would|will|should|may|is|are|am|does|did|do|has|have) (?:i|you|we|it|my|our|the|there|this|that))\b"
 )
+_INQUIRING = re.compile(
+    r"(?:^|[,.!:;] ?|\b(?:and|but|so|also|me|know) )(?:how|whats?|why|when|where|who|which)\b(?! about)"
+)
 stem = lru_cache(maxsize=50_000)(SnowballStemmer("english").stem_word)
 
 
@@ -95,6 +98,11 @@ def shorten(text: str, limit: int) -> str:
 def is_question(sentence: str) -> bool:
     """People often leave out the question mark."""
     return sentence.rstrip("\"”') ").endswith(("?", "？")) or starts_a_question(sentence)
+
+
+def inquires(sentence: str) -> bool:
+    """Whether it asks how, what or why, and so is no request that is only put as a question."""
+    return is_question(sentence) and bool(_INQUIRING.search(normalise(sentence)))
 
 
 def starts_a_question(text: str) -> bool:

@@ -29,7 +29,8 @@ CONFIRMING = (Progress.NEEDS_CONFIRMATION, Progress.NEEDS_YES_OR_NO)
 
 
 def action_step(steps: Sequence[Result]) -> Result | None:
-    return next((step for step in steps if step.note in tuple(Progress)), None)
+    """The last, since a procedure may tell of one action and go on to the next."""
+    return next((step for step in reversed(steps) if step.note in tuple(Progress)), None)
 
 
 @dataclass(frozen=True)

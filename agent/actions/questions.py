@@ -11,10 +11,10 @@ _MARKUP = re.compile(r"[`*\[\\]")
 def confirmation(action: Action, values: Values, customer: str) -> str:
     """The template, and under it any value that the template leaves out."""
     known, named = values | {CUSTOMER: customer}, PLACEHOLDER.findall(action.confirm)
-    question = PLACEHOLDER.sub(lambda name: _shown(known[name[1]]), action.confirm)
+    question = PLACEHOLDER.sub(lambda name: shown(known[name[1]]), action.confirm)
     others = [
-        f"- {schema.get('title') or name.replace('_', ' ')}: {_shown(values[name])}"
-        for name, schema in action.properties.items()
+        f"- {action.properties.get(name, {}).get('title') or name.replace('_', ' ')}: {shown(values[name])}"
+        for name in dict.fromkeys([*action.properties, *values])
         if name in values and name not in named
     ]
     return "\n".join([question, "", *others]).strip()
@@ -29,13 +29,13 @@ def described(name: str, schema: Schema) -> str:
     return f"{words} ({', '.join(map(str, schema['enum']))})" if "enum" in schema else words
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     """Escaped, so that a value cannot become Markdown."""
     match value:
         case bool():
             return "yes" if value else "no"
         case dict():
-            return ", ".join(f"{name.replace('_', ' ')}: {_shown(part)}" for name, part in value.items())
+            return ", ".join(f"{name.replace('_', ' ')}: {shown(part)}" for name, part in value.items())
         case list():
-            return ", ".join(map(_shown, value))
+            return ", ".join(map(shown, value))
     return _MARKUP.sub(r"\\\g<0>", str(value))

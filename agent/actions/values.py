@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 
 from agent.actions.progress import action_step
 from agent.context import Context
-from agent.endpoints import Endpoint, Schema, Values
+from agent.endpoints import Endpoint, Lookup, Schema, Values
 from agent.evidence import Evidence
 from agent.language.cards import MASK
 from agent.language.claims import read_claim
@@ -82,15 +82,63 @@ def ignores_a_reference(context: Context, values: Values) -> bool:
     ]
     used = set(terms(json.dumps(list(values.values()), ensure_ascii=False)))
     unused = [
-        each for text in request for each in _references(body_of(text)) if not used.issuperset(terms(each))
+        each for text in request for each in references_in(body_of(text)) if not used.issuperset(terms(each))
     ]
     return bool(unused) and not any(_REFERENCE.fullmatch(str(value)) for value in values.values())
 
 
-def _references(text: str) -> list[str]:
+def references_in(text: str) -> list[str]:
     """Not amounts, such as "$120" or "100 days", nor dates."""
     amounts = {figure.value for figure in read_claim(text).figures if figure.unit}
     return [each for each in _REFERENCE.findall(_YEAR.sub("", text)) if each not in amounts]
+
+
+def matches_of(pattern: str, text: str) -> list[str]:
+    """Whole words, in the case that the pattern wants. "ERR 4011" is found for a pattern that wants "ERR-4011"."""
+    words = re.findall(r"[^\s,;()“”\"]+", text[:MAX_CHARACTERS])
+    found: list[str] = []
+    for start in range(len(words)):
+        runs = [" ".join(words[start : start + length]).strip("#.:!?'") for length in (3, 2, 1)]
+        spellings = (
+            each
+            for run in runs
+            for joined in (run, run.replace(" ", "-"), re.sub(r"(?<=[^\W\d])(?=\d)", "-", run, count=1))
+            for each in (joined, joined.upper(), joined.lower())
+        )
+        match = next((each for each in spellings if each and re.fullmatch(pattern, each)), None)
+        if match and not (found and found[-1].endswith(match)):
+            found.append(match)
+    return list(dict.fromkeys(found))
+
+
+def by_pattern(endpoint: Endpoint, text: str) -> Values | None:
+    """The values that need no model: those that the message gives in just one way. None if one could not be read so."""
+    found = {name: _literal(endpoint, schema, text) for name, schema in endpoint.properties.items()}
+    if any(found[name] is None for name in endpoint.missing({})):
+        return None
+    sole = {name: each[0] for name, each in found.items() if each and len(each) == 1}
+    return {name: value for name, value in sole.items() if list(sole.values()).count(value) == 1}
+
+
+def _literal(endpoint: Endpoint, schema: Schema, text: str) -> list[str] | None:
+    if "pattern" in schema:
+        return matches_of(schema["pattern"], _YEAR.sub("", text))
+    if "enum" in schema:
+        said = set() if read_claim(text).negated else set(terms(text))
+        return [each for each in schema["enum"] if (words := set(terms(str(each)))) and words <= said]
+    # A look-up only reads, so its one parameter may be taken for the number or the code that is named.
+    is_a_number = kind_of(schema) == "integer" or (
+        isinstance(endpoint, Lookup) and len(endpoint.properties) == 1
+    )
+    return [each.lstrip("#") for each in references_in(text)] if is_a_number else None
+
+
+def fitted(schema: Schema, value: Any) -> Any:
+    """An id is a number to one system, and a text to the next."""
+    if schema.get("type") == "string" and type(value) is int:
+        return str(value)
+    is_digits = isinstance(value, str) and value.isdecimal() and len(value) < len(str(LARGEST_NUMBER))
+    return int(value) if schema.get("type") == "integer" and is_digits else value
 
 
 def is_valid(schema: Schema, value: Any) -> bool:
@@ -143,11 +191,11 @@ def _readings(schema: Schema, value: Any, sources: Sequence[str]) -> list[Any]:
     text = str(value).strip()
     if value in schema.get("enum", []) and set(terms(text)) & set(terms(" ".join(sources))):
         return [value]  # the operator's name for a choice, which shares a word with the customer's
-    said = _as_said(text, sources)
+    said = as_said(text, sources)
     return [said, value if said and said.casefold() == text.casefold() else None]
 
 
-def _as_said(text: str, sources: Sequence[str]) -> str | None:
+def as_said(text: str, sources: Sequence[str]) -> str | None:
     """The same words in a source, with that source's own spelling and punctuation."""
     opening, *inside = re.split(r"(\w+)", text.rstrip(".,;!?"))
     if not inside:
@@ -167,4 +215,4 @@ def _number(text: str, sources: Sequence[str]) -> int | float | None:
         return None
     figures = {figure.value for source in sources for figure in read_claim(source).figures}
     plain = int(number) if number == int(number) else float(number)
-    return plain if str(plain) in figures or _as_said(text, sources) == text else None
+    return plain if str(plain) in figures or as_said(text, sources) == text else None

@@ -78,6 +78,11 @@ class Quoter:
             is_personal=bool(records or notices),  # a notice repeats the customer's words
         )
 
+    async def likeliest(self, context: Context, search: Result) -> Ending | None:
+        """For a question that the operator wrote, and so expects the documents to answer."""
+        pick = await self.picker.pick(context, search, WORDS, may_vote=False)
+        return await self.lines(context, pick.excerpts[:1]) if pick.excerpts else None
+
     async def ask_back(self, context: Context, searches: Sequence[Result]) -> Ending:
         """For a message that says too little to be sure of any lines. The likeliest are a tap away."""
         picks = [await self.picker.pick(context, each, WORDS, may_vote=False) for each in searches]

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from agent.language.cards import mask_cards
 from agent.language.secrets import masked
 from agent.memory.recall import preface_ids
+from agent.procedures.runs import Run, Status, end_run, keep_run
 from stores.audiences import Attributes
 from stores.errors import Conflict, InvalidInput, NotFound, TooLarge
 from stores.jobs import enqueue
@@ -141,6 +142,10 @@ class Transcripts:
         with self._database.customer(turn.customer_id) as session:
             session.execute(held.values(answering_until=lease and now() + lease))
 
+    def end_procedure(self, turn: Turn, status: Status) -> None:
+        with self._database.customer(turn.customer_id) as session:
+            end_run(session, turn.conversation_id, status)
+
     def leave_to_people(self, turn: Turn) -> Message | None:
         """Returns the reply that a resent message had already, if it has one."""
         return self.reply(turn, None)
@@ -153,6 +158,7 @@ class Transcripts:
         opened_ticket: bool = False,
         unanswered: bool = False,
         took_a_choice: bool = False,
+        run: Run | None = None,
         **details: Any,
     ) -> Message | None:
         """Store the reply, unless a person took over before it went out. A resent message keeps its first."""
@@ -176,7 +182,10 @@ class Transcripts:
             if conversation.last_position - conversation.folded_position >= 2 * VERBATIM:
                 ids = {"customer_id": turn.customer_id, "conversation_id": conversation.id}
                 enqueue(session, SUMMARISE, conversation.id, **ids)
-            return append(session, conversation, "assistant", content, position=turn.position + 1, **details)
+            reply = append(session, conversation, "assistant", content, position=turn.position + 1, **details)
+            if run:
+                keep_run(session, run, reply)
+            return reply
 
     def read(
         self, scope: str, conversation_id: str, after: int = 0

@@ -18,6 +18,7 @@ from agent.events import Choice, Outcome
 from agent.evidence import OPEN_CHOICE, SEARCH_KNOWLEDGE, Evidence, Note, Result
 from agent.memory.kinds import text_for_customer
 from agent.memory.recall import current_memories, memory_evidence
+from agent.procedures.runs import Run, latest_run
 from stores.audiences import ANYONE, Viewer
 from stores.sql import Database
 from stores.tables import Attachment, Chunk, Document, Memory, Message, Section, Ticket
@@ -45,6 +46,7 @@ class Window:
     places: frozenset[str] = frozenset()  # of those found before, the ones that they may still be told of
     by_mail: bool = False  # a From address proves nothing, so the message gets no look-up or action
     untold_handoff: str | None = None  # its reason, if this turn opened a ticket and was then cut off
+    run: Run | None = None  # of the latest procedure
 
     def said(self) -> list[Said]:
         return [(entry.message.role, entry.message.content) for entry in self.earlier]
@@ -87,7 +89,12 @@ class Window:
         )
 
     def choices(self) -> list[Choice]:
-        return [Choice(**each) for each in reply.choices] if (reply := self.last_reply()) else []
+        """The places that the last reply offered. A procedure's options are none."""
+        reply = self.last_reply()
+        return [Choice(**each) for each in reply.choices if each["place_id"]] if reply else []
+
+    def titles(self) -> list[str]:
+        return [each["title"] for each in reply.choices] if (reply := self.last_reply()) else []
 
     def has_a_subject(self) -> bool:
         """Whether anything but small talk came before, so that a message may be a follow-up."""
@@ -139,6 +146,7 @@ def load_window(database: Database, turn: Turn) -> Window:
         ]
         was_left = any(each.id == turn.message_id and each.left_to_people for each in messages)
         ticket = active_ticket(session, conversation.id)
+        run = latest_run(session, conversation.id) if turn.position > 1 else None
     texts = {id_: text_for_customer(memory) for id_, memory in memories.items()}
     preface = [memories[id_] for id_ in conversation.preface if id_ in memories]
     # A rule given since the conversation began holds from the next message on.
@@ -163,6 +171,7 @@ def load_window(database: Database, turn: Turn) -> Window:
         with_people=was_left or ticket is not None,
         viewer=viewer,
         places=places,
+        run=run,
         untold_handoff=_untold_handoff(turn, messages, ticket),
         by_mail=any(
             each.id == turn.message_id and (each.client_id or "").startswith(BY_MAIL) for each in messages

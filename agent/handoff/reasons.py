@@ -16,6 +16,7 @@ class Reason(StrEnum):
     NEEDS_APPROVAL = "An action needs approval."
     ACTION_FAILED = "An action could not be sent."
     ACTION_UNKNOWN = "The result of an action is unknown."
+    PROCEDURE_FAILED = "A procedure could not go on."
     PAUSED = "The assistant is paused."
     ONLY_DRAFTS = "The assistant only drafts for this customer."
 

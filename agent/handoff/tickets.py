@@ -29,6 +29,7 @@ from agent.handoff.teams import find_team, team_for
 from agent.handoff.waiting import request_late_answer
 from agent.language.cards import mask_cards
 from agent.memory.outcomes import remember_resolution
+from agent.procedures.runs import Run, Status, end_run, latest_run
 from stores.errors import Conflict, NotFound
 from stores.jobs import enqueue
 from stores.sql import Database
@@ -46,11 +47,12 @@ class Tickets:
         self._notices = notices
         self._database = database
 
-    def open(self, turn: Turn, reason: str, summary: str) -> Ticket:
+    def open(self, turn: Turn, reason: str, summary: str, run: Run | None = None) -> Ticket:
+        """`run` is a procedure as it stands in this turn, which is further than what is stored."""
         with self._database.locked_customer(turn.customer_id) as session:
             if ticket := active_ticket(session, turn.conversation_id):
                 return ticket
-            ticket = _new_ticket(session, turn.conversation_id, reason, summary)
+            ticket = _new_ticket(session, turn.conversation_id, reason, summary, run)
             self._notices.tell_team(session, ticket, OPENED)
             return ticket
 
@@ -224,7 +226,9 @@ def end_ticket(session: Session, ticket: Ticket, status: str, how: str = "") -> 
     record_event(session, ticket, f"The ticket was {status.replace('_', ' ')} {how}".strip())
 
 
-def _new_ticket(session: Session, conversation_id: str, reason: str, summary: str) -> Ticket:
+def _new_ticket(
+    session: Session, conversation_id: str, reason: str, summary: str, run: Run | None = None
+) -> Ticket:
     messages = messages_of(session, conversation_id)
     if summary == NO_SUMMARY:
         dealt_with = select(func.max(Ticket.ended_at)).where(
@@ -234,6 +238,9 @@ def _new_ticket(session: Session, conversation_id: str, reason: str, summary: st
         summary = outline(
             [message for message in messages if not since or message.created_at > since] or messages
         )
+    stored = latest_run(session, conversation_id)
+    if run := run or (stored if stored and stored.status == Status.RUNNING else None):
+        summary = f"{shorten(summary, 700)}\n{run.story}"
     conversation = find_conversation(session, conversation_id)
     ticket = Ticket(
         customer_id=conversation.customer_id,
@@ -245,5 +252,6 @@ def _new_ticket(session: Session, conversation_id: str, reason: str, summary: st
         team=team_for(session, conversation, reason, messages),
     )
     session.add(ticket)
+    end_run(session, conversation_id, Status.HANDED_OVER)
     session.flush()
     return ticket

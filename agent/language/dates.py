@@ -55,7 +55,7 @@ _NOT_AHEAD = re.compile(
 )
 
 
-def with_dates(text: str, said: date) -> str:
+def with_dates(text: str, said: date, language: str = "") -> str:
     """The words stay as they are. If they give a date themselves, none is added that could contradict it."""
     if _A_DATE.search(text):
         return text
@@ -67,7 +67,9 @@ def with_dates(text: str, said: date) -> str:
             return match[0]  # "it broke in two days"
         return f"{match[0]} ({moment})" if (moment := _resolve(found, said)) else match[0]
 
-    language, _ = likeliest_language(text)  # a guess will do, since only that language's phrases match
+    language = (
+        language or likeliest_language(text)[0]
+    )  # a guess will do, since only that language's phrases match
     try:
         result = text if language == ENGLISH else with_dates_added(text, said, language)
         for pattern in _PATTERNS:

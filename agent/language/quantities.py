@@ -42,7 +42,7 @@ _MEASURES = {
     "frequency-megahertz": "mhz",
     "frequency-gigahertz": "ghz",
 }
-_CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "CHF": "chf"}
+CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "CHF": "chf"}
 _ABBREVIATED = {
     **{unit: unit for unit in ("ms", "am", "pm", "thousand", "million", "billion")},
     **{"sec": "second", "secs": "second", "min": "minute", "mins": "minute", "hr": "hour", "hrs": "hour"},
@@ -95,7 +95,7 @@ def figures_in(plain: str) -> Iterator[Figure]:
         basis = each if each in _SECONDS else _BASES.get(days or "", days or "")
         for number in filter(None, (found["low"], found["high"])):
             yield Figure(
-                _value(number, None if unit in _CURRENCIES.values() else language), unit, basis, number
+                _value(number, None if unit in CURRENCIES.values() else language), unit, basis, number
             )
 
 
@@ -139,9 +139,9 @@ def _units_in(language: str) -> dict[str, str]:
         for text, unit in written.items():
             if name := re.search(r"\d ?([^\W\d]+)", normalise(text)):
                 names.setdefault(name[1], unit)
-        for code, sign in _CURRENCIES.items():  # its noun, as in "British pounds" or "livres sterling"
+        for code, sign in CURRENCIES.items():  # its noun, as in "British pounds" or "livres sterling"
             words = re.findall(r"\w+", normalise(get_currency_name(code, count, language)))
             names.setdefault(words[0 if language in ("es", "fr", "it", "pt") else -1], sign)
-    short = {unit: unit for unit in (*_MEASURES.values(), *_CURRENCIES.values())}
-    codes = {code.lower(): sign for code, sign in _CURRENCIES.items()}
+    short = {unit: unit for unit in (*_MEASURES.values(), *CURRENCIES.values())}
+    codes = {code.lower(): sign for code, sign in CURRENCIES.items()}
     return names | (short | codes | _ABBREVIATED if language == ENGLISH else {})

@@ -49,7 +49,7 @@ def system_message(profile: Profile) -> str:
         f"  - {name}, as in: {' / '.join(texts[:3])}" for name, texts in profile.always_to_a_person.items()
     ]
     rules = [
-        INSTRUCTIONS.format(acting=ACTING * bool(profile.actions)),
+        INSTRUCTIONS.format(acting=ACTING * bool(profile.actions or profile.procedures)),
         *([TOPICS, *topics] if topics else []),
     ]
     return "\n\n".join([role + "\n".join(rules), profile.guidance]).rstrip()
@@ -60,7 +60,7 @@ def tool_schemas(steps: Mapping[str, type[BaseModel]], profile: Profile) -> list
     described = [(name, kind.__doc__, _parameters(kind.model_json_schema())) for name, kind in steps.items()]
     described += [
         (each.tool, each.description, {"type": "object", "properties": each.properties, "required": []})
-        for each in (*profile.lookups, *profile.actions)
+        for each in profile.offers
     ]
     return [
         {"type": "function", "function": {"name": name, "description": text, "parameters": parameters}}

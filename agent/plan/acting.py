@@ -12,7 +12,7 @@ from agent.actions.progress import Pending, Progress, last_steps, pending_in
 from agent.actions.values import ignores_a_reference, is_valid
 from agent.context import Context
 from agent.customers.directory import Customers
-from agent.endpoints import Action, Endpoint, Lookup, Values
+from agent.endpoints import Action, Endpoint, Lookup, Offer, Values
 from agent.handoff.reasons import Reason
 from agent.plan.consent import Consent
 from agent.plan.gate import QUESTION, TASK, Gate
@@ -34,9 +34,9 @@ class Acting:
     customers: Customers
 
     @cached_property
-    def endpoints(self) -> dict[str, Endpoint]:
+    def offers(self) -> dict[str, Offer]:
         """By their tools' names."""
-        return {each.tool: each for each in (*self.profile.lookups, *self.profile.actions)}
+        return {each.tool: each for each in self.profile.offers}
 
     @cached_property
     def consent(self) -> Consent:
@@ -44,8 +44,9 @@ class Acting:
 
     def pending(self, context: Context) -> tuple[Endpoint, Pending] | None:
         pending = pending_in(context.window)
-        endpoint = self.endpoints.get(pending.step.call.name) if pending else None
-        return (endpoint, pending) if endpoint and pending and _may_call(context, endpoint) else None
+        endpoint = self.offers.get(pending.step.call.name) if pending else None
+        is_callable = isinstance(endpoint, Endpoint) and _may_call(context, endpoint)
+        return (endpoint, pending) if isinstance(endpoint, Endpoint) and pending and is_callable else None
 
     def plain_answer(self, context: Context) -> Plan | None:
         """A plain yes or no. It is read from the whole message, and by code alone."""
@@ -73,10 +74,12 @@ class Acting:
     def candidates(self, reading: Reading) -> list[Candidate]:
         """Of the sentence that is most like an action."""
         lists = [
-            self.gate.shortlist.candidates(text, is_an_order=intent.name == TASK)
+            self.gate.shortlist.candidates(
+                text, is_an_order=intent.name == TASK, by_the_gate=intent.procedure
+            )
             for text, intent in [(reading.text, reading.whole), *reading.parts.items()]
         ]
-        return max(filter(None, lists), key=lambda found: found[0].likeness, default=[])
+        return max(filter(None, lists), key=lambda found: (found[0].is_sure, found[0].likeness), default=[])
 
     def is_barred(self, context: Context, endpoint: Endpoint) -> bool:
         """Whether the call will not be made, whatever its values."""
@@ -95,8 +98,15 @@ class Acting:
         kind = Act if isinstance(endpoint, Action) else LookUp
         return [kind(name=endpoint.name, values=values)]
 
-    def plan(self, context: Context, reading: Reading, endpoint: Endpoint, values: Values) -> Plan:
+    def plan(self, context: Context, reading: Reading, endpoint: Offer, values: Values) -> Plan:
         """With the questions that the message asks beside it."""
+        if not isinstance(endpoint, Endpoint):
+            is_for_staff = context.turn.is_draft
+            return (
+                Plan(by_a_person(context))
+                if is_for_staff
+                else Plan(self._questions_beside(reading), procedure=endpoint.name)
+            )
         asked, pending = self.pending(context) or (None, None)
         if pending and pending.is_repeated and (asked, pending.values) == (endpoint, values):
             return Plan([Escalate(reason=Reason.STUCK)])

@@ -8,12 +8,12 @@ from pydantic import ValidationError
 
 from agent.actions.values import amended, sources_of
 from agent.context import Context
-from agent.endpoints import Action, Endpoint, Values
+from agent.endpoints import Endpoint, Lookup, Offer, Values
 from agent.evidence import ESCALATE, Call, Rounds, evidence_of, forgetting_in, ran
 from agent.llm.prompt import Prompter
 from agent.llm.written_calls import is_a_call, read_calls
 from agent.plan.gate import FORGET
-from agent.plan.reading import Reading, reading_of_files
+from agent.plan.reading import FOR_A_PERSON, Reading, reading_of_files
 from agent.plan.rules import Rules
 from agent.steps import Plan, Step
 from agent.tools.escalate import Escalate
@@ -36,6 +36,8 @@ class ByTools:
         reading, settled = await to_thread(self.rules.read, context)
         if settled:
             return settled
+        if not rounds and (started := await to_thread(self._procedure, context, reading)):
+            return started
         if context.window.attachments and not rounds:
             return Plan([reading_of_files(reading, FILE_LINES)], is_last=False)
         if _needs_no_writing(context, rounds):
@@ -44,7 +46,9 @@ class ByTools:
         draft, calls = await self.ask(context, rounds, may_call=not is_over)
         plan = await to_thread(self._plan, context, reading, rounds, [] if is_over else calls)
         # Words beside a call are a preamble, unless no call brings anything more to answer from.
-        if plan.steps and not (draft and all(isinstance(step, Escalate) for step in plan.steps)):
+        if plan.procedure or (
+            plan.steps and not (draft and all(isinstance(step, Escalate) for step in plan.steps))
+        ):
             return plan
         unaided = await to_thread(self._unaided, context, reading, rounds, plan.steps)
         if self.rules.acting.is_a_yes_and_more(context):  # so our question must be asked again, by code
@@ -62,14 +66,28 @@ class ByTools:
             return "", []
         return ("", calls or read_calls(text)) if is_a_call(text) else (text.strip(), calls)
 
+    def _procedure(self, context: Context, reading: Reading) -> Plan | None:
+        """One that the gate is sure of. The model may start any other."""
+        acting = self.rules.acting
+        if (
+            not acting.profile.procedures
+            or acting.pending(context)
+            or FOR_A_PERSON.keys() & set(reading.names)
+        ):
+            return None
+        sure = [each.offer for each in acting.candidates(reading)[:1] if each.is_sure]
+        return (
+            acting.plan(context, reading, sure[0], {}) if sure and not isinstance(sure[0], Endpoint) else None
+        )
+
     def _unaided(self, context: Context, reading: Reading, rounds: Rounds, planned: Sequence[Step]) -> Plan:
         """The gate's plan, without what the model has done. It cannot read an action's values."""
         acting = self.rules.acting
         if (asked := acting.pending(context)) and acting.is_a_yes_and_more(context):
             return acting.plan(context, reading, asked[0], asked[1].values)
         for best in acting.candidates(reading)[:1]:
-            if best.is_close and not (context.model_errors and best.endpoint.missing({})):
-                return acting.plan(context, reading, best.endpoint, {})
+            if best.is_close and not (context.model_errors and best.offer.missing({})):
+                return acting.plan(context, reading, best.offer, {})
         guess = self.rules.reader.plan(context, reading)
         done = {result.call.name for result in ran(rounds)} | {step.call().name for step in planned}
         return replace(guess, steps=[step for step in guess.steps if step.call().name not in done])
@@ -77,9 +95,9 @@ class ByTools:
     def _plan(self, context: Context, reading: Reading, rounds: Rounds, calls: Sequence[Call]) -> Plan:
         steps, acting = list[Step](), self.rules.acting
         for call in calls[:MAX_PARALLEL_CALLS]:
-            if endpoint := acting.endpoints.get(call.name):
+            if endpoint := acting.offers.get(call.name):
                 values = self._values(context, endpoint, call, rounds)
-                if isinstance(endpoint, Action) or endpoint.missing(values):
+                if not isinstance(endpoint, Lookup) or endpoint.missing(values):
                     # The customer is asked next, and by code, so the model's turn is over.
                     return acting.plan(context, reading, endpoint, values)
                 steps += acting.steps(context, endpoint, values)
@@ -97,7 +115,9 @@ class ByTools:
             is_last=False,
         )
 
-    def _values(self, context: Context, endpoint: Endpoint, call: Call, rounds: Rounds) -> Values:
+    def _values(self, context: Context, endpoint: Offer, call: Call, rounds: Rounds) -> Values:
+        if not isinstance(endpoint, Endpoint):
+            return {}
         asked = self.rules.acting.pending(context)
         so_far = asked[1].values if asked and asked[0] == endpoint else {}
         return amended(endpoint, so_far, call.arguments or {}, sources_of(context, evidence_of(rounds)))
@@ -105,7 +125,7 @@ class ByTools:
     def _step(self, reading: Reading, call: Call) -> Step:
         offered = self.toolbox.offered()
         if (kind := offered.get(call.name)) is None:
-            names = ", ".join([*offered, *self.rules.acting.endpoints])
+            names = ", ".join([*offered, *self.rules.acting.offers])
             return Mistake(made=call, remedy=f"There is no such tool. Use one of: {names}.")
         fields = described_fields(kind)
         try:

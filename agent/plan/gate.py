@@ -21,6 +21,7 @@ SMALL_TALK = ("greeting", "thanks", "goodbye", "chat", "remark", "yes")
 ABOUT_THEM = ("memory", "both")
 HARMLESS = (UNHELPFUL, VAGUE, MORE, "person")  # if wrongly taken, the customer undoes them in one step
 QUESTION, TASK, FORGET = "knowledge", "task", "forget"
+PROCEDURE = "procedure_"  # and its name
 WORDING, OPENING = 0.25, 0.1  # their shares of the likeness, beside the meaning of the whole
 LIKELY, POSSIBLE = 0.33, 0.22  # the scores from which a label is taken, and from which it leaves a doubt
 FAMILIAR = 0.36  # text unlike any example scores a little on every label, which must not add up to small talk
@@ -30,6 +31,10 @@ FAMILIAR = 0.36  # text unlike any example scores a little on every label, which
 class Intent:
     name: str
     scores: dict[str, float]
+
+    @property
+    def procedure(self) -> str:
+        return self.name.removeprefix(PROCEDURE) if self.name.startswith(PROCEDURE) else ""
 
     def may_be(self, label: str) -> bool:
         return self.name == label or self.scores.get(label, 0) >= POSSIBLE
@@ -41,7 +46,8 @@ class Gate:
         self.topics = Topics(index, profile.always_to_a_person)
         self._index = index
         own = {str(intent): texts for intent, texts in profile.examples.items()}
-        own |= {LOOK_UP + lookup.name: lookup.examples for lookup in profile.lookups}
+        own |= {LOOK_UP + lookup.name: lookup.examples for lookup in profile.lookups if lookup.examples}
+        own |= {PROCEDURE + each.name: each.examples for each in profile.procedures}
         self._own_examples = tuple((intent, tuple(texts)) for intent, texts in own.items())
 
     def intent(self, text: str) -> Intent:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.actions.progress import Pending
-from agent.actions.values import amended, held_values, sources_of
+from agent.actions.values import amended, by_pattern, fitted, held_values, is_valid, sources_of
 from agent.context import Context
-from agent.endpoints import Action, Endpoint, Lookup, Values
+from agent.endpoints import Endpoint, Lookup, Offer, Values
 from agent.handoff.reasons import Reason
 from agent.knowledge.asks import Ask
 from agent.knowledge.search import SURE, Knowledge
@@ -34,7 +34,7 @@ class GuidedActions:
 
     async def read(self, context: Context, reading: Reading, guess: Plan) -> Plan | None:
         """None if the message is an ordinary one."""
-        if not self.acting.endpoints:
+        if not self.acting.offers:
             return None
         if asked := self.acting.pending(context):
             return await self._go_on(context, reading, guess, *asked)
@@ -48,35 +48,34 @@ class GuidedActions:
             if not isinstance(step, LookUp):
                 steps.append(step)
                 continue
-            lookup = self.acting.endpoints[step.call().name]
+            [lookup] = [each for each in self.acting.profile.lookups if each.name == step.name]
             values = await self._values(context, lookup)
             steps += by_a_person(context) if values is None else self.acting.steps(context, lookup, values)
         return replace(plan, steps=steps)
 
-    async def _choose(
-        self, context: Context, candidates: Sequence[Candidate], guess: Plan
-    ) -> Endpoint | None:
+    async def _choose(self, context: Context, candidates: Sequence[Candidate], guess: Plan) -> Offer | None:
         if not candidates or candidates[0].is_sure:
-            return candidates[0].endpoint if candidates else None
+            best = candidates[0].offer if candidates else None
+            return best if isinstance(best, Endpoint) or not _wants_a_person(guess) else None
         is_only_personal = guess.steps and all(isinstance(step, Save | Recollect) for step in guess.steps)
         if _wants_a_person(guess) or (is_only_personal and not candidates[0].is_close):  # "I moved to York"
             return None
         if self.filler:
             try:
-                return await _chosen_by(self.filler, context, [each.endpoint for each in candidates])
+                return await _chosen_by(self.filler, context, [each.offer for each in candidates])
             except Unavailable as error:
                 context.model_errors.append(str(error))
-        return candidates[0].endpoint if candidates[0].is_close else None
+        return candidates[0].offer if candidates[0].is_close else None
 
-    async def _start(self, context: Context, reading: Reading, action: Endpoint) -> Plan:
-        if (values := await self._values(context, action)) is None:
+    async def _start(self, context: Context, reading: Reading, action: Offer) -> Plan:
+        if (values := await self._values(context, action) if isinstance(action, Endpoint) else {}) is None:
             return Plan(by_a_person(context))
         return await to_thread(self.acting.plan, context, reading, action, values)
 
     async def _values(
         self, context: Context, endpoint: Endpoint, so_far: Values | None = None
     ) -> Values | None:
-        """None if some are needed, and no model can read them. Only the newest message changes those so far."""
+        """None if some are needed, and neither a model nor a pattern can read them. Only the newest message changes those so far."""
         if not endpoint.properties or await to_thread(self.acting.is_barred, context, endpoint):
             return {}
         if self.filler:
@@ -86,7 +85,12 @@ class GuidedActions:
                 return await to_thread(amended, endpoint, so_far or {}, proposed, sources)
             except Unavailable as error:
                 context.model_errors.append(str(error))
-        return None if endpoint.missing({}) else so_far or {}
+        if (found := await to_thread(by_pattern, endpoint, context.text)) is None:
+            return None
+        proposed = {name: fitted(endpoint.properties[name], value) for name, value in found.items()}
+        return (so_far or {}) | {
+            name: each for name, each in proposed.items() if is_valid(endpoint.properties[name], each)
+        }
 
     async def _go_on(
         self, context: Context, reading: Reading, guess: Plan, endpoint: Endpoint, pending: Pending
@@ -97,7 +101,7 @@ class GuidedActions:
         candidates = [  # "order 4471" is like a look-up's examples, but here it is an answer
             each
             for each in await to_thread(self.acting.candidates, reading)
-            if asks or isinstance(each.endpoint, Action)
+            if asks or not isinstance(each.offer, Lookup)
         ]
         may_be_another = pending.is_confirming or any(each.is_close for each in candidates)
         chosen = await self._choose(context, candidates, guess) if may_be_another else None
@@ -122,12 +126,14 @@ class GuidedActions:
         return any(place.score >= SURE for place in best)
 
 
-async def _chosen_by(filler: Filler, context: Context, endpoints: Sequence[Endpoint]) -> Endpoint | None:
+async def _chosen_by(filler: Filler, context: Context, endpoints: Sequence[Offer]) -> Offer | None:
     """A small model often misses which action is meant. Several values that all fit one then tell it."""
     wish = await filler.choose(context, endpoints)
     chosen = next((each for each in endpoints if each.tool == wish), None)
     is_in_doubt = wish == OTHER_REQUEST or (isinstance(chosen, Lookup) and not is_question(context.text))
-    fullest = next((each for each in endpoints if len(each.missing({})) > 1), None)
+    fullest = next(
+        (each for each in endpoints if isinstance(each, Endpoint) and len(each.missing({})) > 1), None
+    )
     if is_in_doubt and fullest and read_claim(context.text).has_exact_parts:
         proposed = await filler.fill(context, fullest)
         values = await to_thread(lambda: held_values(fullest, proposed, sources_of(context)))

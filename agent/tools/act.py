@@ -10,6 +10,7 @@ from agent.context import Context
 from agent.endpoints import Values
 from agent.evidence import Call, Note, Result
 from agent.handoff.reasons import Reason
+from agent.procedures.runs import Run
 from agent.steps import Step
 from agent.tools.escalate import Escalate, Escalator
 
@@ -29,15 +30,16 @@ class Actor:
     performer: Performer
     escalate: Escalator
 
-    async def __call__(self, context: Context, step: Act) -> list[Result]:
+    async def __call__(self, context: Context, step: Act, run: Run | None = None) -> list[Result]:
+        """`run` is the procedure that it is a step of."""
         if not may_act(context):
-            return [await self.escalate(context, Escalate(reason=Reason.TASK))]
+            return [await self.escalate(context, Escalate(reason=Reason.TASK), run)]
         record = await self.performer.run(context, step.name, step.values, step.consent)
         if isinstance(record, Result):
             return [record]
         if not (needed := handoff_for(record)):
             return [as_result(record)]
-        ticket = await to_thread(self.escalate.tickets.open, context.turn, *needed)
+        ticket = await to_thread(self.escalate.tickets.open, context.turn, *needed, run)
         await to_thread(self.performer.ledger.link, record, ticket.id)
         handover = Escalate(reason=needed[0], summary=needed[1]).call()
         return [as_result(record), Result(handover, note=Note.HANDED_OVER, succeeded=True)]

@@ -9,6 +9,7 @@ from agent.context import Context
 from agent.evidence import ESCALATE, Note, Result
 from agent.handoff.reasons import NO_SUMMARY, Reason, reason_for_topic
 from agent.handoff.tickets import Tickets
+from agent.procedures.runs import Run
 from agent.steps import Step, Words
 from stores.text import shorten
 
@@ -36,10 +37,10 @@ class Escalate(Step):
 class Escalator:
     tickets: Tickets
 
-    async def __call__(self, context: Context, step: Escalate) -> Result:
+    async def __call__(self, context: Context, step: Escalate, run: Run | None = None) -> Result:
         if not context.turn.is_draft:
             await to_thread(
-                self.tickets.open, context.turn, NAMED.get(step.reason, step.reason), step.summary
+                self.tickets.open, context.turn, NAMED.get(step.reason, step.reason), step.summary, run
             )
         return Result(step.call(), note=Note.HANDED_OVER, succeeded=True)
 

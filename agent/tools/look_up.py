@@ -2,16 +2,18 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import Field
 
-from agent.actions.backend import UNREADABLE, Backend
+from agent.actions.backend import UNREADABLE, Backend, cause_of
 from agent.actions.progress import Progress
 from agent.actions.questions import list_of_missing
 from agent.context import Context
 from agent.customers.directory import Customers
+from agent.customers.names import VISITOR
 from agent.endpoints import Lookup, Values
 from agent.evidence import LOOK_UP, Call, Evidence, Note, Result
 from agent.language.cards import mask_cards
@@ -47,22 +49,53 @@ class Lookups:
             return Result(
                 step.call(), note=Progress.NEEDS_VALUES, detail=list_of_missing(lookup, step.values)
             )
+        return (await self._read(lookup, step, customer.name))[1]
+
+    async def whole(self, context: Context, step: LookUp) -> tuple[Any, Result]:
+        """For a procedure: the whole reply, and the result as it may be told.
+
+        A mail's sender is unproven, so they are a visitor whom the company has never seen.
+        """
+        lookup, by_mail = self._lookups[step.name], context.window.by_mail
+        customer = await asyncio.to_thread(self._customers.get, context.turn.customer_id)
+        if (by_mail or customer.anonymous) and not lookup.for_visitors:
+            return None, Result(step.call(), note=Note.NEEDS_SIGN_IN)
+        name = VISITOR + context.turn.conversation_id if by_mail else customer.name
+        return await self._read(lookup, step, name)
+
+    async def _read(self, lookup: Lookup, step: LookUp, customer: str) -> tuple[Any, Result]:
         try:
-            found = await self._backend.read(lookup, lookup.with_defaults(step.values), customer.name)
-            text = "\n".join(_lines(_told(_unwrapped(found, lookup), lookup.tell)))
+            found = await self._backend.read(lookup, lookup.with_defaults(step.values), customer)
+            found = _storable(_unwrapped(found, lookup))
+            text = "\n".join(_lines(_told(found, lookup.tell)))
             is_empty = not any(_lines(found))
         except UNREADABLE as error:
-            raise Unavailable(f"The look-up {lookup.name} failed: {type(error).__name__}") from error
+            raise Unavailable(f"The look-up {lookup.name} failed: {cause_of(error)}") from error
         if not (text or is_empty):
             log.warning("The reply of the look-up %s has no field that its `tell` names.", lookup.name)
-        text = shorten(mask_cards(UNSTORABLE.sub("", text)).strip(), MAX_CHARACTERS)
+        text = shorten(mask_cards(text).strip(), MAX_CHARACTERS)
         evidence = [Evidence("result", text, lookup.name.replace("_", " "))] if text else []
-        return Result(step.call(), evidence, succeeded=bool(text))
+        return found, Result(step.call(), evidence, succeeded=bool(text))
+
+
+def _storable(value: Any) -> Any:
+    match value:
+        case str():
+            return mask_cards(UNSTORABLE.sub("", value))
+        case float() if not math.isfinite(value):
+            return None
+        case list():
+            return list(map(_storable, value))
+        case dict():
+            return {_storable(key): _storable(item) for key, item in value.items()}
+    return value
 
 
 def _unwrapped(reply: Any, lookup: Lookup) -> Any:
     """A reply may be wrapped in "data", or in the look-up's own name, as in {"order": {…}}."""
-    if not isinstance(reply, dict) or {"*", *reply} & {path.partition(".")[0] for path in lookup.tell}:
+    if not isinstance(reply, dict) or {*reply} & {path.partition(".")[0] for path in lookup.tell}:
+        return reply
+    if "*" in lookup.tell and [type(value) for value in reply.values()] != [list]:
         return reply
     names = terms(f"data result {lookup.name.replace('_', ' ')}")
     return next(

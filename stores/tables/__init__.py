@@ -8,6 +8,7 @@ from stores.tables.conversations import (
     Digest,
     Mail,
     Message,
+    ProcedureRun,
     SeenMail,
 )
 from stores.tables.customers import Customer, Erasure, Memory
@@ -47,6 +48,7 @@ __all__ = [
     "Message",
     "Operator",
     "Personal",
+    "ProcedureRun",
     "Proposal",
     "RoutingRule",
     "SavedQuestion",

@@ -130,6 +130,21 @@ class ActionRecord(Personal, Row):
     due_at: Mapped[datetime | None] = mapped_column(index=True)  # when the worker checks that it has ended
 
 
+class ProcedureRun(Personal, Row):
+    """One go at a procedure. See agent/procedures/runs.py."""
+
+    __tablename__ = "procedure_runs"
+
+    conversation_id: Mapped[str] = belongs_to("conversations")
+    name: Mapped[str]
+    version: Mapped[str]
+    status: Mapped[str]
+    step: Mapped[int]
+    asked_at: Mapped[int]
+    state: Mapped[dict[str, Any]] = mapped_column(info=STAFF_ONLY)  # it has fields that no `tell` names
+    updated_at: Mapped[datetime]
+
+
 class Digest(Personal, Table):
     """What a conversation comes to, for counting and searching."""
 

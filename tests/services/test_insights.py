@@ -13,8 +13,8 @@ from agent.conversations import digests
 from agent.conversations.browse import find_conversations
 from agent.conversations.filters import Filters
 from agent.reports import tickets
+from services.demo.orders import orders_of
 from services.demo.samples import HERE
-from services.demo.shop import orders_of
 from stores.backup import restore_backup
 from stores.sql import Database
 from stores.tables import Conversation, Customer, Digest, Message, Ticket, now

@@ -70,7 +70,8 @@ function drawQuickReplies(conversation) {
   const { question, isBlank, isSending, transcript } = conversation;
   // The second half of a double click could land on the next question's button.
   const choice = (label, text, className) => button(label, thenType(({ detail }) => detail < 2 && conversation.answer(text)), className);
-  const places = ({ choices: offered, html, awaits }) => [
+  // A procedure's options come from no document.
+  const places = ({ choices: offered, html, awaits }) => !offered[0].document ? offered.map(({ title }) => choice(h("span", { dir: "auto" }, title), title)) : [
     awaits !== "choice" && h("small", {}, settings.other_choices),
     ...offered.map(({ title }, n) =>
       choice(h("span", { dir: "auto" }, h("b", {}, title), awaits === "choice" && h("small", {}, html.previews[n])), title, "place")),

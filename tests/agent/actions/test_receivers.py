@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 from agent.profile import Profile
 from services import demo
 from services.channels.signing import signature
-from services.demo.shop import CANCELLED, orders_of
+from services.demo.orders import CANCELLED, orders_of
 from tests.references import DOCS
 from tests.support.model import call
 from tests.support.running import bearer

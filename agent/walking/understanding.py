@@ -1,0 +1,96 @@
+"""The answer to one question, in a reply to it or in what was said before it was asked. Code reads first."""
+
+import re
+from asyncio import to_thread
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.actions.values import MAX_CHARACTERS, references_in
+from agent.procedures.runs import Passed
+from agent.walking.interpreter import Interpreter
+from agent.walking.literal import answers_in, unlisted_in
+from agent.walking.questions import Question, Scene
+from stores.text import shorten, terms
+
+_POINTS_BACK = re.compile(r"(?i)\b(?:it|that|this|them)\b")
+# In any request, so they answer nothing.
+_FILLERS = frozenset(
+    terms("hi hello hey thanks thank want like need get make start help order item something one")
+)
+
+
+@dataclass(frozen=True)
+class Understanding:
+    scene: Scene
+    interpreter: Interpreter | None
+
+    async def by_code(self, text: str, question: Question) -> list[Passed]:
+        return await to_thread(answers_in, text, question, self.scene.today, self.scene.context.language)
+
+    async def by_meaning(self, text: str, question: Question) -> Passed | None:
+        """Of a reply that names no option."""
+        if is_free(question):
+            return _as_written(question, text)
+        if not (self.interpreter and question.options):
+            return None
+        label = await self.interpreter.choose(self.scene.context, question.text, text, list(question.options))
+        return question.chosen(label) if label else None
+
+    async def already_given(
+        self, said: Sequence[str], question: Question, taken: Sequence[Passed]
+    ) -> Passed | None:
+        """`taken` are the answers so far, whose words cannot serve twice. In doubt, the customer is asked."""
+        if question.step.type == "yes_no":
+            return None
+        for text in reversed(said):
+            if found := await self._given_in(text, question, taken):
+                return found
+        return None
+
+    async def pointed_at(self, text: str, question: Question) -> Passed | None:
+        """The row that "it" is, after "Where is order 4471?"."""
+        earlier = [words for role, words in self.scene.context.window.said()[-2:] if role == "user"]
+        if not (question.step.choose_from and _POINTS_BACK.search(text)) or references_in(text):
+            return None
+        codes = " ".join(code for words in earlier for code in references_in(words))
+        found = [] if await self.by_code(text, question) else await self.by_code(codes, question)
+        return found[0] if len(found) == 1 else None
+
+    async def copied(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
+        """Free text, from among other words."""
+        if not (self.interpreter and self._news(text, taken)):
+            return None
+        words = await self.interpreter.copy(self.scene.context, question.text, text)
+        return _as_written(question, words) if words and self._news(words, taken) else None
+
+    async def _given_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
+        if is_free(question):
+            return await self.copied(text, question, taken)
+        found = await self.by_code(text, question)
+        if len(found) != 1 or unlisted_in(text, question):
+            return None
+        if question.step.options:  # "I want a refund" is the request, and no choice of how
+            return found[0] if set(terms(found[0].shown)) & set(terms(text)) - self._request() else None
+        is_used = any(each.value == found[0].value for each in taken)
+        return None if is_used else found[0]
+
+    def _request(self) -> set[str]:
+        """The words in which the procedure is asked for. An example may also give a value, so not all of theirs."""
+        procedure = self.scene.procedure
+        return set(terms(f"{procedure.name.replace('_', ' ')} {procedure.description}")) | _FILLERS
+
+    def _news(self, text: str, taken: Sequence[Passed]) -> set[str]:
+        """Its words that neither ask for the procedure nor name an option."""
+        labels = [label for step in self.scene.procedure.steps for label in step.options.values()]
+        known = " ".join([*labels, *(each.shown for each in taken), *references_in(text)])
+        return set(terms(text)) - set(terms(known)) - self._request()
+
+
+def is_free(question: Question) -> bool:
+    step = question.step
+    return step.type == "text" and not (step.options or step.choose_from or step.pattern)
+
+
+def _as_written(question: Question, text: str) -> Passed:
+    words = shorten(" ".join(text.split()), MAX_CHARACTERS)
+    return question.answered(words, words)

@@ -1,11 +1,13 @@
 """What `frontdesk doctor` checks. Each finding that is not `ok` names its fix."""
 
+import os
 from asyncio import to_thread
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import ne
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import httpx
 from sqlalchemy import select
@@ -16,6 +18,7 @@ from agent.evidence import Call
 from agent.language.detection import ENGLISH, NAMES, language_of
 from agent.llm.instructions import tool_schemas
 from agent.llm.models import Models, ToolsRefused
+from agent.mcp_servers import McpServer
 from agent.profile import Profile
 from agent.tools.search import Search
 from services.channels.mail.checks import check_mail
@@ -47,6 +50,9 @@ class Finding:
 async def examine(desk: Desk) -> list[Finding]:
     findings = [await to_thread(check, desk) for check in (_settings, _profile, _database, _index, _jobs)]
     findings += await to_thread(_languages, desk)
+    findings += [
+        await _mcp(desk, server) for server in desk.profile_file.profile().mcp if server.url[0] != "/"
+    ]
     findings += [Finding(*each) for each in await to_thread(check_mail, desk.settings)]
     if desk.models is None:
         return [*findings, Finding("model", "ok", "None is set, so answers are quotations.")]
@@ -74,6 +80,15 @@ def _profile(desk: Desk) -> Finding:
         "failed" if problem else "ok",
         problem or "It can be read." if desk.settings.profile else "None is set.",
     )
+
+
+async def _mcp(desk: Desk, server: McpServer) -> Finding:
+    host = urlsplit(server.url).hostname
+    if server.token_variable and not os.environ.get(server.token_variable):
+        return Finding("mcp", "failed", f"{server.token_variable}, the token for {host}, is not set.")
+    if problems := await desk.catalogue.read(server):
+        return Finding("mcp", "failed", f"At {host}, {'; '.join(problems)}.")
+    return Finding("mcp", "ok", f"{host} has {', '.join(server.tools)}.")
 
 
 def _database(desk: Desk) -> Finding:

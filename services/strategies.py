@@ -142,7 +142,7 @@ class Strategies:
             actor = Actor(parts.performer, Escalator(tickets))
             lookups = Lookups(parts.customers, profile.lookups, parts.backend)
             means = Means(lookups, actor, Searcher(parts.knowledge, CANDIDATES), sayer)
-            guide = Guide(self.rules, means, Interpreter(models) if models else None)
+            guide = Guide(self.rules, means, Interpreter(models, voter) if models else None)
         return Loop(
             name,
             planner,

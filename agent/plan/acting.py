@@ -13,11 +13,13 @@ from agent.actions.values import ignores_a_reference, is_valid
 from agent.context import Context
 from agent.customers.directory import Customers
 from agent.endpoints import Action, Endpoint, Lookup, Offer, Values
+from agent.evidence import LOOK_UP
 from agent.handoff.reasons import Reason
 from agent.plan.consent import Consent
 from agent.plan.gate import QUESTION, TASK, Gate
-from agent.plan.reading import Reading
+from agent.plan.reading import FOR_A_PERSON, Reading
 from agent.plan.shortlist import Candidate
+from agent.plan.wishes import Wish, Wishes
 from agent.profile import Profile
 from agent.steps import Plan, Step
 from agent.tools.act import Act
@@ -74,12 +76,20 @@ class Acting:
     def candidates(self, reading: Reading) -> list[Candidate]:
         """Of the sentence that is most like an action."""
         lists = [
-            self.gate.shortlist.candidates(
-                text, is_an_order=intent.name == TASK, by_the_gate=intent.procedure
-            )
+            self.gate.shortlist.candidates(text, is_an_order=intent.name == TASK)
             for text, intent in [(reading.text, reading.whole), *reading.parts.items()]
         ]
-        return max(filter(None, lists), key=lambda found: (found[0].is_sure, found[0].likeness), default=[])
+        return max(filter(None, lists), key=lambda found: found[0].likeness, default=[])
+
+    def wish(self, context: Context, reading: Reading) -> Wish | None:
+        """For a procedure, unless the message is rather for a person, an action or an answer to our question."""
+        if not self.profile.procedures or not FOR_A_PERSON.keys().isdisjoint(reading.names):
+            return None
+        if (wish := Wishes(self.gate, self.profile).likeliest(reading)) is None or wish.is_sure:
+            return wish
+        is_outdone = any(each.likeness > wish.likeness for each in self.candidates(reading))
+        is_a_look_up = reading.whole.name.startswith(LOOK_UP)
+        return None if is_outdone or is_a_look_up or self.pending(context) else wish
 
     def is_barred(self, context: Context, endpoint: Endpoint) -> bool:
         """Whether the call will not be made, whatever its values."""

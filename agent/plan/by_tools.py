@@ -13,7 +13,7 @@ from agent.evidence import ESCALATE, Call, Rounds, evidence_of, forgetting_in, r
 from agent.llm.prompt import Prompter
 from agent.llm.written_calls import is_a_call, read_calls
 from agent.plan.gate import FORGET
-from agent.plan.reading import FOR_A_PERSON, Reading, reading_of_files
+from agent.plan.reading import Reading, reading_of_files
 from agent.plan.rules import Rules
 from agent.steps import Plan, Step
 from agent.tools.escalate import Escalate
@@ -69,25 +69,19 @@ class ByTools:
     def _procedure(self, context: Context, reading: Reading) -> Plan | None:
         """One that the gate is sure of. The model may start any other."""
         acting = self.rules.acting
-        if (
-            not acting.profile.procedures
-            or acting.pending(context)
-            or FOR_A_PERSON.keys() & set(reading.names)
-        ):
-            return None
-        sure = [each.offer for each in acting.candidates(reading)[:1] if each.is_sure]
-        return (
-            acting.plan(context, reading, sure[0], {}) if sure and not isinstance(sure[0], Endpoint) else None
-        )
+        wish = acting.wish(context, reading)
+        return acting.plan(context, reading, wish.procedure, {}) if wish and wish.is_sure else None
 
     def _unaided(self, context: Context, reading: Reading, rounds: Rounds, planned: Sequence[Step]) -> Plan:
         """The gate's plan, without what the model has done. It cannot read an action's values."""
         acting = self.rules.acting
         if (asked := acting.pending(context)) and acting.is_a_yes_and_more(context):
             return acting.plan(context, reading, asked[0], asked[1].values)
+        if (wish := acting.wish(context, reading)) and wish.is_close:
+            return acting.plan(context, reading, wish.procedure, {})
         for best in acting.candidates(reading)[:1]:
-            if best.is_close and not (context.model_errors and best.offer.missing({})):
-                return acting.plan(context, reading, best.offer, {})
+            if best.is_close and not (context.model_errors and best.endpoint.missing({})):
+                return acting.plan(context, reading, best.endpoint, {})
         guess = self.rules.reader.plan(context, reading)
         done = {result.call.name for result in ran(rounds)} | {step.call().name for step in planned}
         return replace(guess, steps=[step for step in guess.steps if step.call().name not in done])

@@ -9,7 +9,7 @@ from pydantic import RootModel
 from agent.actions.questions import described
 from agent.actions.values import kind_of
 from agent.context import Context
-from agent.endpoints import Endpoint, Offer, Schema, Values
+from agent.endpoints import Endpoint, Schema, Values
 from agent.llm.models import read_shape, schema_format
 from agent.llm.prompt import Prompter, user
 
@@ -30,7 +30,7 @@ Copy these values from the customer's messages, word for word, as JSON. Write nu
 class Filler:
     prompter: Prompter
 
-    async def choose(self, context: Context, endpoints: Sequence[Offer]) -> str:
+    async def choose(self, context: Context, endpoints: Sequence[Endpoint]) -> str:
         """One's tool name, or one of OTHER_WISHES."""
         wishes = {each.tool: each.description for each in endpoints} | OTHER_WISHES
         task = CHOOSE.format(choices="\n".join(f"{name}: {text}" for name, text in wishes.items()))

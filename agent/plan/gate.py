@@ -32,10 +32,6 @@ class Intent:
     name: str
     scores: dict[str, float]
 
-    @property
-    def procedure(self) -> str:
-        return self.name.removeprefix(PROCEDURE) if self.name.startswith(PROCEDURE) else ""
-
     def may_be(self, label: str) -> bool:
         return self.name == label or self.scores.get(label, 0) >= POSSIBLE
 

@@ -13,6 +13,7 @@ from agent.plan.gate import QUESTION, TASK
 from agent.plan.guided_actions import GuidedActions
 from agent.plan.reading import FOR_A_PERSON, Reading
 from agent.plan.rules import Rules
+from agent.plan.wishes import is_wished
 from agent.steps import Plan
 from agent.tools.escalate import for_a_topic
 
@@ -43,6 +44,9 @@ class Guided:
         )
         if is_unread and (topic := await self._topic_by_vote(context)):
             return Plan([for_a_topic(topic)])
+        wish = await to_thread(self.rules.acting.wish, context, reading)
+        if wish and await is_wished(context, reading, wish, self.voter):
+            return await to_thread(self.rules.acting.plan, context, reading, wish.procedure, {})
         reading = await self._without_doubt(context, reading)
         plan = await to_thread(self.rules.reader.plan, context, reading)
         plan = replace(plan, needs_an_answer=plan.needs_an_answer or (is_unread and not self.voter))

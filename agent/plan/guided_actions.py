@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from agent.actions.progress import Pending
 from agent.actions.values import amended, by_pattern, fitted, held_values, is_valid, sources_of
 from agent.context import Context
-from agent.endpoints import Endpoint, Lookup, Offer, Values
+from agent.endpoints import Action, Endpoint, Lookup, Values
 from agent.handoff.reasons import Reason
 from agent.knowledge.asks import Ask
 from agent.knowledge.search import SURE, Knowledge
@@ -53,22 +53,23 @@ class GuidedActions:
             steps += by_a_person(context) if values is None else self.acting.steps(context, lookup, values)
         return replace(plan, steps=steps)
 
-    async def _choose(self, context: Context, candidates: Sequence[Candidate], guess: Plan) -> Offer | None:
+    async def _choose(
+        self, context: Context, candidates: Sequence[Candidate], guess: Plan
+    ) -> Endpoint | None:
         if not candidates or candidates[0].is_sure:
-            best = candidates[0].offer if candidates else None
-            return best if isinstance(best, Endpoint) or not _wants_a_person(guess) else None
+            return candidates[0].endpoint if candidates else None
         is_only_personal = guess.steps and all(isinstance(step, Save | Recollect) for step in guess.steps)
         if _wants_a_person(guess) or (is_only_personal and not candidates[0].is_close):  # "I moved to York"
             return None
         if self.filler:
             try:
-                return await _chosen_by(self.filler, context, [each.offer for each in candidates])
+                return await _chosen_by(self.filler, context, [each.endpoint for each in candidates])
             except Unavailable as error:
                 context.model_errors.append(str(error))
-        return candidates[0].offer if candidates[0].is_close else None
+        return candidates[0].endpoint if candidates[0].is_close else None
 
-    async def _start(self, context: Context, reading: Reading, action: Offer) -> Plan:
-        if (values := await self._values(context, action) if isinstance(action, Endpoint) else {}) is None:
+    async def _start(self, context: Context, reading: Reading, action: Endpoint) -> Plan:
+        if (values := await self._values(context, action)) is None:
             return Plan(by_a_person(context))
         return await to_thread(self.acting.plan, context, reading, action, values)
 
@@ -101,7 +102,7 @@ class GuidedActions:
         candidates = [  # "order 4471" is like a look-up's examples, but here it is an answer
             each
             for each in await to_thread(self.acting.candidates, reading)
-            if asks or not isinstance(each.offer, Lookup)
+            if asks or isinstance(each.endpoint, Action)
         ]
         may_be_another = pending.is_confirming or any(each.is_close for each in candidates)
         chosen = await self._choose(context, candidates, guess) if may_be_another else None
@@ -126,14 +127,12 @@ class GuidedActions:
         return any(place.score >= SURE for place in best)
 
 
-async def _chosen_by(filler: Filler, context: Context, endpoints: Sequence[Offer]) -> Offer | None:
+async def _chosen_by(filler: Filler, context: Context, endpoints: Sequence[Endpoint]) -> Endpoint | None:
     """A small model often misses which action is meant. Several values that all fit one then tell it."""
     wish = await filler.choose(context, endpoints)
     chosen = next((each for each in endpoints if each.tool == wish), None)
     is_in_doubt = wish == OTHER_REQUEST or (isinstance(chosen, Lookup) and not is_question(context.text))
-    fullest = next(
-        (each for each in endpoints if isinstance(each, Endpoint) and len(each.missing({})) > 1), None
-    )
+    fullest = next((each for each in endpoints if len(each.missing({})) > 1), None)
     if is_in_doubt and fullest and read_claim(context.text).has_exact_parts:
         proposed = await filler.fill(context, fullest)
         values = await to_thread(lambda: held_values(fullest, proposed, sources_of(context)))

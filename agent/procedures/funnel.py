@@ -22,6 +22,10 @@ class Funnel:
     by_status: Counter[str]
     by_step: list[Counter[str]]  # without those who walked other steps, before the procedure was changed
 
+    @property
+    def has_older_runs(self) -> bool:
+        return sum(each.total() for each in self.by_step) < self.by_status.total()
+
 
 def funnels(database: Database, procedures: Sequence[Procedure], since: datetime) -> list[Funnel]:
     is_quiet = and_(ProcedureRun.status == Status.RUNNING, ProcedureRun.updated_at < now() - QUIET)

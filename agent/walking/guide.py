@@ -118,6 +118,8 @@ class Guide:
         elif move.is_a_miss and not (move.rivals or is_confirming):
             await walk.tell(await walk.phrase("procedure_not_understood"))
         walk.consent, walk.rivals = False if move.gives_up else move.consent, move.rivals
+        if move.is_a_miss or (move.answers and not move.is_tapped):
+            run.said = [*run.said, shorten(walk.context.text, 1000)][-MOST_SAID:]
         if move.consent:
             await self._check_again(walk)
         elif move.answers or move.reopens is not None:
@@ -139,7 +141,6 @@ class Guide:
         if not move.is_tapped:
             text = walk.context.text
             walk.show_back([each for each in move.answers if not _is_as_typed(each, text, walk)])
-            run.said = [*run.said, shorten(text, 1000)][-MOST_SAID:]
 
     async def _check_again(self, walk: Walk) -> None:
         """A yes may come days later, so the look-ups and the conditions run once more, unless it has been acted on."""

@@ -23,6 +23,7 @@ from stores.text import inquires, is_question, normalise, sentences, terms
 
 MOVES = Path(__file__).with_name("moves.toml")
 GIVE_UP, CHANGE, WAIT, ANSWER = "give_up", "change", "wait", "answer"
+FIRM = 0.5
 # These questions propose something, as "Can I have store credit?" and "Is Friday ok?" do.
 _PROPOSES = re.compile(
     r"\b(?:(?:how|what) about|possible|ok|okay|fine|instead)\b|(?:^|, |\b(?:and|but|so) )(?:can|could|may|would)\b"
@@ -68,7 +69,7 @@ class Hearing:
         if not (rest := " ".join(each for each in sentences(text) if each not in asides)):
             return None
         if run.status != Status.RUNNING:  # "Sorry, I meant the other one", after a refusal or a no
-            move = await self._change(rest, is_meant=await to_thread(self._kind, rest) == CHANGE)
+            move = await self._change(rest, is_meant=await self._kind(rest) == CHANGE)
         else:
             move = await self._move_in(rest)
         return move and replace(move, asides=asides)
@@ -95,18 +96,22 @@ class Hearing:
         wants_a_person = any(
             each.name in FOR_A_PERSON and each.scores.get(each.name, 1) >= LIKELY for each in intents
         )
-        others = [each for each in self.rules.acting.candidates(reading)[:1] if each.offer != scene.procedure]
+        wish = self.rules.acting.wish(scene.context, reading)
         return (
             wants_a_person
             or self.rules.reader.binding_handoff(scene.context, reading) is not None
-            or any(each.is_sure for each in others)
+            or any(each.is_sure for each in self.rules.acting.candidates(reading))
+            or (wish is not None and wish.is_sure and wish.procedure != scene.procedure)
         )
 
     async def _move_in(self, text: str) -> Move | None:
-        kind, question = await to_thread(self._kind, text), self._question()
-        if kind == GIVE_UP:
-            return Move(gives_up=True)
+        kind, question = await self._kind(text), self._question()
         found = await self.understanding.by_code(text, question) if question else []
+        # "Forget it, I'll keep the lamp" names an option, but a date or a yes is what it is.
+        if kind == GIVE_UP and not (
+            found and question and not (question.step.options or question.step.choose_from)
+        ):
+            return Move(gives_up=True)
         if len(found) == 1 and question:
             changes = await self._named_changes(text) if kind == CHANGE else []
             is_the_same = any(each.value == found[0].value for each in changes)
@@ -147,7 +152,7 @@ class Hearing:
             if is_free(question) and (
                 copied := await self.understanding.copied(text, question, self.run.trail)
             ):
-                is_a_value = await to_thread(self._kind, copied.shown) == ANSWER
+                is_a_value = await self._kind(copied.shown) == ANSWER
                 return Move([copied]) if is_a_value else Move(reopens=question.number)
         if meant := await self._meant_change(text, named or earlier):
             return Move([meant])
@@ -191,12 +196,26 @@ class Hearing:
                 found[passed.step] = scene.question(passed.step, trail[:place]), passed
         return list(found.values())
 
-    def _kind(self, text: str) -> str:
+    async def _kind(self, text: str) -> str:
+        """Giving up loses all their answers, so it takes more certainty, in the whole or in one clause."""
         try:
-            kind, score = trained_on(MOVES, self.rules.reader.index.embedder(), WORDING).best(text)
+            whole, *clauses = await to_thread(self._classified, text)
         except IndexUnavailable:
             return ANSWER
-        return kind if score >= LIKELY else ANSWER
+        kind, score = whole
+        if self.understanding.takes_back(text) or any(
+            each == GIVE_UP and firmness >= FIRM for each, firmness in (whole, *clauses) if kind != CHANGE
+        ):
+            return GIVE_UP
+        if kind != GIVE_UP:
+            return kind if score >= LIKELY else ANSWER
+        interpreter, context = self.understanding.interpreter, self.understanding.scene.context
+        return GIVE_UP if interpreter and await interpreter.gives_up(context, text) else ANSWER
+
+    def _classified(self, text: str) -> list[tuple[str, float]]:
+        classifier = trained_on(MOVES, self.rules.reader.index.embedder(), WORDING)
+        clauses = [each for each in re.split(r"[,.;!]\s+", text[:300]) if len(each.split()) > 1]
+        return list(map(classifier.best, [text, *clauses]))
 
 
 def _is_an_aside(sentence: str) -> bool:

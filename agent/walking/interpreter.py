@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import RootModel
 
 from agent.actions.values import as_said
+from agent.answer.vote import Voter
 from agent.context import Context
 from agent.endpoints import Schema
 from agent.llm.models import Models, read_shape, schema_format
@@ -16,46 +17,65 @@ from stores.text import shorten
 
 INSTRUCTIONS = "You work in customer support, and read customers' messages. Reply in JSON."
 CHOOSE = 'We asked: {question}\nThe customer replied: "{text}"\n\nWhich of these does the customer mean?\n{options}'
-COPY = """Customer: "{text}"
-
-We would ask next: {question}
-If the message already says so, copy the words that answer it. If it does not, write null."""
+COPY = 'Customer: "{text}"\n\nWhat {name} does the customer give? Quote their words, or write "none".'
+# Given a way out, a small model takes it, and given none, it picks at random. So it votes on each option.
+MEANS, SAYS_YES = "Could the reply mean “{label}”?", "Going by the reply, what is the answer to our question?"
+GIVES_UP = "Is the customer saying “never mind”, and dropping their request?"
 UNCLEAR = "They do not say"
-MESSAGE_CHARACTERS, MOST_OPTIONS = 700, 30
+MESSAGE_CHARACTERS, MOST_OPTIONS, MOST_VOTES = 700, 30, 8
 
 
 @dataclass(frozen=True)
 class Interpreter:
     models: Models
+    voter: Voter | None  # if the model is a small one
 
     async def choose(self, context: Context, question: str, text: str, labels: Sequence[str]) -> str | None:
+        if self.voter:
+            odds = {
+                label: await self.voter.on_reply(context, question, text, MEANS.format(label=label)) or 0
+                for label in labels[:MOST_VOTES]
+            }
+            best = [label for label in odds if 0 < odds[label] == max(odds.values())]
+            return best[0] if len(best) == 1 else None
         options = [*labels[:MOST_OPTIONS], UNCLEAR]
         task = CHOOSE.format(
             question=question,
             text=shorten(text, MESSAGE_CHARACTERS),
             options="\n".join(f"- {each}" for each in options),
         )
-        chosen = await self._ask(context, task, {"type": "string", "enum": options})
+        chosen = await self._ask(context, task, "answer", {"type": "string", "enum": options})
         return str(chosen) if chosen in labels else None
 
-    async def copy(self, context: Context, question: str, text: str) -> str | None:
-        """Only words that the customer wrote."""
-        task = COPY.format(question=question, text=shorten(text, MESSAGE_CHARACTERS))
-        copied = await self._ask(context, task, {"anyOf": [{"type": "string"}, {"type": "null"}]})
-        return as_said(copied, [text]) if isinstance(copied, str) else None
+    async def yes_or_no(
+        self, context: Context, question: str, text: str, labels: Sequence[str]
+    ) -> str | None:
+        if not self.voter:
+            return await self.choose(context, question, text, labels)
+        odds = await self.voter.on_reply(context, question, text, SAYS_YES)
+        return labels[odds < 0] if odds else None
 
-    async def _ask(self, context: Context, task: str, answer: Schema) -> Any:
+    async def gives_up(self, context: Context, text: str) -> bool:
+        return await Voter(self.models).agrees(context, text, GIVES_UP)
+
+    async def copy(self, context: Context, name: str, text: str) -> str | None:
+        """Only words that the customer wrote."""
+        task = COPY.format(name=name.replace("_", " "), text=shorten(text, MESSAGE_CHARACTERS))
+        copied = await self._ask(context, task, name, {"type": "string"})
+        return as_said(copied, [text]) if isinstance(copied, str) and copied.lower() != "none" else None
+
+    async def _ask(self, context: Context, task: str, key: str, answer: Schema) -> Any:
         """None if the model is unavailable. The customer is then asked, and has the buttons."""
         if context.model_errors:
             return None
-        shape = {"type": "object", "properties": {"answer": answer}, "required": ["answer"]}
+        shape = {"type": "object", "properties": {key: answer}, "required": [key]}
         messages = [{"role": "system", "content": INSTRUCTIONS}, user(task)]
         try:
             with context.trace.timing("model"):
                 reply, _ = await self.models.reply(
                     messages, context.usage, response_format=schema_format("Answer", shape)
                 )
-            return read_shape(reply, RootModel[dict[str, Any]]).root.get("answer")
+            return read_shape(reply, RootModel[dict[str, Any]]).root.get(key)
         except ModelUnavailable as error:
             context.model_errors.append(str(error))
             return None

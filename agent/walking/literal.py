@@ -75,6 +75,13 @@ def unlisted_in(text: str, question: Question) -> str | None:
     return next((code for code in codes if not options_in(code, question)), None)
 
 
+def is_marked(text: str, question: Question) -> bool:
+    """Whether a figure in it is surely of the kind that is asked for. A bare one may be anything."""
+    currency = question.step.currency
+    sign = CURRENCIES.get(currency, currency.lower())
+    return bool(currency) and any(each.unit == sign for each in read_claim(text).figures)
+
+
 def _telling(text: str) -> set[str]:
     """Counts and lone letters are in any message."""
     return {word for word in terms(text) if word not in _COUNTS and len(word) > (2 if word.isdigit() else 1)}

@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from agent.actions.values import MAX_CHARACTERS, references_in
 from agent.procedures.runs import Passed
 from agent.walking.interpreter import Interpreter
-from agent.walking.literal import answers_in, unlisted_in
+from agent.walking.literal import answers_in, is_marked, unlisted_in
 from agent.walking.questions import Question, Scene
-from stores.text import shorten, terms
+from stores.text import normalise, shorten, terms
 
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|that|this|them)\b")
 # In any request, so they answer nothing.
 _FILLERS = frozenset(
-    terms("hi hello hey thanks thank want like need get make start help order item something one")
+    terms(
+        "hi hello hey thanks thank want like need get make start help order item something one sorry wrong meant actually"
+    )
 )
 
 
@@ -30,10 +32,11 @@ class Understanding:
     async def by_meaning(self, text: str, question: Question) -> Passed | None:
         """Of a reply that names no option."""
         if is_free(question):
-            return _as_written(question, text)
+            return None if self._names_only_an_option(text) else _as_written(question, text)
         if not (self.interpreter and question.options):
             return None
-        label = await self.interpreter.choose(self.scene.context, question.text, text, list(question.options))
+        read = self.interpreter.yes_or_no if question.step.type == "yes_no" else self.interpreter.choose
+        label = await read(self.scene.context, question.text, text, list(question.options))
         return question.chosen(label) if label else None
 
     async def already_given(
@@ -60,19 +63,33 @@ class Understanding:
         """Free text, from among other words."""
         if not (self.interpreter and self._news(text, taken)):
             return None
-        words = await self.interpreter.copy(self.scene.context, question.text, text)
+        words = await self.interpreter.copy(self.scene.context, question.step.into, text)
         return _as_written(question, words) if words and self._news(words, taken) else None
 
     async def _given_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
         if is_free(question):
             return await self.copied(text, question, taken)
         found = await self.by_code(text, question)
+        if found and question.step.type in ("number", "amount") and not is_marked(text, question):
+            copied = await self.copied(text, question, taken) if len(text.split()) > 1 else None
+            found = await self.by_code(copied.shown, question) if copied else []
         if len(found) != 1 or unlisted_in(text, question):
             return None
         if question.step.options:  # "I want a refund" is the request, and no choice of how
             return found[0] if set(terms(found[0].shown)) & set(terms(text)) - self._request() else None
         is_used = any(each.value == found[0].value for each in taken)
         return None if is_used else found[0]
+
+    def takes_back(self, text: str) -> bool:
+        """As "I don't want to return it any more" does: the request itself, negated."""
+        name = set(terms(self.scene.procedure.name.replace("_", " "))) - _FILLERS
+        is_a_wish = re.search(r"(?:n't|not|no longer) (?:want|need|wish) to\b", normalise(text))
+        return bool(is_a_wish) and not name.isdisjoint(terms(text))
+
+    def _names_only_an_option(self, text: str) -> bool:
+        """Then it answers a question that is still to come."""
+        labels = [label for step in self.scene.procedure.steps for label in step.options.values()]
+        return any(set() < set(terms(text)) <= set(terms(label)) for label in labels)
 
     def _request(self) -> set[str]:
         """The words in which the procedure is asked for. An example may also give a value, so not all of theirs."""

@@ -96,6 +96,15 @@ class Client:
         )
         return SimpleNamespace(text=reply.choices[0].message.content, usage=reply.usage, **reply.frontdesk)
 
+    def talk(self, *texts, user="alice", after=None):
+        """Returns the last reply."""
+        for text in texts:
+            after = self.ask(text, user, after=after)
+        return after
+
+    def own_export(self, user):
+        return self.call("GET", f"/v1/customers/{user}/export", headers=bearer(token(user)))
+
     def ask_with(self, credential, text, **metadata):
         """As a browser does, with a customer's token."""
         body = {"messages": [{"role": "user", "content": text}], "metadata": metadata}
@@ -128,10 +137,7 @@ class Client:
 
     def tell(self, *texts, user="alice"):
         """One conversation, closed and learned from."""
-        reply = None
-        for text in texts:
-            reply = self.ask(text, user, after=reply)
-        self.close(reply)
+        self.close(reply := self.talk(*texts, user=user))
         return reply
 
     def tickets(self):

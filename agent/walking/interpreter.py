@@ -17,7 +17,10 @@ from stores.text import shorten
 
 INSTRUCTIONS = "You work in customer support, and read customers' messages. Reply in JSON."
 CHOOSE = 'We asked: {question}\nThe customer replied: "{text}"\n\nWhich of these does the customer mean?\n{options}'
-COPY = 'Customer: "{text}"\n\nWhat {name} does the customer give? Quote their words, or write "none".'
+COPY = """Request: {request}
+Customer: "{text}"
+
+Which words of the message give the {name} for the request? Quote them, or write "none"."""
 # Given a way out, a small model takes it, and given none, it picks at random. So it votes on each option.
 MEANS, SAYS_YES = "Could the reply mean “{label}”?", "Going by the reply, what is the answer to our question?"
 GIVES_UP = "Is the customer saying “never mind”, and dropping their request?"
@@ -58,9 +61,11 @@ class Interpreter:
     async def gives_up(self, context: Context, text: str) -> bool:
         return await Voter(self.models).agrees(context, text, GIVES_UP)
 
-    async def copy(self, context: Context, name: str, text: str) -> str | None:
+    async def copy(self, context: Context, request: str, name: str, text: str) -> str | None:
         """Only words that the customer wrote."""
-        task = COPY.format(name=name.replace("_", " "), text=shorten(text, MESSAGE_CHARACTERS))
+        task = COPY.format(
+            request=request, name=name.replace("_", " "), text=shorten(text, MESSAGE_CHARACTERS)
+        )
         copied = await self._ask(context, task, name, {"type": "string"})
         return as_said(copied, [text]) if isinstance(copied, str) and copied.lower() != "none" else None
 

@@ -13,6 +13,7 @@ from agent.walking.questions import Question, Scene
 from stores.text import normalise, shorten, terms
 
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|that|this|them)\b")
+_PAUSE = re.compile(r"[,.;:!?](?:\s+|$)|\s+(?:-|and|but|so|because|as|since)\s+")
 # In any request, so they answer nothing.
 _FILLERS = frozenset(
     terms(
@@ -63,8 +64,18 @@ class Understanding:
         """Free text, from among other words."""
         if not (self.interpreter and self._news(text, taken)):
             return None
-        words = await self.interpreter.copy(self.scene.context, question.step.into, text)
-        return _as_written(question, words) if words and self._news(words, taken) else None
+        scene = self.scene
+        words = await self.interpreter.copy(
+            scene.context, scene.procedure.description, question.step.into, text
+        )
+        if not (words and self._news(words, taken)):
+            return None
+        # A small model cuts "it hums loudly" down to "loudly". What has a figure, such as an address, is exact.
+        clause = next((each for each in _PAUSE.split(text) if words in each), words)
+        is_whole = self._request().difference(_FILLERS).intersection(terms(clause)) or any(
+            map(str.isdigit, words)
+        )
+        return _as_written(question, words if is_whole else clause)
 
     async def _given_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
         if is_free(question):
@@ -89,7 +100,8 @@ class Understanding:
     def _names_only_an_option(self, text: str) -> bool:
         """Then it answers a question that is still to come."""
         labels = [label for step in self.scene.procedure.steps for label in step.options.values()]
-        return any(set() < set(terms(text)) <= set(terms(label)) for label in labels)
+        said, known = {word for word in terms(text) if not word.isdigit()}, set(terms(" ".join(labels)))
+        return bool(said & known) and len(said - known - _FILLERS) < len(said & known)
 
     def _request(self) -> set[str]:
         """The words in which the procedure is asked for. An example may also give a value, so not all of theirs."""

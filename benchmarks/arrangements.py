@@ -1,14 +1,11 @@
 """The two ways in which the fault benchmark runs Frontdesk. Each gives the API, and its faults by name."""
 
-import signal
 import subprocess
 from collections.abc import Callable
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-
-import httpx
 
 from benchmarks.instant import model_settings
 from benchmarks.traffic import PATIENCE_SECONDS
@@ -18,7 +15,7 @@ from tests.support.qdrant_front import QdrantFront
 from tests.support.running import InProcess
 
 QUICK = {"model_timeout": 2, "learn_after_seconds": 1}
-DISK_BYTES = 64 * 2**20
+DISK_BYTES = 400 * 2**20
 
 
 @dataclass(frozen=True)
@@ -67,27 +64,18 @@ def separate_services(folder, model, world):
 
 @contextmanager
 def small_disk(folder, model, world):
-    """`frontdesk up` on a small file system. A disk that fills under Qdrant Edge's memory maps ends the process
-    with SIGBUS, and it is then started again, as a supervisor would.
-    """
+    """`frontdesk up` on a small file system."""
     (home := folder / "disk").mkdir()
 
     def fill():
         with suppress(OSError), filler.open("ab") as file:
-            file.write(bytes(DISK_BYTES))
+            while True:
+                file.write(bytes(2**20))
 
     def has_shown(seen):
-        """SQLite goes on for a while in the room that its log already has."""
         fill()
-        return seen[503] or server.process.poll() == -signal.SIGBUS
-
-    def free():
-        filler.unlink()
-        with suppress(httpx.TransportError):
-            server.http.get("/healthz")
-            return
-        assert server.process.wait(PATIENCE_SECONDS) == -signal.SIGBUS, server.log.read_text()
-        server.start().ready(PATIENCE_SECONDS)
+        assert server.process.poll() is None, server.log.read_text()
+        return seen[503]
 
     with private_disk(home) as holder:
         enter = ["nsenter", f"--target={holder}", "--user", "--mount", "--preserve-credentials"]
@@ -95,7 +83,7 @@ def small_disk(folder, model, world):
         settings = QUICK | model_settings(model) | world.settings
         server = InProcess("up", folder / "up.log", enter, home=home, **settings)
         try:
-            yield server.ready(PATIENCE_SECONDS), {"disk full": Fault(fill, free, has_shown)}
+            yield server.ready(PATIENCE_SECONDS), {"disk full": Fault(fill, filler.unlink, has_shown)}
         finally:
             server.kill()
 

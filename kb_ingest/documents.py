@@ -48,6 +48,7 @@ class Documents:
         Without an `audience`, it keeps the one that it has, or had when it was removed.
         """
         _check(name, content)
+        self._database.check_room(len(content))
         audience = audience and read_audience(audience)
         digest, suffix = hashlib.sha256(content).hexdigest(), suffix or PurePosixPath(name).suffix.lower()
         own_audience = own_audience_or_staff(suffix, content)

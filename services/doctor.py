@@ -18,6 +18,7 @@ from agent.evidence import Call
 from agent.language.detection import ENGLISH, NAMES, language_of
 from agent.llm.instructions import tool_schemas
 from agent.llm.models import Models, ToolsRefused
+from agent.llm.prompt import user
 from agent.mcp_servers import McpServer
 from agent.profile import Profile
 from agent.tools.search import Search
@@ -25,12 +26,14 @@ from services.channels.mail.checks import check_mail
 from services.wiring import Desk
 from stores.errors import ModelUnavailable, Unavailable
 from stores.recovery import count_indexed
-from stores.tables import Message
+from stores.tables import Message, new_id
 
 SHORTEST_KEY = 32
 EMBEDDED_CHUNKS = EMBEDDED_MEMORIES = 100_000  # the size that benchmarks/scale.py measures
 MULTILINGUAL_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 STALLED_SECONDS = 600
+TOKENS_OF_A_QUOTED_REPLY, TOKENS_OF_A_WRITTEN_REPLY = (300, 2), (3000, 200)  # read and written, typically
+SLOW_REPLY_SECONDS = 30
 KNOWN_PASSAGE = "Returns are free within 30 days. Sale items cannot be returned. Exports need the Pro plan."
 KNOWN_CASES = {  # whether each should be sent
     "You can return an item for free within 30 days.": True,
@@ -178,7 +181,37 @@ async def _model(desk: Desk, models: Models) -> list[Finding]:
     except ModelUnavailable as error:
         fix = "Check FRONTDESK_MODEL, and its _API_BASE, _API_KEY and _TIMEOUT."
         return [Finding("model", "failed", f"{error}. {fix}"), context]
-    return [Finding("model", "ok", f"{route.model} answers."), context, await _tools(desk, models)]
+    speed = [await _speed(desk, models)] if route.is_ollama else []
+    return [Finding("model", "ok", f"{route.model} answers."), context, await _tools(desk, models), *speed]
+
+
+async def _speed(desk: Desk, models: Models) -> Finding:
+    """By Ollama's own clock, on a prompt that it cannot have cached."""
+    route, (_, writes) = models.routes[0], await desk.parts.strategy(desk.settings.strategy)
+    options = {"num_ctx": models.context_tokens, "num_thread": desk.settings.model_threads, "num_predict": 16}
+    request = {
+        "model": route.model.partition("/")[2],
+        "messages": [user(f"{new_id()}\n{KNOWN_PASSAGE * 4}\nSay that again, in full.")],
+        "options": {name: value for name, value in options.items() if value},
+        "stream": False,
+        "keep_alive": "1h",
+    }
+    try:
+        async with httpx.AsyncClient(timeout=desk.settings.model_timeout) as client:
+            timed = (await client.post(f"{route.api_base}/api/chat", json=request)).raise_for_status().json()
+        reads, types = (
+            timed[f"{part}_count"] / timed[f"{part}_duration"] * 1e9 for part in ("prompt_eval", "eval")
+        )
+    except (httpx.HTTPError, KeyError, ValueError, ZeroDivisionError):
+        return Finding("speed", "warning", "Ollama did not say how fast the model is.")
+    read, written = TOKENS_OF_A_WRITTEN_REPLY if writes else TOKENS_OF_A_QUOTED_REPLY
+    seconds = read / reads + written / types
+    found = f"It reads {reads:,.0f} tokens a second and writes {types:,.0f}, so a reply takes about {seconds:.0f} s."
+    if seconds > SLOW_REPLY_SECONDS:
+        return Finding(
+            "speed", "warning", f"{found} Use a GPU or a smaller model, or set FRONTDESK_MODEL=none."
+        )
+    return Finding("speed", "ok", found)
 
 
 async def _judge(desk: Desk) -> Finding:

@@ -9,6 +9,7 @@ FrontdeskError
 ├── Conflict
 ├── TooMany
 └── Unavailable
+    ├── DiskFull
     ├── IndexUnavailable
     │   └── IndexLost
     └── ModelUnavailable
@@ -53,6 +54,13 @@ class TooMany(FrontdeskError):
 
 class Unavailable(FrontdeskError):
     """Something we depend on is down; trying again may help."""
+
+
+class DiskFull(Unavailable):
+    """There is too little room to store this."""
+
+    def __init__(self) -> None:
+        super().__init__("The disk is nearly full, so this was not stored. Make room, and try again.")
 
 
 class IndexUnavailable(Unavailable):

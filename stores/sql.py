@@ -1,8 +1,6 @@
 """Transactions that see one customer, every customer, or none."""
 
 import sqlite3
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -15,10 +13,12 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import Connection, create_engine, event, make_url, text, update
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import NoResultFound, OperationalError
 from sqlalchemy.orm import LoaderCriteriaOption, ORMExecuteState, Session, sessionmaker, with_loader_criteria
 
-from stores import sweep
-from stores.errors import NotFound, SetupError, Unavailable
+from stores.errors import DiskFull, NotFound, SetupError, Unavailable
+from stores.room import check_room
+from stores.sweep import sweep
 from stores.tables import Customer, Personal, Table, now
 
 EVERYONE = "*"
@@ -68,10 +68,19 @@ class Database:
 
     @contextmanager
     def _transaction(self, scope: str) -> Iterator[Session]:
-        with self._sessions(info={"scope": scope}) as session, session.begin():
-            if self.is_postgres and scope:
-                session.execute(text("SELECT set_config('frontdesk.scope', :scope, true)"), {"scope": scope})
-            yield session
+        try:
+            with self._sessions(info={"scope": scope}) as session, session.begin():
+                if self.is_postgres and scope:
+                    session.execute(
+                        text("SELECT set_config('frontdesk.scope', :scope, true)"), {"scope": scope}
+                    )
+                yield session
+        except NoResultFound as error:  # a row that was there a moment ago, as before an erasure
+            raise NotFound("It has been deleted meanwhile.") from error
+        except OperationalError as error:
+            if getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+                raise DiskFull from error
+            raise
 
     def insert(self, table: type[Table]) -> postgresql.Insert | sqlite.Insert:
         """An INSERT that can say what to do on a conflict."""
@@ -106,12 +115,16 @@ class Database:
     def scrub(self) -> None:
         """Leave no byte of a deleted row in SQLite's files. PostgreSQL vacuums itself."""
         if not self.is_postgres:
-            program = [sys.executable, "-I", "-S", sweep.__file__]
-            arguments = [str(self.engine.url.database), str(SQLITE_WAIT_SECONDS)]
-            done = subprocess.run([*program, *arguments], capture_output=True, text=True)
-            if done.returncode:
-                cause = done.stderr.strip().rpartition("\n")[2]
-                raise Unavailable(f"Deleted bytes are not yet cleared from the database. {cause}")
+            try:
+                sweep(str(self.engine.url.database), SQLITE_WAIT_SECONDS)
+            except (TimeoutError, sqlite3.OperationalError) as error:
+                cause = str(error).capitalize() or "A backup, or another long reader, still needs them"
+                raise Unavailable(f"Deleted bytes are not yet cleared from the database. {cause}.") from error
+
+    def check_room(self, size: int = 0) -> None:
+        """Before something large is stored. A PostgreSQL server has its own disk."""
+        if not self.is_postgres:
+            check_room(Path(str(self.engine.url.database)).parent, size)
 
     def ping(self) -> None:
         with self.no_customer() as session:

@@ -25,4 +25,4 @@ def test_nor_when_the_disk_fills(tmp_path):
         pytest.skip("no small file system can be mounted here")
     wrong, _, seen = run(small_disk, tmp_path, seed=1, rounds=2, seconds=2)
     assert wrong == []
-    assert seen["disk full"][503] or seen["disk full"]["no connection"]
+    assert seen["disk full"][503] and not seen["disk full"]["no connection"]

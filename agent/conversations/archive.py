@@ -1,7 +1,7 @@
 """Importing, closing and expiring conversations."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from sqlalchemy import delete, exists, select
 
@@ -24,6 +24,8 @@ class Archive:
     def __init__(self, database: Database, keep: timedelta) -> None:
         self._database = database
         self._keep = keep
+        self._has_deleted = False
+        self._scrubbed_on: date | None = None
 
     def close(self, scope: str, conversation_id: str) -> int:
         """Returns the job that learns from it."""
@@ -34,6 +36,7 @@ class Archive:
 
     def bring_in(self, customer_id: str, messages: Sequence[Said], held_at: datetime) -> tuple[str, int]:
         """Store a past conversation. Returns its id, and the job that learns from it."""
+        self._database.check_room()
         with self._database.locked_customer(customer_id) as session:
             conversation = start_conversation(session, customer_id)
             conversation.created_at, conversation.closed = held_at, True
@@ -50,18 +53,19 @@ class Archive:
         )
         is_over = Conversation.updated_at < cutoff, ~is_with_people
         old = select(Conversation.id).where(*is_over).limit(BATCH)
-        has_deleted = False
         while True:
             with self._database.staff() as session:
                 if not (ids := session.scalars(old).all()):
                     break
                 session.execute(delete(Conversation).where(Conversation.id.in_(ids), *is_over))
-            has_deleted = True
+            self._has_deleted = True
         holds_nothing = (
             ~exists().where(Conversation.customer_id == Customer.id),
             ~exists().where(Memory.customer_id == Customer.id, (Memory.text != "") | ~Memory.indexed),
         )
         with self._database.staff() as session:
             session.execute(delete(Customer).where(Customer.active_at < cutoff, *holds_nothing))
-        if has_deleted:  # otherwise their words would stay in the text index
+        # Otherwise their words would stay in the text index. Writers wait for it, so once a day must do.
+        if self._has_deleted and self._scrubbed_on != now().date():
             self._database.scrub()
+            self._has_deleted, self._scrubbed_on = False, now().date()

@@ -33,6 +33,7 @@ class Attachments:
             raise InvalidInput(
                 f"Attach a file of one of these types, and not an empty one: {', '.join(SUFFIXES)}."
             )
+        self._database.check_room(len(content))
         with self._database.customer(scope) as session:
             customer_id = find_conversation(session, conversation_id).customer_id
         text, note = "", "The assistant cannot see pictures."

@@ -52,6 +52,7 @@ class PastTicket:
 
 def import_ticket(database: Database, customers: Customers, past: PastTicket) -> bool:
     """False if its id has been imported before."""
+    database.check_room()
     with database.staff() as session:
         if session.scalar(select(exists().where(Ticket.external_id == past.id))):
             return False

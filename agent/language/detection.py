@@ -1,10 +1,13 @@
 """Which language a text is in, as an ISO 639-1 code."""
 
+import io
+import lzma
 import tomllib
 from functools import cache
 from pathlib import Path
 
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
+import numpy as np
+from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
 
 ENGLISH = "en"
 NAMES: dict[str, str] = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
@@ -24,6 +27,16 @@ def likeliest_language(text: str) -> tuple[str, float]:
 
 @cache
 def _identifier() -> LanguageIdentifier:
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(NAMES)  # or closely related languages would lower each score
-    return identifier
+    """Its own loader unpacks onto a disk that may be full, and keeps the weights of every language."""
+    with np.load(io.BytesIO(lzma.decompress((MODEL_DIR / MODEL_FILE).read_bytes()))) as model:
+        # Closely related languages would lower each score.
+        ours = np.isin(model["classes"], list(NAMES))
+        return LanguageIdentifier(
+            model["ptc"][:, ours],
+            model["pc"][ours],
+            model["classes"][ours].tolist(),
+            memoryview(model["nextmove"]),
+            memoryview(model["out_feat"]),
+            norm_probs=True,
+            tk_row=model["nextmove_row"].tolist(),
+        )

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from agent.language.secrets import without_secrets
 from agent.memory.kinds import Category, Fact, Kind, Source
 from agent.memory.topics import topic_of_a_fact
-from stores.errors import IndexUnavailable, NotFound
+from stores.errors import NotFound, Unavailable
 from stores.index import Index
 from stores.jobs import enqueue
 from stores.sql import Database
@@ -98,7 +98,7 @@ class Memories:
         """Make changes searchable without waiting for their job, which remains as the guarantee."""
         try:
             self.index(customer_id)
-        except (IndexUnavailable, OperationalError) as error:
+        except (Unavailable, OperationalError) as error:
             log.warning("Indexing is left to the worker: %s", error)
 
     def index(self, customer_id: str) -> None:

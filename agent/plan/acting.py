@@ -87,7 +87,8 @@ class Acting:
             return None
         if (wish := Wishes(self.gate, self.profile).likeliest(reading)) is None or wish.is_sure:
             return wish
-        is_outdone = any(each.likeness > wish.likeness for each in self.candidates(reading))
+        rivals = [each for each in self.candidates(reading) if each.is_close or not wish.is_worded_alike]
+        is_outdone = any(each.likeness > wish.likeness for each in rivals)
         is_a_look_up = reading.whole.name.startswith(LOOK_UP)
         return None if is_outdone or is_a_look_up or self.pending(context) else wish
 

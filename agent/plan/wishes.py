@@ -23,6 +23,7 @@ FIRM = 1.0  # the log-odds that a question needs, since it may only want to know
 class Wish:
     procedure: Procedure
     likeness: float
+    is_worded_alike: bool
     is_close: bool  # enough when there is no model to ask
     is_sure: bool  # no model need be asked
 
@@ -42,15 +43,15 @@ class Wishes:
 
     def _wish(self, procedure: Procedure, text: str, intent: Intent) -> Wish | None:
         likeness, _ = nearest_example(self.gate.shortlist.index, procedure, text[:2000])
-        if likeness < (CLOSE if inquires(text) else POSSIBLE):
-            return None
         label = PROCEDURE + procedure.name
         is_worded_alike = not self._own_words(procedure).isdisjoint(terms(text)) and read_claim(
             text
         ).negated <= any(read_claim(each).negated for each in procedure.examples)
+        if likeness < (CLOSE if inquires(text) else 0 if is_worded_alike else POSSIBLE):
+            return None
         is_sure = intent.name == label and (is_worded_alike or likeness >= CLOSE)
         is_close = is_worded_alike and (likeness >= LIKE or intent.may_be(label))
-        return Wish(procedure, likeness, is_sure or is_close, is_sure)
+        return Wish(procedure, likeness, is_worded_alike, is_sure or is_close, is_sure)
 
     def _own_words(self, procedure: Procedure) -> set[str]:
         """Such as "return", and not "order", which other things that are offered have too."""

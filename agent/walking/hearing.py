@@ -111,7 +111,8 @@ class Hearing:
         if kind == GIVE_UP and not (
             found and question and not (question.step.options or question.step.choose_from)
         ):
-            return Move(gives_up=True)
+            changes = await self._named_changes(text)  # "Forget the courier, I'll post it"
+            return Move(changes) if changes else Move(gives_up=True)
         if len(found) == 1 and question:
             changes = await self._named_changes(text) if kind == CHANGE else []
             is_the_same = any(each.value == found[0].value for each in changes)
@@ -123,8 +124,10 @@ class Hearing:
             change := await self._change(text, is_meant=kind == CHANGE)
         ):
             return change
-        if is_question(text) and not found:
-            return None
+        if is_question(text) and not found:  # "Could someone fetch it?" may still choose an option
+            may_choose = question and question.options and question.step.type != "yes_no"
+            chosen = await self.understanding.by_meaning(text, question) if question and may_choose else None
+            return Move([chosen]) if chosen else None
         if kind == WAIT:
             return Move()
         if question is None:  # whatever is said against a confirmation is likely a change

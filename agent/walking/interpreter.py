@@ -24,6 +24,7 @@ Which words of the message give the {name} for the request? Quote them, or write
 # Given a way out, a small model takes it, and given none, it picks at random. So it votes on each option.
 MEANS, SAYS_YES = "Could the reply mean “{label}”?", "Going by the reply, what is the answer to our question?"
 GIVES_UP = "Is the customer saying “never mind”, and dropping their request?"
+LEAD = 0.5  # in log-odds, over the next best option
 UNCLEAR = "They do not say"
 MESSAGE_CHARACTERS, MOST_OPTIONS, MOST_VOTES = 700, 30, 8
 
@@ -39,8 +40,8 @@ class Interpreter:
                 label: await self.voter.on_reply(context, question, text, MEANS.format(label=label)) or 0
                 for label in labels[:MOST_VOTES]
             }
-            best = [label for label in odds if 0 < odds[label] == max(odds.values())]
-            return best[0] if len(best) == 1 else None
+            best, *others = sorted(odds, key=odds.__getitem__, reverse=True)
+            return best if odds[best] > max([0, *(odds[each] + LEAD for each in others)]) else None
         options = [*labels[:MOST_OPTIONS], UNCLEAR]
         task = CHOOSE.format(
             question=question,

@@ -12,6 +12,7 @@ from agent.walking.literal import answers_in, is_marked, unlisted_in
 from agent.walking.questions import Question, Scene
 from stores.text import normalise, shorten, terms
 
+SHORT = 6  # words
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|that|this|them)\b")
 _PAUSE = re.compile(r"[,.;:!?](?:\s+|$)|\s+(?:-|and|but|so|because|as|since)\s+")
 # In any request, so they answer nothing.
@@ -46,7 +47,12 @@ class Understanding:
         """`taken` are the answers so far, whose words cannot serve twice. In doubt, the customer is asked."""
         if question.step.type == "yes_no":
             return None
-        for text in reversed(said):
+        # A short reply is about the question that it answers, and a model would find anything in it.
+        texts = [
+            *said[:1],
+            *(each for each in said[1:] if not is_free(question) or len(each.split()) > SHORT),
+        ]
+        for text in reversed(texts):
             if found := await self._given_in(text, question, taken):
                 return found
         return None
@@ -68,8 +74,10 @@ class Understanding:
         words = await self.interpreter.copy(
             scene.context, scene.procedure.description, question.step.into, text
         )
-        if not (words and self._news(words, taken)):
+        if not (words and (news := self._news(words, taken))):
             return None
+        if len(news) < len(set(terms(words)) & set(terms(" ".join(each.shown for each in taken)))):
+            return None  # it only describes the row that they chose
         # A small model cuts "it hums loudly" down to "loudly". What has a figure, such as an address, is exact.
         clause = next((each for each in _PAUSE.split(text) if words in each), words)
         is_whole = self._request().difference(_FILLERS).intersection(terms(clause)) or any(
@@ -100,8 +108,10 @@ class Understanding:
     def _names_only_an_option(self, text: str) -> bool:
         """Then it answers a question that is still to come."""
         labels = [label for step in self.scene.procedure.steps for label in step.options.values()]
-        said, known = {word for word in terms(text) if not word.isdigit()}, set(terms(" ".join(labels)))
-        return bool(said & known) and len(said - known - _FILLERS) < len(said & known)
+        known = set(terms(" ".join(labels)))
+        clauses = [{word for word in terms(each) if not word.isdigit()} for each in _PAUSE.split(text)]
+        is_mostly_known = [len(each - known - _FILLERS) < len(each & known) for each in clauses if each]
+        return bool(is_mostly_known) and all(is_mostly_known)
 
     def _request(self) -> set[str]:
         """The words in which the procedure is asked for. An example may also give a value, so not all of theirs."""

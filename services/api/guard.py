@@ -1,8 +1,10 @@
 """What surrounds every request: a size limit, an id, a log line and the security headers."""
 
+import asyncio
 import logging
 import secrets
 import time
+from contextlib import suppress
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
@@ -28,6 +30,7 @@ LARGER_BODIES = {
     "/console/improve/import": MAX_IMPORT_BYTES,
     "/v1/attachments": MAX_ATTACHMENT_BYTES,
 }
+DRAIN_SECONDS = 10
 PROBES = ("/healthz", "/readyz", "/metrics")
 SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'; object-src 'none'",
@@ -51,20 +54,26 @@ class RequestGuard:
         )
         too_large = HTTPException(413, f"Too large: this request's body may have {limit >> 20} MB.")
 
-        is_too_large = int(Headers(scope=scope).get("content-length", 0)) > limit
+        size = int(Headers(scope=scope).get("content-length", 0))
+        is_too_large, is_refused = size > limit, False
+
+        is_unread = "transfer-encoding" in Headers(scope=scope) or size > 0
 
         async def limited() -> Message:
-            nonlocal received
+            nonlocal received, is_unread
             if is_too_large:
                 raise too_large
             message = await receive()
+            is_unread = message.get("more_body", False)
             received += len(message.get("body", b""))
             if received > limit:
                 raise too_large
             return message
 
         async def stamped(message: Message) -> None:
+            nonlocal is_refused
             if message["type"] == "http.response.start":
+                is_refused = message["status"] >= 400
                 headers = MutableHeaders(scope=message)
                 for name, value in (SECURITY_HEADERS | {"X-Request-Id": this_id}).items():
                     headers.setdefault(name, value)
@@ -74,6 +83,10 @@ class RequestGuard:
                     metrics.requests.labels(route, message["status"]).inc()
                     elapsed = (time.perf_counter() - started) * 1000
                     log.info("%s %s %s %.0f ms", scope["method"], route, message["status"], elapsed)
+            elif is_unread and is_refused and not message.get("more_body"):
+                await send({**message, "more_body": True})
+                await _drain(receive)
+                message = {"type": message["type"]}
             await send(message)
 
         if is_too_large and not scope["path"].startswith("/console/"):  # which shows its errors as pages
@@ -85,3 +98,11 @@ class RequestGuard:
         if scope["path"] not in PROBES:
             await one_at_a_time()
         return await self._app(scope, limited, stamped)
+
+
+async def _drain(receive: Receive) -> None:
+    """Many clients read no answer until they have sent everything, and would see only a broken connection."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(DRAIN_SECONDS):
+            while (await receive()).get("more_body"):
+                pass

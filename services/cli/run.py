@@ -48,6 +48,7 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
     from services.provision.claims import claim_home, claim_port
     from services.settings import load_settings
     from services.telemetry.logs import set_up_logs
+    from stores.room import keeping_a_spare
 
     all_in_one = len(services) > 1
     set_up_logs(as_json=not all_in_one)
@@ -62,6 +63,8 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         stack.enter_context(claim_home(settings))
+        if not settings.database_url:
+            stack.enter_context(keeping_a_spare(settings.make_home()))
         listener = stack.enter_context(claim_port(host, port))
         if settings.metrics_port:
             from prometheus_client import start_http_server

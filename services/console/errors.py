@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from services.api.errors import DATABASE_DOWN, explain
 from services.console.access import Expired, NotSignedIn, render, visit_of
 from services.console.forms import in_plain_words
+from stores.errors import DiskFull
 from stores.text import UNSTORABLE
 
 NOT_SHOWN_AGAIN = ("csrf", "password")
@@ -34,7 +35,7 @@ async def error_page(request: Request, error: Exception) -> Response:
     }
 
     def page() -> Response:
-        with suppress(NotSignedIn, *DATABASE_DOWN):
+        with suppress(NotSignedIn, DiskFull, *DATABASE_DOWN):
             if not isinstance(error, DATABASE_DOWN):
                 return visit_of(request, request.app.state.desk).page("error", status, **values)
         return render(request, "error", status, **values)

@@ -1,9 +1,11 @@
 """Getting a chat model into Ollama: pulled from its registry, or converted from Hugging Face."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
 
+import httpx
 from ollama import Client, ResponseError
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress, track
@@ -13,6 +15,8 @@ from services.provision.hub import download, download_to
 from stores.errors import SetupError
 
 FALLBACK = "smollm3-3b"
+AT_EIGHT_BITS = {"qwen3:4b-instruct": "qwen3:4b-instruct-2507-q8_0"}
+FIRST_TO_REPACK = (0, 30)
 SMOLLM2 = {
     f"smollm2-{size.lower()}": f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M", "1.7B")
 }
@@ -33,6 +37,9 @@ def provide(address: str, name: str, cache: Path, *, may_fall_back: bool = False
     present = {str(entry.model).removesuffix(":latest") for entry in client.list().models}
     if name.removesuffix(":latest") in present:
         return name
+    wants_eight_bits = not _reads_four_bits_faster(address)
+    if may_fall_back and wants_eight_bits and name in AT_EIGHT_BITS:  # the operator has named no model
+        return provide(address, AT_EIGHT_BITS[name], cache, may_fall_back=True)
     if may_fall_back and FALLBACK in present:
         console.print(
             f"Using {FALLBACK}. To try the better {name} again, set FRONTDESK_MODEL=ollama_chat/{name}."
@@ -40,7 +47,7 @@ def provide(address: str, name: str, cache: Path, *, may_fall_back: bool = False
         return FALLBACK
     try:
         if name == FALLBACK:
-            _import_smollm3(client, cache)
+            _import_smollm3(client, cache, "Q8_0" if wants_eight_bits else "Q4_0")
         elif name in SMOLLM2:
             _import_smollm2(client, name)
         else:
@@ -55,6 +62,12 @@ def provide(address: str, name: str, cache: Path, *, may_fall_back: bool = False
     return name
 
 
+def _reads_four_bits_faster(address: str) -> bool:
+    """On a processor, it does only if it repacks them. A GPU always does."""
+    version = httpx.get(f"{address}/api/version", trust_env=False).json()["version"]
+    return tuple(map(int, re.findall(r"\d+", version))) >= FIRST_TO_REPACK or bool(shutil.which("nvidia-smi"))
+
+
 def _pull(client: Client, name: str) -> None:
     with Progress(
         *Progress.get_default_columns(), DownloadColumn(), console=console, transient=True
@@ -64,7 +77,7 @@ def _pull(client: Client, name: str) -> None:
             progress.update(task, completed=update.completed, total=update.total)
 
 
-def _import_smollm3(client: Client, cache: Path) -> None:
+def _import_smollm3(client: Client, cache: Path, kind: str) -> None:
     cache.mkdir(parents=True, exist_ok=True)
     for abandoned in cache.glob(f"{FALLBACK}-*"):  # by an import that was killed
         shutil.rmtree(abandoned)
@@ -73,11 +86,13 @@ def _import_smollm3(client: Client, cache: Path) -> None:
             f"Importing {FALLBACK} needs {smollm3.GIGABYTES_NEEDED} GB for a while, and {cache} has "
             f"{free:.1f} GB free; make room, or set FRONTDESK_CACHE to a folder on another disk."
         )
-    console.print(f"Fetching {FALLBACK}, once: 6 GB to download, of which 2 GB stay.")
+    console.print(f"Fetching {FALLBACK}, once: 6 GB to download, of which 2 to 3 stay.")
     with tempfile.TemporaryDirectory(prefix=f"{FALLBACK}-", dir=cache) as scratch:
         source = download_to(Path(scratch, "source"), smollm3.REPOSITORY, smollm3.FILES)
         weights = Path(scratch, "model.gguf")
-        for _ in track(smollm3.convert(source, weights), "Converting", smollm3.TENSORS, console=console):
+        for _ in track(
+            smollm3.convert(source, weights, kind), "Converting", smollm3.TENSORS, console=console
+        ):
             pass
         shutil.rmtree(source)
         with console.status("Handing it to Ollama"):

@@ -1,4 +1,4 @@
-"""SmolLM3-3B as a 4-bit GGUF file. Ollama can run this model, but its importer cannot read it."""
+"""SmolLM3-3B as a GGUF file. Ollama can run this model, but its importer cannot read it."""
 
 import json
 from collections.abc import Iterator
@@ -13,13 +13,14 @@ REPOSITORY = "HuggingFaceTB/SmolLM3-3B"
 SHARDS = ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors")
 FILES = ("config.json", "tokenizer.json", "chat_template.jinja", *SHARDS)
 TENSORS = 326
-GIGABYTES_NEEDED = 9  # the source and the result, side by side
+GIGABYTES_NEEDED = 10  # the source and the result, side by side
 
 
-def convert(source: Path, target: Path) -> Iterator[str]:
-    """Yields the name of each tensor that is done."""
+def convert(source: Path, target: Path, kind: str) -> Iterator[str]:
+    """`kind` is Q4_0 or Q8_0. Yields the name of each tensor that is done."""
     config = json.loads((source / "config.json").read_text("utf-8"))
     writer = gguf.GGUFWriter(target, "smollm3")
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{kind}"])
     _describe_network(writer, config)
     _describe_tokenizer(writer, source)
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
@@ -32,8 +33,8 @@ def convert(source: Path, target: Path) -> Iterator[str]:
         if floats.ndim == 1:
             writer.add_tensor(renamed, floats)
         else:
-            kind = gguf.GGMLQuantizationType["Q8_0" if "embed_tokens" in name else "Q4_0"]
-            writer.add_tensor(renamed, gguf.quants.quantize(floats, kind), raw_dtype=kind)
+            stored = gguf.GGMLQuantizationType["Q8_0" if "embed_tokens" in name else kind]
+            writer.add_tensor(renamed, gguf.quants.quantize(floats, stored), raw_dtype=stored)
         yield name
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -42,7 +43,6 @@ def convert(source: Path, target: Path) -> Iterator[str]:
 
 
 def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])

@@ -8,20 +8,21 @@ is searched exactly, and in which a point can be overwritten where it lies.
 import errno
 import json
 import logging
+import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
 import qdrant_edge as edge
 
 from stores.progress import with_progress
+from stores.room import KEPT_FREE
 
 log = logging.getLogger(__name__)
 
 BATCH = 500
-SPARE_BYTES = 8 * 2**20
 WRITING = "writing"  # a file that is there while a write is unfinished
 SCRAP, REPLACED = ".scrap", ".replaced"  # suffixes of folders that are not collections
 
@@ -32,6 +33,8 @@ class Collection:
         config = json.loads((folder / "edge_config.json").read_text())
         self._dimensions: int = config["vectors"][""]["size"]
         self.shard = edge.EdgeShard.load(str(folder))
+        with suppress(OSError):  # it can still be searched, and a write will say that the disk is full
+            _reserve(folder)
         if (folder / WRITING).exists():
             self._keep_only_whole_points(list(config.get("sparse_vectors", ())))
 
@@ -75,6 +78,7 @@ class Collection:
 
     def _write(self, operation: edge.UpdateOperation) -> None:
         _check_room(self._folder)
+        _reserve(self._folder)
         marker = self._folder / WRITING
         an_earlier_write_failed = marker.exists()  # then the marker stays, for the next start to see
         marker.touch()
@@ -122,7 +126,15 @@ def tidy(parent: Path) -> None:
         shutil.rmtree(scrap)
 
 
+def _reserve(folder: Path) -> None:
+    """Edge's files are sparse, so a disk that fills during a write would leave it no room in its own."""
+    for path in folder.rglob("*") if hasattr(os, "posix_fallocate") else ():
+        if (found := path.stat()).st_size > found.st_blocks * 512 and path.is_file():
+            with path.open("r+b") as file:
+                os.posix_fallocate(file.fileno(), 0, found.st_size)
+
+
 def _check_room(folder: Path) -> None:
     """Edge writes through memory maps, where a full disk ends the process instead of raising an error."""
-    if shutil.disk_usage(folder).free < SPARE_BYTES:
+    if shutil.disk_usage(folder).free < KEPT_FREE:
         raise OSError(errno.ENOSPC, "The disk is full")

@@ -46,11 +46,11 @@ def test_no_byte_is_left_and_no_other_row_changes(database, tmp_path):
     run(database, "DELETE FROM said WHERE who % 2")
     run(database, "DELETE FROM search WHERE words = 'zanzibar'")
     run(database, "PRAGMA wal_checkpoint(TRUNCATE)")
-    kept, pages = run(database, "SELECT * FROM said"), run(database, "PRAGMA page_count")
+    kept = run(database, "SELECT * FROM said")
     assert files_with(tmp_path, b"gone") and files_with(tmp_path, b"anzibar")  # secure_delete is not enough
 
     database.scrub()
-    assert run(database, "SELECT * FROM said") == kept and run(database, "PRAGMA page_count") == pages
+    assert run(database, "SELECT * FROM said") == kept
     assert run(database, "SELECT * FROM search('york')") == [("york",)]
     assert run(database, "PRAGMA integrity_check") == [("ok",)]
     run(database, "UPDATE said SET who = who + 2")  # writes every page from this connection's cache

@@ -15,7 +15,7 @@ from pathlib import Path
 from sqlalchemy import func, select
 
 from benchmarks.data import CORPORA, arguments, empty_desk, print_table
-from services.jobs.ingest import ingest_runner
+from services.jobs.ingest import ingest_runners
 from stores.knowledge_index import searchable
 from stores.qdrant import Qdrant
 from stores.tables import Chunk, Document, Job
@@ -46,7 +46,7 @@ def jobs_left(desk):
 
 async def ingest(desk):
     stop = asyncio.Event()
-    service = asyncio.create_task(ingest_runner(desk).run(stop))
+    service = asyncio.create_task(ingest_runners(desk)[0].run(stop))
     while await asyncio.to_thread(jobs_left, desk):
         await asyncio.sleep(0.1)
     stop.set()

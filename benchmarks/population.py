@@ -7,11 +7,12 @@ from itertools import cycle
 import numpy as np
 from sqlalchemy import func, select
 
+from agent.knowledge.ahead import embed_ahead
 from agent.memory.kinds import Fact
 from agent.memory.records import insert
 from benchmarks.data import empty_desk, read_lines
 from stores.knowledge_index import searchable
-from stores.tables import Chunk, Job, Memory
+from stores.tables import Chunk, Job, Memory, Section
 
 CORPUS = "mtrag-cloud"
 MATTERS = [
@@ -49,6 +50,8 @@ def populate(data, home, *, chunks, customers, **stores):
         try:
             _add_chunks(desk, data, chunks)
             _add_customers(desk, customers)
+            while _lacks_vectors(desk):  # as the ingest service does, in the minutes after an upload
+                embed_ahead(desk.database, desk.index)
             with desk.database.staff() as session:
                 session.query(Job).delete()
         finally:
@@ -86,6 +89,11 @@ def _add_chunks(desk, data, wanted):
             return
         if job_id := desk.documents.put(f"{number}/{path.name}", path.read_bytes()).job_id:
             desk.publisher.publish(**desk.jobs.get(job_id).arguments)
+
+
+def _lacks_vectors(desk):
+    with desk.database.no_customer() as session:
+        return session.scalar(select(Section.id).where(Section.embedded_by.is_(None)).limit(1))
 
 
 def _add_customers(desk, wanted):

@@ -9,13 +9,13 @@ import uvicorn
 
 from services.api.app import create_app
 from services.demo import load_demo, remove_demo
-from services.jobs.ingest import ingest_runner
+from services.jobs.ingest import ingest_runners
 from services.jobs.runner import DRAIN_SECONDS
-from services.jobs.worker import worker_runner
+from services.jobs.worker import worker_runners
 from services.wiring import Desk
 from stores.recovery import check_index
 
-RUNNERS = {"worker": worker_runner, "ingest": ingest_runner}
+RUNNERS = {"worker": worker_runners, "ingest": ingest_runners}
 
 
 class Server:
@@ -41,7 +41,12 @@ class Server:
             f"http://{'[::1]' if ':' in host else host.replace('0.0.0.0', '127.0.0.1')}:{port}"
         )
         stop = asyncio.Event()
-        runners = [make(self._desk).run(stop) for name, make in RUNNERS.items() if name in self._services]
+        runners = [
+            each.run(stop)
+            for name, make in RUNNERS.items()
+            if name in self._services
+            for each in make(self._desk)
+        ]
         background = asyncio.gather(*runners)
         preparing = asyncio.create_task(self._prepare(on_ready))
         try:

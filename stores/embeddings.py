@@ -1,10 +1,12 @@
 """Text as unit vectors, on one scale whichever model makes them: about 0 for unrelated texts, and 1 for the same."""
 
+import os
 import tomllib
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,6 +17,7 @@ Vectors = NDArray[np.float32]
 PROBES: dict[str, Any] = tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8"))
 UNRELATED = 0.1  # the mean cosine of unrelated texts, at most
 RELATED = 0.4
+_side_by_side = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
 
 
 class Encoder(Protocol):
@@ -36,6 +39,7 @@ class Embedder:
         self.count_tokens = encoder.count_tokens
         # The classifier, the cache and both searches all embed the same message.
         self._recent: Callable[[str], Vectors] = lru_cache(maxsize=4096)(lambda text: self.embed([text])[0])
+        self._begun: dict[str, Future[Vectors]] = {}
 
     @cached_property
     def dimensions(self) -> int:
@@ -46,7 +50,15 @@ class Embedder:
         return self._scaled([self._encoder.query_prefix + text for text in texts])
 
     def embed_one(self, text: str) -> Vectors:
-        return self._recent(text[:2000])
+        if (begun := self._begun.get(text := text[:2000])) and not begun.cancel():
+            return begun.result()
+        return self._recent(text)
+
+    def prepare(self, texts: Sequence[str]) -> None:
+        """Begins on what `embed_one` will be asked for, and does not wait."""
+        for text in dict.fromkeys(each[:2000] for each in texts):
+            self._begun[text] = begun = _side_by_side.submit(self._recent, text)
+            begun.add_done_callback(partial(self._begun.pop, text))
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
         return self._scaled([self._encoder.passage_prefix + text for text in texts])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from sqlalchemy import update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from stores.embeddings import Embedder
@@ -15,6 +15,8 @@ from stores.memory_index import MemoryIndex
 from stores.qdrant import Qdrant, owned_by
 from stores.sql import Database
 from stores.tables import IndexState
+
+_STATE = select(IndexState.__table__)
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ class Index:
 
     def state(self) -> IndexState:
         """As it is now. Every turn begins with this, so `last_seen` serves for the rest of it."""
-        with self._database.no_customer() as session:
-            self.last_seen = state = session.get_one(IndexState, 1)
+        [row] = self._database.glance(_STATE)
+        self.last_seen = state = IndexState(**row._asdict())
         return state
 
     def embedder(self, state: IndexState | None = None) -> Embedder:

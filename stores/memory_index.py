@@ -86,8 +86,10 @@ class MemoryIndex:
 
     def similarities(self, customer_id: str, query: str, among: Collection[str]) -> dict[str, float]:
         """The cosine between the query and each of this customer's memories, unless it is negative."""
-        limit = len(among) + NOT_YET_REMOVED
+        wanted, found = set(among), self.nearest(customer_id, query, len(among) + NOT_YET_REMOVED)
+        return {id_: cosine for id_, cosine in found.items() if id_ in wanted}
+
+    def nearest(self, customer_id: str, query: str, limit: int) -> dict[str, float]:
         with self._qdrant.client():
             found = self._mem0.search(query, filters={"user_id": customer_id}, top_k=limit, threshold=0)
-        wanted = set(among)
-        return {hit["id"]: hit["score"] for hit in found["results"] if hit["id"] in wanted}
+        return {hit["id"]: hit["score"] for hit in found["results"]}

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, create_engine, event, make_url, text, update
+from sqlalchemy import Connection, Executable, bindparam, create_engine, event, make_url, select, text, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import NoResultFound, OperationalError
 from sqlalchemy.orm import LoaderCriteriaOption, ORMExecuteState, Session, sessionmaker, with_loader_criteria
@@ -19,13 +19,14 @@ from sqlalchemy.orm import LoaderCriteriaOption, ORMExecuteState, Session, sessi
 from stores.errors import DiskFull, NotFound, SetupError, Unavailable
 from stores.room import check_room
 from stores.sweep import sweep
-from stores.tables import Customer, Personal, Table, now
+from stores.tables import Customer, Personal, SharedValue, Table, now
 
 EVERYONE = "*"
 NOBODY = ""
 SEE_EVERYONE = f"set_config('frontdesk.scope', '{EVERYONE}', true)"
 MIGRATION_LOCK = 0x46524F4E
 SQLITE_WAIT_SECONDS = 30
+_SHARED_VALUE = select(SharedValue.value).where(SharedValue.name == bindparam("name"))
 
 
 class Database:
@@ -81,6 +82,14 @@ class Database:
             if getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
                 raise DiskFull from error
             raise
+
+    def glance(self, statement: Executable, **parameters: object) -> Sequence[Any]:
+        """For what every turn reads of a table that is no customer's. It costs a quarter of a transaction."""
+        with self.engine.connect() as connection:
+            return connection.execute(statement, parameters).all()
+
+    def shared_value(self, name: str) -> str | None:
+        return next((row.value for row in self.glance(_SHARED_VALUE, name=name)), None)
 
     def insert(self, table: type[Table]) -> postgresql.Insert | sqlite.Insert:
         """An INSERT that can say what to do on a conflict."""

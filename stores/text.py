@@ -45,6 +45,8 @@ stem = lru_cache(maxsize=50_000)(SnowballStemmer("english").stem_word)
 
 def normalise(text: str) -> str:
     """Drop the differences that people do not mean: case, accents, width and the apostrophe of a contraction."""
+    if text.isascii():
+        return _LOOSE_NOT.sub(r"\1n't", text.lower())
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _HEAP_OF_MARKS.sub(r"\1", text)))
     return _LOOSE_NOT.sub(r"\1n't", unicodedata.normalize("NFC", plain).casefold().replace("’", "'"))
 
@@ -61,9 +63,13 @@ def terms(text: str) -> list[str]:
         if unspaced:
             found += [unspaced[i : i + 2] for i in range(max(len(unspaced) - 1, 1))]
             continue
+        if word.isalnum():  # as nearly all are
+            if word not in STOPWORDS and len(word) <= 40:
+                found.append(stem(word))
+            continue
         parts = _JOINER.split(word)
         found += [stem(part) for part in parts if part not in STOPWORDS and len(part) <= 40]
-        if len(parts) > 1 and len(word) <= 60:
+        if len(word) <= 60:
             found.append(word.replace("-", "").replace("_", ""))
     return found
 
@@ -88,7 +94,7 @@ def unwrapped(text: str) -> str:
 
 def count_words(text: str) -> int:
     """In a script without spaces, a word is taken to be three characters."""
-    return len(_UNSPACED.sub(" x ", text).split())
+    return len((text if text.isascii() else _UNSPACED.sub(" x ", text)).split())
 
 
 def shorten(text: str, limit: int) -> str:

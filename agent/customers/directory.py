@@ -48,8 +48,10 @@ class Customers:
         if given := {name: value for name, value in known.items() if value}:
             if "full_name" in given:
                 given["plain_name"] = normalise(given["full_name"])
-            with self._database.customer(customer_id) as session:
-                session.execute(update(Customer).where(Customer.id == customer_id).values(given))
+            known_so_far = self.get(customer_id)
+            if any(getattr(known_so_far, name) != value for name, value in given.items()):
+                with self._database.customer(customer_id) as session:
+                    session.execute(update(Customer).where(Customer.id == customer_id).values(given))
 
     def known_as(self, name: str) -> list[Customer]:
         """The company's customer of that name, and any visitor to whom we gave it."""

@@ -25,8 +25,7 @@ class Pause:
 
     def reason(self) -> str | None:
         """None while the agent answers."""
-        with self._database.no_customer() as session:
-            return Reason.PAUSED if session.get(SharedValue, SWITCH) else None
+        return None if self._database.shared_value(SWITCH) is None else Reason.PAUSED
 
     def set(self, paused: bool) -> None:
         on = self._database.insert(SharedValue).values(name=SWITCH, value="").on_conflict_do_nothing()

@@ -13,9 +13,7 @@ class Rollout:
         self._database = database
 
     def share(self) -> float:
-        with self._database.no_customer() as session:
-            kept = session.get(SharedValue, SHARE)
-        return float(kept.value) if kept else 1.0
+        return float(self._database.shared_value(SHARE) or 1)
 
     def set(self, share: float) -> None:
         row = self._database.insert(SharedValue).values(name=SHARE, value=str(share))

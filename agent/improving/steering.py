@@ -20,6 +20,7 @@ TOPIC, REPLY = "always_to_a_person.", "replies."
 PLAIN = ("tone", "guidance", "first_reply_minutes")
 MOST_TOPICS = 30
 _PLACEHOLDER = re.compile(r"\{\w+}")
+_OURS = select(SharedValue.__table__).where(SharedValue.name.startswith(PREFIX)).order_by(SharedValue.name)
 
 Source = Literal["console", "profile", "default"]
 
@@ -139,9 +140,7 @@ class Steering:
         return different
 
     def _stored(self) -> dict[str, Any]:
-        ours = select(SharedValue).where(SharedValue.name.startswith(PREFIX)).order_by(SharedValue.name)
-        with self._database.no_customer() as session:
-            return {row.name.removeprefix(PREFIX): json.loads(row.value) for row in session.scalars(ours)}
+        return {row.name.removeprefix(PREFIX): json.loads(row.value) for row in self._database.glance(_OURS)}
 
 
 def _merged(file: Profile, stored: dict[str, Any]) -> Profile:

@@ -105,14 +105,14 @@ def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) 
     in_title = set(terms(title))
     general = 1 / (1 + sum(weight for term, weight in query.weights.items() if term not in in_title))
     echo = ECHO * (1 - general)
-    texts = [wording_of(_as_read(lines, line)).strip() for line in lines]
+    texts = texts_of(lines)
     words = [terms(text) for text in texts]
     by_words = list(bm25(query.weights, {str(n): each for n, each in enumerate(words)}).values())
     scores = [WORDING * each / (max(by_words) or 1) for each in by_words]
     if query.vector is not None:
         with suppress(IndexUnavailable):
             # The page's subject has been matched already. What else is asked tells its lines apart.
-            subject = embedder.embed_one(title)
+            [subject] = sentence_vectors(embedder, [title])
             asked = query.vector - echo * float(query.vector @ subject) * subject
             read = sorted(range(len(lines)), key=lambda n: -scores[n])[:MOST_EMBEDDED]
             for n, vector in zip(read, sentence_vectors(embedder, [texts[n] for n in read]), strict=True):
@@ -126,6 +126,11 @@ def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) 
         for n, line in enumerate(lines)
         if line.kind not in ("heading", "header", "limit") and others.isdisjoint(line.under)
     }
+
+
+def texts_of(lines: Sequence[Line]) -> list[str]:
+    """As they are compared with a question."""
+    return [wording_of(_as_read(lines, line)).strip() for line in lines]
 
 
 def _as_read(lines: Sequence[Line], line: Line) -> str:

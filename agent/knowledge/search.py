@@ -9,11 +9,12 @@ import numpy as np
 
 from agent.corrections.matching import candidate_for, misleads
 from agent.corrections.published import SAME, Correction, Corrections, Published
+from agent.knowledge.ahead import load_ahead
 from agent.knowledge.asks import Ask, asks_of, is_fragment
 from agent.knowledge.candidates import Hit, by_place, hits_for
 from agent.knowledge.query import Query, build_query, mended
 from agent.knowledge.shelves import Shelf, Shelves
-from agent.knowledge.signals import chances, signals_of
+from agent.knowledge.signals import REREAD, chances, signals_of
 from agent.knowledge.variants import named_in, variants_of
 from agent.knowledge.vocabulary import Vocabularies, Vocabulary
 from stores.audiences import ANYONE, Viewer
@@ -162,6 +163,7 @@ class Knowledge:
 
     def _scored(self, ask: Ask, limit: int) -> list[Place]:
         query, hits = self.hits(ask, limit)
+        load_ahead(self._database, self._index, [own[0].place_id for own in by_place(hits)[: 2 * REREAD]])
         signals = signals_of(self._index.embedder(), self.vocabulary(), query, hits) if hits else []
         found = [
             _place_of(own[0], score) for own, score in zip(by_place(hits), chances(signals), strict=True)

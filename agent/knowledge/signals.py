@@ -81,10 +81,14 @@ def signals_of(embedder: Embedder, vocabulary: Vocabulary, query: Query, hits: l
     return found
 
 
+def opening_sentences(chunk: str) -> list[str]:
+    return sentences(wording_of(chunk))[:SENTENCES]
+
+
 def _sentence_gains(embedder: Embedder, vector: Vectors, hits: Sequence[Hit]) -> list[float]:
     """A chunk's embedding blurs the one sentence that answers. This is by how much that one is nearer."""
     with suppress(IndexUnavailable):
-        texts = [sentences(wording_of(hit.text))[:SENTENCES] for hit in hits]
+        texts = [opening_sentences(hit.text) for hit in hits]
         cosines = iter(sentence_vectors(embedder, [each for own in texts for each in own]) @ vector)
         return [
             max([0, *(float(next(cosines)) - hit.cosine for _ in own)])

@@ -37,8 +37,9 @@ class Classifier:
         counts = [len(texts) for texts in examples.values()]
         self._label_of = np.repeat(self._labels, counts)
         texts = [text for group in examples.values() for text in group]
-        self._examples = self._vectors(texts, embedder.embed)
-        likeness = self._examples @ self._examples.T
+        vectors = self._vectors(texts, embedder.embed)
+        likeness = vectors @ vectors.T
+        self._by_feature = np.ascontiguousarray(vectors.T)  # a text has few, and rows are quick to pick
         kernel = np.exp(SHARPNESS * (likeness - 1)) + RIDGE * np.eye(len(texts))
         self._weights = np.linalg.solve(kernel, np.repeat(np.eye(len(examples)), counts, axis=0))
 
@@ -56,14 +57,14 @@ class Classifier:
 
     def _likeness(self, text: str) -> Vectors:
         [vector] = self._vectors([text], lambda texts: np.array(list(map(self._embedder.embed_one, texts))))
-        return np.asarray(self._examples[:, said := np.flatnonzero(vector)] @ vector[said])
+        return np.asarray(vector[said := np.flatnonzero(vector)] @ self._by_feature[said])
 
     def _vectors(self, texts: Sequence[str], embed: Callable[[Sequence[str]], Vectors]) -> Vectors:
         """The views of each text side by side, so that a dot product is their weighted likeness."""
         wording, opening = self._shares
         views: list[tuple[float, Callable[[], Vectors]]] = [
             (1 - wording - opening, lambda: embed([_plain(text) for text in texts])),
-            (opening, lambda: embed([" ".join(_plain(text).split()[:OPENING_WORDS]) for text in texts])),
+            (opening, lambda: embed(list(map(_opening, texts)))),
             (wording, lambda: np.array([_wording_vector(text) for text in texts])),
         ]
         return np.hstack([share**0.5 * view() for share, view in views if share > 0])
@@ -75,9 +76,18 @@ def trained_on(examples: Path, embedder: Embedder, wording: float = 0) -> Classi
     return Classifier(embedder, tomllib.loads(examples.read_text("utf-8")), wording=wording)
 
 
+def views_of(text: str) -> tuple[str, str]:
+    """What is embedded of it."""
+    return _plain(text), _opening(text)
+
+
 def _plain(text: str) -> str:
     """People punctuate at random, and the embedding would take it for meaning."""
     return text.strip().rstrip("?!. ") or text
+
+
+def _opening(text: str) -> str:
+    return " ".join(_plain(text).split()[:OPENING_WORDS])
 
 
 def _wording_vector(text: str) -> Vectors:

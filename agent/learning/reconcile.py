@@ -11,6 +11,7 @@ from agent.learning.asking import Asker
 from agent.learning.cutting import span_of
 from agent.learning.decide import Decision, Similar, decide, in_doubt
 from agent.learning.forgetting import Forgetting, to_forget
+from agent.learning.likeness import MOST, Likeness
 from agent.memory.kinds import TOPICS, Fact
 from agent.memory.recall import current_memories
 from agent.memory.records import Memories, destroy, end, insert
@@ -45,7 +46,8 @@ class Reconciler:
         embedder = self._index.embedder()
         ended = select(Memory).where(Memory.status.in_(["superseded", "retracted"]))
         with self._database.customer(message.customer_id) as session:
-            similar, earlier = self._similar(session, words), session.scalars(ended).all()
+            current, earlier = current_memories(session), session.scalars(ended).all()
+        similar = self._likeness(message, words, len(current) + MOST).ranked(current)
         similar += [
             Similar(each, float(embedder.embed_one(each.text) @ embedder.embed_one(words)))
             for each in earlier
@@ -79,38 +81,42 @@ class Reconciler:
         earlier = _entry_for(message, fact)
         if earlier and not earlier["memory"]:
             return []
+        likeness = self._likeness(message, fact.quote)
         with self._database.customer(message.customer_id) as session:
-            return in_doubt(fact, self._similar(session, fact.quote, but=earlier and earlier["memory"]))
+            similar = likeness.similar(session, fact, but=earlier and earlier["memory"])
+        return in_doubt(fact, similar)
 
-    def _similar(self, session: Session, text: str, but: object = None) -> list[Similar]:
-        known = [memory for memory in current_memories(session) if memory.id != but]
-        indexed = {memory.id for memory in known if memory.indexed}
-        live, embedder = self._index.live(), self._index.embedder()
-        cosines = live.memories.similarities(known[0].customer_id, text, indexed) if indexed else {}
-        for memory in known:
-            if not memory.indexed:
-                cosines[memory.id] = float(embedder.embed_one(memory.text) @ embedder.embed_one(text))
-        return sorted((Similar(m, cosines.get(m.id, 0)) for m in known), key=lambda each: -each.cosine)
+    def _likeness(self, message: Message, text: str, most: int = MOST) -> Likeness:
+        return Likeness.measured(self._database, self._index, message.customer_id, text, most)
 
     def _apply(self, message: Message, fact: Fact, rulings: Rulings | None) -> Entry | None:
-        # The customer's lock is held from the comparison to the commit, so two tabs cannot both add.
-        with self._database.locked_customer(message.customer_id) as session:
-            stored = session.get(Message, message.id)
-            if stored is None or (rulings is not None and _was_overtaken(session, stored)):
-                return None
-            earlier = _entry_for(stored, fact)
-            saved = session.get(Memory, earlier["memory"]) if earlier and earlier["memory"] else None
-            # What a turn saved was compared by rule alone, so the model may still find what it replaces.
-            if earlier and not (rulings and saved and saved.status == "current"):
-                return earlier
-            similar = self._similar(session, fact.quote, but=saved and saved.id)
-            is_unwanted = _was_deleted_since(session, fact)
-            decision = Decision("nothing") if is_unwanted else decide(fact, similar, rulings or {})
-            added = _carry_out(session, message.customer_id, fact, decision, saved)
-            entry = _entry(fact.topic, fact.kind, similar, decision, added)
-            entry["span"] = span_of(message, fact.quote)
-            stored.learned = [*(each for each in stored.learned or [] if each is not earlier), entry]
-            return entry
+        while True:
+            likeness = self._likeness(message, fact.quote)
+            # The customer's lock is held from the decision to the commit, so two tabs cannot both add.
+            with self._database.locked_customer(message.customer_id) as session:
+                if not likeness.is_outdated(session):
+                    return _settle(session, message, fact, rulings, likeness)
+
+
+def _settle(
+    session: Session, message: Message, fact: Fact, rulings: Rulings | None, likeness: Likeness
+) -> Entry | None:
+    stored = session.get(Message, message.id)
+    if stored is None or (rulings is not None and _was_overtaken(session, stored)):
+        return None
+    earlier = _entry_for(stored, fact)
+    saved = session.get(Memory, earlier["memory"]) if earlier and earlier["memory"] else None
+    # What a turn saved was compared by rule alone, so the model may still find what it replaces.
+    if earlier and not (rulings and saved and saved.status == "current"):
+        return earlier
+    similar = likeness.similar(session, fact, but=saved and saved.id)
+    is_unwanted = _was_deleted_since(session, fact)
+    decision = Decision("nothing") if is_unwanted else decide(fact, similar, rulings or {})
+    added = _carry_out(session, message.customer_id, fact, decision, saved)
+    entry = _entry(fact.topic, fact.kind, similar, decision, added)
+    entry["span"] = span_of(message, fact.quote)
+    stored.learned = [*(each for each in stored.learned or [] if each is not earlier), entry]
+    return entry
 
 
 def _entry(

@@ -102,11 +102,18 @@ class Memories:
             log.warning("Indexing is left to the worker: %s", error)
 
     def index(self, customer_id: str) -> None:
-        # Under the customer's lock, so that an erasure cannot slip between the read and the write.
-        with self._database.locked_customer(customer_id) as session:
-            for memory in session.scalars(select(Memory).where(~Memory.indexed)).all():
-                self._index.live().memories.mirror(memory)
-                memory.indexed = True
+        """Each is written under the customer's lock, so that an erasure cannot slip between the read and the write.
+        It is embedded before that, since in SQLite that lock is everyone's.
+        """
+        with self._database.customer(customer_id) as session:
+            waiting = session.scalars(select(Memory).where(~Memory.indexed)).all()
+        for seen in waiting:
+            if seen.status == "current":
+                self._index.embedder().embed_one(seen.text)  # Mem0 finds it among the recent ones
+            with self._database.locked_customer(customer_id) as session:
+                if (memory := session.get(Memory, seen.id)) and not memory.indexed:
+                    self._index.live().memories.mirror(memory)
+                    memory.indexed = True
 
 
 def insert(session: Session, customer_id: str, fact: Fact) -> Memory:

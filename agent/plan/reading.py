@@ -11,7 +11,9 @@ from agent.evidence import LOOK_UP
 from agent.handoff.reasons import Reason
 from agent.knowledge.asks import HISTORY_WEIGHT, Ask, asks_of, asks_of_each
 from agent.language.claims import read_claim
+from agent.language.classifier import views_of
 from agent.language.letters import body_of
+from agent.language.secrets import masked
 from agent.learning.forgetting import asks_to_keep
 from agent.learning.statements import asks_to_remember, lasting_statements, speaks_of_self
 from agent.memory.kinds import TOPICS, text_for_customer
@@ -30,7 +32,7 @@ from stores.errors import IndexUnavailable
 from stores.index import Index
 from stores.text import is_question, sentences, terms
 
-MOST_SENTENCES = 4
+MOST_SENTENCES, LONGEST_EXPECTED = 4, 500
 VAGUE_TERMS = 3  # a message with more has something to search with
 FOR_A_PERSON = {"person": Reason.ASKED_FOR_A_PERSON, "security": Reason.SECURITY, "dispute": Reason.DISPUTE}
 
@@ -82,6 +84,14 @@ class Reader:
         if whole.name in SMALL_TALK:  # "Thanks, that didn't help"
             intents |= {clause: Intent(UNHELPFUL, {}) for clause in complaints_in(body, self.gate)}
         return Reading(text, whole, intents)
+
+    def expect(self, text: str) -> None:
+        """Has a short message embedded while it is being stored, in each way that its turn will need."""
+        if len(text) <= LONGEST_EXPECTED:
+            parts = sentences(body := body_of(text := masked(text)))[:MOST_SENTENCES]
+            self.index.embedder().prepare(
+                [*(view for each in (body, *parts) for view in views_of(each)), text]
+            )
 
     def only_asks(self, text: str) -> bool:
         may_be_an_action = self.gate.shortlist.candidates(text, is_an_order=False)

@@ -120,6 +120,7 @@ def _receive(body: ChatRequest, caller: Caller, customer: Identity) -> Turn:
         raise InvalidInput("The last message must have the role `user`.")
     metadata = body.metadata or Metadata()
     attributes = _attributes(metadata, caller)
+    caller.desk.strategies.reader.expect(said[-1][1])
     turn = caller.desk.transcripts.receive(
         caller.customer_id(customer.name, add=True),
         said[-1][1],

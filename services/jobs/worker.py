@@ -23,11 +23,10 @@ from services.telemetry.metrics import measure_backlog
 from services.wiring import Desk
 
 
-def worker_runner(desk: Desk) -> Runner:
+def worker_runners(desk: Desk) -> list[Runner]:
     sign_in = SignIn(desk.settings)
     chatwoot, email, mailbox = Chatwoot(desk), Email(desk, sign_in), Mailbox(desk, sign_in)
     handlers: Handlers = {
-        LEARN: partial(desk.learner.learn, eagerly=desk.settings.strategy == "simple"),
         SUMMARISE: desk.summariser.summarise_old_messages,
         INDEX_MEMORIES: desk.memories.index,
         SCRUB: desk.privacy.scrub,
@@ -57,4 +56,11 @@ def worker_runner(desk: Desk) -> Runner:
         partial(search_again, desk.database, desk.index, desk.knowledge, 100): 60,
         partial(measure_backlog, desk.database): 15,
     }
-    return Runner(desk.jobs, handlers, chores, on_failure=partial(give_up, desk), concurrency=8)
+    # Learning has its own queue, so that an import holds up no mail. It is done side by side only while
+    # it waits for a model elsewhere: on this machine, it would take the cores from the customers.
+    learning: Handlers = {LEARN: partial(desk.learner.learn, eagerly=desk.settings.strategy == "simple")}
+    is_remote = desk.models is not None and not desk.models.routes[0].is_ollama
+    return [
+        Runner(desk.jobs, handlers, chores, on_failure=partial(give_up, desk), concurrency=8),
+        Runner(desk.jobs, learning, concurrency=4 if is_remote else 1),
+    ]

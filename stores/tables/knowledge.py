@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stores.tables.base import Personal, Row, Table, belongs_to, now
+from stores.tables.base import DERIVED, Personal, Row, Table, belongs_to, now
 
 
 class Source(Row):
@@ -88,6 +88,9 @@ class Section(Table):
     text: Mapped[str]
     # Contents or links, which count for their page and are never a result:
     is_signpost: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # Of its sentences; see agent/knowledge/ahead.py:
+    embedded_by: Mapped[str | None] = mapped_column(index=True, info=DERIVED)
+    vectors: Mapped[bytes | None] = mapped_column(deferred=True, info=DERIVED)
 
 
 class Chunk(Table):

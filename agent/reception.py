@@ -41,8 +41,10 @@ class Reception:
     gate: Callable[[], Gate]  # as it is after the latest steering
 
     async def answer(self, turn: Turn) -> AsyncGenerator[Event]:
-        paused = await to_thread(self.pause.reason)
-        if not await to_thread(self.rollout.includes, turn.customer_id):
+        paused, is_ours = await to_thread(
+            lambda: (self.pause.reason(), self.rollout.includes(turn.customer_id))
+        )
+        if not is_ours:
             ticket_id = await to_thread(self._leave_to_people, turn)
             if ticket_id and not (paused or turn.handoff_reason):
                 with suppress(Unavailable, Conflict):  # the ticket stands without a draft

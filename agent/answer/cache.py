@@ -61,22 +61,23 @@ class AnswerCache:
             return None
         if window.has_a_subject() or window.awaited() or window.has_standing_rules:
             return None
-        state = self._index.state()
+        state = self._index.last_seen
         version, shelf = state.knowledge_version, self._knowledge.seen_by(context.viewer).shelf(state)
         made_by = [self._maker, strategy, repr(profile), version, sorted(shelf.audiences)]
-        keys = (json.dumps([*made_by, each]) for each in (_plain(text), meaning(text)))
-        exact_key, meaning_key = (hashlib.sha256(key.encode()).hexdigest() for key in keys)
-        alike = select(CachedAnswer).where(CachedAnswer.meaning_key == meaning_key, ~CachedAnswer.withdrawn)
+        exact_key = _key(made_by, _plain(text))
         with self._database.no_customer() as session:
             exact = session.get(CachedAnswer, exact_key)
             if exact and not exact.withdrawn:
                 return Hit("exact", exact)
+        if not self._only_asks(text):
+            return None
+        meaning_key = _key(made_by, meaning(text))
+        alike = select(CachedAnswer).where(CachedAnswer.meaning_key == meaning_key, ~CachedAnswer.withdrawn)
+        with self._database.no_customer() as session:
             candidates = session.scalars(alike.limit(20)).all()
         try:
             vector = _vector(self._index.embedder(), text) if candidates else b""
         except IndexUnavailable:
-            return None
-        if not self._only_asks(text):
             return None
         found = next((each for each in candidates if are_alike(each.vector, vector)), None)
         return Hit("semantic", found) if found else Slot(exact_key, meaning_key, version)
@@ -136,6 +137,10 @@ class AnswerCache:
         current = select(IndexState.knowledge_version).scalar_subquery()
         with self._database.no_customer() as session:
             session.execute(delete(CachedAnswer).where(CachedAnswer.knowledge_version < current))
+
+
+def _key(made_by: list[Any], question: object) -> str:
+    return hashlib.sha256(json.dumps([*made_by, question]).encode()).hexdigest()
 
 
 def _vector(embedder: Embedder, question: str) -> bytes:

@@ -42,8 +42,10 @@ def pick_lines(
         return set() if seen else set(range(len(lines)))
     best = max(worth, key=worth.__getitem__)
 
+    lengths = [count_words(wording_of(line.text)) for line in lines]
+
     def size(numbers: Collection[int]) -> int:
-        return sum(count_words(wording_of(lines[n].text)) for n in with_needs(lines, numbers))
+        return sum(lengths[n] for n in with_needs(lines, numbers))
 
     block = block_of(lines, lines[best].block)
     if lines[best].kind == "row" and size(block) > words:

@@ -56,7 +56,7 @@ class Models:
         import litellm  # takes seconds, so a process with no model never pays for it
 
         litellm.disable_hf_tokenizer_download = True
-        litellm.suppress_debug_info = True
+        litellm.suppress_debug_info = litellm.disable_streaming_logging = True
         keep_what_litellm_drops()
         self.routes = routes
         self.refuses_tools = False

@@ -35,7 +35,12 @@ class Server:
         self.http = uvicorn.Server(config)
 
     async def run(self, listener: socket.socket, on_ready: Callable[[], object]) -> None:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(16))
+        # Each busy thread takes its turn before the event loop, so there are many only if they mostly wait.
+        waits = (
+            self._desk.index.last_seen.embedding_model.startswith("litellm:")
+            or self._desk.settings.qdrant_url
+        )
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(16 if waits else 4))
         host, port = listener.getsockname()[:2]
         self._desk.backend.own_address = (
             f"http://{'[::1]' if ':' in host else host.replace('0.0.0.0', '127.0.0.1')}:{port}"

@@ -15,7 +15,7 @@ from agent.events import Usage
 from agent.evidence import Call
 from agent.llm.routes import ChatMessage, Route
 from agent.llm.streaming import CallAssembler, keep_what_litellm_drops, log_odds_of_yes, without_thoughts
-from agent.pacing import one_at_a_time
+from agent.pacing import one_at_a_time, spaced_out
 from stores.errors import FrontdeskError, ModelUnavailable, SetupError
 from stores.text import UNSTORABLE
 
@@ -23,6 +23,7 @@ __all__ = ["ChatMessage", "Models", "Shape", "ToolsRefused", "as_format", "read_
 
 log = logging.getLogger(__name__)
 
+SETTING_UP_SECONDS = 0.02  # of the processor, that LiteLLM takes to begin a call
 LOCAL_CONTEXT, HOSTED_CONTEXT = 8192, 32_768  # tokens, unless they are set
 CAPABLE_PARAMETERS = 6.5e9  # "7B" models start a little below seven billion
 USEFUL_PARAMETERS = 2.8e9  # a smaller model's vote is noise
@@ -175,7 +176,7 @@ class Models:
         unset = dict.fromkeys(name for request in requests for name in request)
         notes: dict[str, Any] = {}  # the Router lists its failed attempts here
         try:
-            await one_at_a_time()
+            await spaced_out(SETTING_UP_SECONDS)
             async with asyncio.timeout(self._timeout * len(requests)):
                 chunks = await self._router.acompletion(
                     **requests[0],

@@ -6,6 +6,7 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from agent.conversations.attachments import PICTURES
 from services.api.auth import AnyCaller
@@ -20,7 +21,10 @@ async def attach(
 ) -> dict[str, str]:
     """Attach a file to a conversation. The body is its bytes; `note` says if the assistant cannot read it."""
     scope, content = await to_thread(caller.scope), await request.body()
-    attachment, note = await to_thread(caller.desk.attachments.add, scope, conversation_id, name, content)
+    # Reading it may take seconds, so not on a thread that turns need.
+    attachment, note = await run_in_threadpool(
+        caller.desk.attachments.add, scope, conversation_id, name, content
+    )
     return {"id": attachment.id, "name": attachment.name, "note": note}
 
 

@@ -86,7 +86,6 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
 
         def announce() -> None:
             gc.freeze()  # or each full collection walks all that has been loaded, for a third of a second
-            gc.set_threshold(20_000)  # a turn makes fewer objects than this, and frees nearly all itself
             if all_in_one:
                 click.echo(f"Frontdesk is ready at {address} (model: {settings.model}). Ctrl-C stops it.")
             if "api" in services and (secret := desk.operators.invite_first_admin()):

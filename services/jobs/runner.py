@@ -3,11 +3,13 @@
 import asyncio
 import inspect
 import logging
-from asyncio import to_thread
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from opentelemetry.trace import get_tracer
 
@@ -22,6 +24,7 @@ tracer = get_tracer(__name__)
 POLL_SECONDS = 0.2
 DRAIN_SECONDS = 20
 
+Value = TypeVar("Value")
 Handlers = Mapping[str, Callable[..., Any]]  # by kind; each is called with the job's ids
 Chores = Mapping[Callable[[], object], float]  # with their period in seconds
 
@@ -34,6 +37,20 @@ class Runner:
     on_failure: Callable[[Job, str], None] | None = None
     concurrency: int = 1
 
+    def __post_init__(self) -> None:
+        # Its own, since a crawl or a slow mail server must not take the threads that turns need.
+        self._threads = ThreadPoolExecutor(2 * self.concurrency + len(self.chores) + 1)
+
+    async def _to_thread(self, work: Callable[..., Value], /, *given: Any, **named: Any) -> Value:
+        call = partial(copy_context().run, work, *given, **named)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, call)
+
+    def _quietly(self, chore: Callable[[], object]) -> Callable[[], Any]:
+        async def step() -> None:
+            await self._to_thread(chore)
+
+        return step
+
     async def run(self, stop: asyncio.Event) -> None:
         """On `stop`, jobs in progress get a while to finish. Any that do not are taken up again later."""
         running: set[asyncio.Task[None]] = set()
@@ -41,7 +58,7 @@ class Runner:
         async def take_a_job() -> bool:
             if len(running) >= self.concurrency:
                 await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-            elif job := await to_thread(self.jobs.claim, list(self.handlers)):
+            elif job := await self._to_thread(self.jobs.claim, list(self.handlers)):
                 running.add(task := asyncio.create_task(self._attempt(job)))
                 task.add_done_callback(running.discard)
             elif running:  # the end of one may free the next in its lane
@@ -51,7 +68,7 @@ class Runner:
             return True
 
         steps = {take_a_job: POLL_SECONDS} | {
-            _quietly(chore): period for chore, period in self.chores.items()
+            self._quietly(chore): period for chore, period in self.chores.items()
         }
         loops = [asyncio.create_task(self._repeat(step, pause, stop)) for step, pause in steps.items()]
         await stop.wait()
@@ -93,18 +110,18 @@ class Runner:
         except Exception as error:
             await self._fail(job, error)
             return
-        await to_thread(self.jobs.finish, job)
+        await self._to_thread(self.jobs.finish, job)
         metrics.jobs.labels(job.kind, "done").inc()
 
     async def _run_leased(self, job: Job) -> None:
         handler = self.handlers[job.kind]
         is_async = inspect.iscoroutinefunction(handler)
         work = asyncio.ensure_future(
-            handler(**job.arguments) if is_async else to_thread(handler, **job.arguments)
+            handler(**job.arguments) if is_async else self._to_thread(handler, **job.arguments)
         )
         try:
             while not (await asyncio.wait([work], timeout=LEASE.total_seconds() / 3))[0]:
-                if not await to_thread(self.jobs.renew, job):
+                if not await self._to_thread(self.jobs.renew, job):
                     return
             work.result()
         finally:
@@ -117,12 +134,5 @@ class Runner:
         log.warning("Job %s (%s) failed: %s", job.id, job.kind, cause, exc_info=None if expected else error)
         metrics.jobs.labels(job.kind, "failed" if for_good else "retried").inc()
         if for_good and self.on_failure:
-            await to_thread(self.on_failure, job, cause)
-        await to_thread(self.jobs.fail, job, cause, for_good=for_good)
-
-
-def _quietly(chore: Callable[[], object]) -> Callable[[], Any]:
-    async def step() -> None:
-        await to_thread(chore)
-
-    return step
+            await self._to_thread(self.on_failure, job, cause)
+        await self._to_thread(self.jobs.fail, job, cause, for_good=for_good)

@@ -1,6 +1,5 @@
 """Every mail that Frontdesk sends: the agent's answers, operators' replies, and notices to the team."""
 
-from asyncio import to_thread
 from collections.abc import Sequence
 from dataclasses import dataclass
 from email import policy
@@ -10,6 +9,7 @@ from email.utils import formatdate
 from functools import partial
 from typing import ClassVar
 
+from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 
 from agent.conversations.transcript import BY_MAIL, MAILTO, mail_address, messages_of
@@ -64,7 +64,11 @@ class Email:
         self, address: str, question: Message, reply: Reply, ticket: Ticket | None
     ) -> list[Delivery]:
         to = address.removeprefix(MAILTO)
-        return [partial(to_thread, self._answer, to, question, str(reply.message_id))] if reply.text else []
+        return (
+            [partial(run_in_threadpool, self._answer, to, question, str(reply.message_id))]
+            if reply.text
+            else []
+        )
 
     def mail_customer(self, ticket_id: str, message_id: str) -> None:
         ticket = read_case(self.desk.database, ticket_id).ticket

@@ -241,7 +241,8 @@ def load_embedder(
 ) -> Embedder:
     if model.startswith("litellm:"):
         return Embedder(HostedEncoder(model.removeprefix("litellm:"), api_base, api_key), is_raw=is_raw)
-    return Embedder(OnnxEncoder(embedding_folder(model), is_raw=is_raw), is_raw=is_raw)
+    folder = embedding_folder(model)
+    return Embedder(OnnxEncoder(folder, is_raw=is_raw), is_raw=is_raw, folder=folder)
 
 
 def _index(settings: Settings, database: Database, qdrant: Qdrant) -> Index:

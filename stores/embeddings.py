@@ -1,5 +1,6 @@
 """Text as unit vectors, on one scale whichever model makes them: about 0 for unrelated texts, and 1 for the same."""
 
+import hashlib
 import os
 import tomllib
 import unicodedata
@@ -12,6 +13,8 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from stores.example_vectors import ExampleVectors
 
 Vectors = NDArray[np.float32]
 PROBES: dict[str, Any] = tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8"))
@@ -32,8 +35,9 @@ class Encoder(Protocol):
 
 
 class Embedder:
-    def __init__(self, encoder: Encoder, *, is_raw: bool = False) -> None:
-        """A raw one gives the model's own vectors, for an index that was built of those."""
+    def __init__(self, encoder: Encoder, *, is_raw: bool = False, folder: Path | None = None) -> None:
+        """A raw one gives the model's own vectors, for an index that was built of those. `folder` is the model's."""
+        self._folder = folder
         self._encoder = encoder
         self._is_raw = is_raw
         self.count_tokens = encoder.count_tokens
@@ -44,6 +48,13 @@ class Embedder:
     @cached_property
     def dimensions(self) -> int:
         return len(self.embed_one("dimensions"))
+
+    @cached_property
+    def embed_examples(self) -> ExampleVectors:
+        """As `embed`, for a classifier's examples, and never for a customer's words."""
+        # The file is named for what the model makes of a text, so that it fits no other.
+        name = hashlib.sha256(np.round(self.embed_one("dimensions"), 2).tobytes()).hexdigest()[:12]
+        return ExampleVectors(self.embed, self._folder / f"examples-{name}.npz" if self._folder else None)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """For what customers say, and whatever is compared with that as an equal."""

@@ -1,12 +1,18 @@
 import re
+import shutil
+from collections import Counter
 from contextlib import ExitStack
+from functools import cache
 from itertools import count
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
+from kb_ingest.sandbox import Sandbox
 from services.settings import Settings
-from services.wiring import Desk
+from services.wiring import Desk, open_database
 from tests.support.model import ScriptedModel
 from tests.support.postgres import docker_runs, new_database, postgres_server
 from tests.support.qdrant_front import QdrantFront
@@ -14,6 +20,24 @@ from tests.support.running import REFUNDS, InProcess, InThread
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+class LastingSandbox(Sandbox):
+    def close(self):
+        """Its child takes longer to start than most tests take, so the next test gets it too."""
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sandboxes():
+    with patch("services.wiring.Sandbox", cache(LastingSandbox)):
+        yield
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """An empty data folder, which is quicker to copy than to migrate."""
+    open_database(Settings(home=(home := tmp_path_factory.mktemp("migrated") / "home"))).engine.dispose()
+    return home
 
 
 @pytest.fixture
@@ -70,11 +94,14 @@ def model(cleanup):
 
 
 @pytest.fixture
-def start(tmp_path, cleanup):
+def start(tmp_path, cleanup, migrated):
     """Starts Frontdesk in a thread. Called again, it finds the same data."""
 
     def start(**settings):
-        running = InThread(**{"home": tmp_path / "home"} | settings)
+        home = Path(settings.setdefault("home", tmp_path / "home"))
+        if not (home.exists() or settings.get("database_url")):
+            shutil.copytree(migrated, home)
+        running = InThread(**settings)
         cleanup.callback(running.stop)
         return running
 
@@ -133,3 +160,14 @@ def pytest_collection_modifyitems(items):
             or stores not in (None, "embedded")
         ):
             item.add_marker(pytest.mark.slow)
+
+
+def pytest_unconfigure(config):
+    """The last line says what was skipped."""
+    if (reporter := config.pluginmanager.get_plugin("terminalreporter")) and reporter.stats.get("passed"):
+        reasons = Counter(
+            each.longrepr[2].removeprefix("Skipped: ") for each in reporter.stats.get("skipped", [])
+        )
+        reporter.write_line(
+            f"Skipped: {'; '.join(f'{count} ({why})' for why, count in reasons.items()) or 'nothing'}."
+        )

@@ -37,7 +37,7 @@ class Classifier:
         counts = [len(texts) for texts in examples.values()]
         self._label_of = np.repeat(self._labels, counts)
         texts = [text for group in examples.values() for text in group]
-        vectors = self._vectors(texts, embedder.embed)
+        vectors = self._vectors(texts, lambda some: embedder.embed_examples(some))
         likeness = vectors @ vectors.T
         self._by_feature = np.ascontiguousarray(vectors.T)  # a text has few, and rows are quick to pick
         kernel = np.exp(SHARPNESS * (likeness - 1)) + RIDGE * np.eye(len(texts))

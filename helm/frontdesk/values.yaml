@@ -11,7 +11,7 @@ secrets:
 
 image: # Built from deploy/Dockerfile.
   repository: frontdesk # Without the registry, if global.imageRegistry is set.
-  tag: "0.2.0" # A fixed tag.
+  tag: "0.3.0" # A fixed tag.
 
 model:
   name: ollama_chat/qwen3:4b-instruct # A LiteLLM name, or "none" to answer by quoting.

@@ -1,12 +1,19 @@
 """Chromium, and a shop's page on another origin."""
 
+import os
 import re
 import shutil
+import subprocess
+import sys
+import tempfile
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 
 import httpx
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.http import StandIn
@@ -21,13 +28,26 @@ SHOP = """<!doctype html><html lang="en"><title>Shop</title><meta name="viewport
 
 @contextmanager
 def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        program = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
-        if not shutil.which(program):
-            pytest.skip("no Chromium: install it, or run `./dev run playwright install chromium`")
+        if not (program := _browser(playwright.chromium.executable_path)):
+            pytest.skip("no Chromium could be fetched")
         expect.set_options(timeout=30_000)
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@cache
+def _browser(playwrights):
+    """One that is installed; or else Playwright's; or else, for root, the system's package."""
+    names = ("chromium", "chromium-browser", "google-chrome", playwrights)
+    ways = [[sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]]
+    if os.geteuid() == 0 and shutil.which("apt-get"):
+        ways += [["apt-get", "update"], ["apt-get", "install", "-y", "--no-install-recommends", "chromium"]]
+    with FileLock(Path(tempfile.gettempdir(), f"frontdesk-browser-{os.geteuid()}.lock")):
+        while not (program := next(filter(None, map(shutil.which, names)), None)) and ways:
+            subprocess.run(
+                ways.pop(0), capture_output=True, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+            )
+    return program
 
 
 class Shop(StandIn):

@@ -37,7 +37,7 @@ def eventually(check, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)
+        time.sleep(0.02)
     return result
 
 

@@ -153,3 +153,11 @@ def check_names(offers: Iterable[Offer]) -> None:
         if offer.tool in taken or (offer.name.startswith(LOOK_UP) and not isinstance(offer, Lookup)):
             raise ValueError(f"the name {offer.name} is taken")
         taken.add(offer.tool)
+
+
+def fitted(schema: Schema, value: Any) -> Any:
+    """An id is a number to one system, and a text to the next. "007" is never 7, which may be someone else's."""
+    if schema.get("type") == "string" and type(value) is int:
+        return str(value)
+    is_a_number = isinstance(value, str) and re.fullmatch("0|[1-9][0-9]{0,17}", value)
+    return int(value) if schema.get("type") == "integer" and is_a_number else value

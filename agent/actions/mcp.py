@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from jsonschema import Draft202012Validator
 from referencing import Registry
 
-from agent.endpoints import Schema, Values
+from agent.endpoints import Schema, Values, fitted
 from agent.mcp_servers import McpTool, Schemas
 
 if TYPE_CHECKING:
@@ -59,14 +59,15 @@ async def call_tool(url: str, sign: Signer, tool: McpTool, values: Values, custo
     except Exception as error:
         if result is None:  # or else only the parting failed
             raise (NoResult if is_called else NotCalled)(_cause(error)) from None
-    text = "\n".join(block.text for block in result.content if block.type == "text")
+    text = "\n".join(blocks := [block.text for block in result.content if block.type == "text"])
     if result.is_error:
         if not (reason := _FROM_THE_SDK.sub("", text)):
             raise NoResult("the tool crashed")
         return ToolResult(reason, True)
     if (content := result.structured_content) is None:
         with suppress(ValueError, RecursionError):
-            return ToolResult(json.loads(text), False)
+            parsed = list(map(json.loads, blocks))  # a list may come as one block a row
+            return ToolResult(parsed[0] if len(parsed) == 1 else parsed, False)
         return ToolResult(text, False)
     is_wrapped = isinstance(content, dict) and content.keys() == {"result"}  # as the SDK does with a list
     return ToolResult(content["result"] if is_wrapped else content, False)
@@ -90,7 +91,7 @@ def bound_arguments(tool: McpTool, schema: Schema | None, values: Values, custom
     if unknown := sorted(arguments.keys() - names.keys()):  # a server would drop it without a word
         raise NotCalled(f"{tool.remote_name} has no argument {unknown[0]}")
     if tool.customer_argument in names:
-        arguments[tool.customer_argument] = customer
+        arguments[tool.customer_argument] = fitted(names[tool.customer_argument], customer)
     # With an empty registry, a $ref fetches nothing.
     for error in Draft202012Validator(schema, registry=Registry()).iter_errors(arguments):
         raise NotCalled(

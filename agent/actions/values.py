@@ -133,14 +133,6 @@ def _literal(endpoint: Endpoint, schema: Schema, text: str) -> list[str] | None:
     return [each.lstrip("#") for each in references_in(text)] if is_a_number else None
 
 
-def fitted(schema: Schema, value: Any) -> Any:
-    """An id is a number to one system, and a text to the next."""
-    if schema.get("type") == "string" and type(value) is int:
-        return str(value)
-    is_digits = isinstance(value, str) and value.isdecimal() and len(value) < len(str(LARGEST_NUMBER))
-    return int(value) if schema.get("type") == "integer" and is_digits else value
-
-
 def is_valid(schema: Schema, value: Any) -> bool:
     return bool(
         Draft202012Validator(schema, format_checker=Draft202012Validator.FORMAT_CHECKER).is_valid(value)

@@ -44,11 +44,10 @@ class Place:
     link: str | None
     score: float = 0  # the chance that it answers
     is_correction: bool = False
-    # The chunk that matched best, with its own headings and its cosine:
+    # The chunk that matched best, with its own headings:
     id: str = ""
     section: str = ""
     text: str = ""
-    similarity: float = 0
 
 
 class Knowledge:
@@ -217,7 +216,6 @@ def _place_of(hit: Hit, score: float) -> Place:
         id=hit.id,
         section=hit.section,
         text=hit.text,
-        similarity=hit.cosine,
     )
 
 

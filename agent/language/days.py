@@ -12,6 +12,7 @@ from dateutil.relativedelta import relativedelta
 
 from agent.language.dates import with_dates
 from agent.language.detection import ENGLISH
+from agent.language.foreign_dates import shifted
 from stores.text import normalise
 
 Direction = Literal[-1, 0, 1]  # in the past, the nearest, or in the future
@@ -30,9 +31,8 @@ _ALSO_WORDS = {"sat", "sun"}  # so they count only beside a date
 def days_in(text: str, today: date, direction: Direction, language: str) -> list[date]:
     """More than one if it names several, or one that can be read in two ways, as 03/04 can."""
     plain, (months, weekdays) = normalise(text[:1000]), _names(language)
-    written = {
-        _placed(*parts, today, direction) for parts in _written(plain, months) or _days_of_a_month(plain)
-    }
+    readings = _written(plain, months) or list(_days_of_a_month(plain))
+    written = {_placed(*_shifted(plain, today, *parts), today, direction) for parts in readings}
     named = {weekdays[word] for word in re.findall(r"[^\W\d]+", plain) if word in weekdays}
     if found := [day for day in written if day]:
         # "Friday the 9th" is neither, if the 9th is a Saturday.
@@ -40,7 +40,10 @@ def days_in(text: str, today: date, direction: Direction, language: str) -> list
         return sorted(fitting or {*found, *(_on_weekday(each, today, direction) for each in named)})
     if written:
         return []
-    if relative := set(_ADDED.findall(with_dates(text[:1000], today, language))):
+    if named and "ago" in plain.split():  # "a year ago last Tuesday"
+        return []
+    spelt_out = re.sub(r"(?i)(?:the )?\b(day (?:after|before))", r"the \1", text[:1000])
+    if relative := set(_ADDED.findall(with_dates(spelt_out, today, language))):
         return sorted(map(date.fromisoformat, relative))
     return sorted(_on_weekday(each, today, -1 if "last" in plain.split() else direction) for each in named)
 
@@ -66,8 +69,18 @@ def _written(plain: str, months: dict[str, int]) -> list[tuple[int | None, int |
     return found
 
 
-def _days_of_a_month(plain: str) -> Iterator[tuple[None, None, int]]:
+def _days_of_a_month(plain: str) -> Iterator[tuple[int | None, int | None, int]]:
     return ((None, None, int(day)) for day in _ORDINAL.findall(plain))
+
+
+def _shifted(
+    plain: str, today: date, year: int | None, month: int | None, day: int
+) -> tuple[int | None, int | None, int]:
+    """With "last year" or "next month", if it says so."""
+    if not (found := re.search(r"\b(last|this|next) (year|month)\b", plain)):
+        return year, month, day
+    near = shifted(today, ["last", "this", "next"].index(found[1]) - 1, found[2])
+    return year or near.year, month or near.month, day
 
 
 def _placed(year: int | None, month: int | None, day: int, today: date, direction: Direction) -> date | None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.actions.progress import Pending
-from agent.actions.values import amended, by_pattern, fitted, held_values, is_valid, sources_of
+from agent.actions.values import amended, by_pattern, held_values, is_valid, sources_of
 from agent.context import Context
-from agent.endpoints import Action, Endpoint, Lookup, Values
+from agent.endpoints import Action, Endpoint, Lookup, Values, fitted
 from agent.handoff.reasons import Reason
 from agent.knowledge.asks import Ask
 from agent.knowledge.search import SURE, Knowledge

@@ -104,7 +104,10 @@ class Procedure(Offer):
     @property
     def version(self) -> str:
         """Of its shape. A stored step's number means the same for as long as this does."""
-        shape = [(step.kind, step.into, step.action, step.type, step.choose_from) for step in self.steps]
+        shape = [
+            (step.kind, step.into, step.action, step.lookup, step.type, step.currency, step.choose_from)
+            for step in self.steps
+        ]
         return hashlib.sha256(repr(shape).encode()).hexdigest()[:12]
 
     def after(self, number: int) -> int | None:

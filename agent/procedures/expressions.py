@@ -1,8 +1,11 @@
 """A procedure's conditions and values. They look like Python, but only compare, count and read fields."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
+from functools import partial
+from operator import eq, ne
 from typing import Any
 
 from simpleeval import EvalWithCompoundTypes, InvalidExpression
@@ -11,11 +14,12 @@ CONSTANTS = {"true": True, "false": False, "null": None}
 TODAY, ATTRIBUTES = "today", "attributes"
 FUNCTIONS = ("days_since", "days_until", "len")
 RESERVED = (*CONSTANTS, TODAY, ATTRIBUTES, *FUNCTIONS)
+_COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _ALLOWED = (
     *(ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.List, ast.Load, ast.Call, ast.IfExp),
     *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub),
     *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div),
-    *(ast.Compare, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn),
+    *(ast.Compare, *_COMPARISONS, ast.In, ast.NotIn),
 )
 
 Path = tuple[str, ...]  # a name, and the fields under it
@@ -34,6 +38,8 @@ def paths_in(expression: str) -> list[Path]:
     for node in ast.walk(tree):
         if not isinstance(node, _ALLOWED):
             raise ValueError(f"“{expression}” may only compare, add up and read fields")
+        if isinstance(node, ast.Subscript) and not re.fullmatch(r"-?\d+|'.*'", ast.unparse(node.slice)):
+            raise ValueError(f"in “{expression}”, only a number or a text in quotes may stand in brackets")
         if isinstance(node, ast.Call) and (ast.unparse(node.func) not in FUNCTIONS or len(node.args) != 1):
             raise ValueError(
                 f"in “{expression}”, the functions are {', '.join(FUNCTIONS)}, of one value each"
@@ -52,12 +58,29 @@ def evaluate(expression: str, values: Mapping[str, Any], today: date) -> Any:
         functions=functions, names={**values, **CONSTANTS, TODAY: today.isoformat()}
     )
     # Only a record's fields, and never an attribute of a Python object.
-    evaluator.nodes[ast.Attribute] = lambda node: evaluator.eval(expression, node.value)[node.attr]
+    evaluator.nodes[ast.Attribute] = lambda node: _field(evaluator.eval(expression, node.value), node.attr)
+    evaluator.operators |= {kind: partial(_compared, evaluator.operators[kind]) for kind in _COMPARISONS}
     try:
         return evaluator.eval(expression)
     except (InvalidExpression, LookupError, TypeError, ValueError, ArithmeticError) as error:
         cause = "a field is missing" if isinstance(error, LookupError) else "a value is of the wrong kind"
         raise Undecidable(f"in “{expression}”, {cause}") from error
+
+
+def _field(record: Any, name: str) -> Any:
+    """Some systems write a false as a text, which would count as true."""
+    value = record[name]
+    return {"true": True, "false": False}.get(value.lower(), value) if isinstance(value, str) else value
+
+
+def _compared(compare: Callable[[Any, Any], bool], one: Any, other: Any) -> bool:
+    """A text is never quietly unequal to a number, and only dates have an order among texts."""
+    is_for_equality, texts = compare in (eq, ne), [each for each in (one, other) if isinstance(each, str)]
+    if len(texts) == 1 and None not in (one, other):
+        raise TypeError
+    if len(texts) == 2 and not is_for_equality:
+        return compare(*(date.fromisoformat(each[:10]) for each in texts))
+    return compare(one, other)
 
 
 def _paths(node: ast.AST) -> Iterator[Path]:
@@ -67,8 +90,6 @@ def _paths(node: ast.AST) -> Iterator[Path]:
             fields.insert(0, node.attr)
         elif isinstance(node.slice, ast.Constant) and isinstance(node.slice.value, str):
             fields.insert(0, node.slice.value)
-        else:
-            yield from _paths(node.slice)
         node = node.value
     if isinstance(node, ast.Name):
         yield (node.id, *fields)

@@ -55,14 +55,22 @@ class Soundness:
         known = {TODAY, ATTRIBUTES, *CONSTANTS, *(each.into for each in earlier)}
         texts = [*FIELD.findall(step.text), *step.with_.values()]
         shown = [path for text in texts for path in paths_in(text)]
-        shown_of_a_row = [(step.into, *path) for text in FIELD.findall(step.label) for path in paths_in(text)]
+        of_a_row = [path for text in FIELD.findall(step.label) for path in paths_in(text)]
+        shown_of_a_row = [
+            path if path[0] == step.into and path[1:] else (step.into, *path) for path in of_a_row
+        ]
+        labelled = [
+            (each.into,)
+            for each in earlier
+            if each.choose_from and f"{{{each.into}}}" in step.text and not step.with_
+        ]
         read = [path for text in (step.when, step.choose_from) if text for path in paths_in(text)]
         read += [path for path in (paths_in(step.only) if step.only else []) if path[0] != step.into]
         if unknown := [path[0] for path in (*shown, *read) if path[0] not in known]:
             raise ValueError(f"no step before it sets `{unknown[0]}` (a plain text needs quotes of its own)")
         if step.choose_from and not any(self._origins(paths_in(step.choose_from)[0])):
             raise ValueError("`choose_from` must name a look-up's result, or a list in it")
-        for path in (*shown, *shown_of_a_row):
+        for path in (each for each in (*shown, *shown_of_a_row) if each not in labelled):
             for lookup, field in self._origins(path):
                 if not lookup.tells(field):
                     raise ValueError(

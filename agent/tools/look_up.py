@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -78,16 +79,18 @@ class Lookups:
         return found, Result(step.call(), evidence, succeeded=bool(text))
 
 
-def _storable(value: Any) -> Any:
+def _storable(value: Any, name: str = "") -> Any:
+    """The field's name shows that a long number is an order's, and not a card's."""
     match value:
         case str():
-            return mask_cards(UNSTORABLE.sub("", value))
+            label = "order number: " if re.search(r"(?i)(?<!card.)(?:number|id|sku|ref\w*)$", name) else ""
+            return mask_cards(label + UNSTORABLE.sub("", value)).removeprefix(label)
         case float() if not math.isfinite(value):
             return None
         case list():
             return list(map(_storable, value))
         case dict():
-            return {_storable(key): _storable(item) for key, item in value.items()}
+            return {_storable(key): _storable(item, key) for key, item in value.items()}
     return value
 
 

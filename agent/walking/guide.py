@@ -16,8 +16,9 @@ from agent.procedures.definition import Procedure
 from agent.procedures.expressions import Undecidable
 from agent.procedures.runs import Passed, Run, Status
 from agent.tools.search import Search
-from agent.walking.hearing import Hearing, Move
+from agent.walking.hearing import Hearing
 from agent.walking.interpreter import Interpreter
+from agent.walking.moves import Move
 from agent.walking.questions import Scene
 from agent.walking.understanding import Understanding
 from agent.walking.walk import Means, Walk

@@ -2,47 +2,26 @@
 
 import re
 from asyncio import to_thread
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from agent.actions.progress import pending_in
-from agent.actions.values import references_in
-from agent.language.classifier import trained_on
 from agent.language.letters import body_of
 from agent.plan.choosing import taken_choice
-from agent.plan.gate import LIKELY, WORDING
+from agent.plan.gate import LIKELY
 from agent.plan.reading import FOR_A_PERSON, Reading
 from agent.plan.rules import Rules
 from agent.procedures.runs import Passed, Run, Status
+from agent.walking.changes import Changes
 from agent.walking.literal import unlisted_in
+from agent.walking.moves import CHANGE, GIVE_UP, WAIT, Move, kind_of
 from agent.walking.questions import Question
-from agent.walking.understanding import Understanding, is_free
-from stores.errors import IndexUnavailable
-from stores.text import inquires, is_question, normalise, sentences, terms
+from agent.walking.understanding import Understanding
+from stores.text import inquires, is_question, normalise, sentences
 
-MOVES = Path(__file__).with_name("moves.toml")
-GIVE_UP, CHANGE, WAIT, ANSWER = "give_up", "change", "wait", "answer"
-FIRM = 0.5
 # These questions propose something, as "Can I have store credit?" and "Is Friday ok?" do.
 _PROPOSES = re.compile(
     r"\b(?:(?:how|what) about|possible|ok|okay|fine|instead)\b|(?:^|, |\b(?:and|but|so) )(?:can|could|may|would)\b"
 )
-
-
-@dataclass(frozen=True)
-class Move:
-    """With nothing set, the question is only put again."""
-
-    answers: Sequence[Passed] = ()  # to the question, or to earlier ones
-    is_tapped: bool = False  # so it need not be shown back
-    reopens: int | None = None  # the earlier question that is to be asked again
-    consent: bool | None = None  # to an action
-    gives_up: bool = False
-    is_a_miss: bool = False
-    unlisted: str = ""  # a number or a code that none of the rows has
-    rivals: Sequence[Passed] = ()  # the readings of an answer that has several
-    asides: Sequence[str] = ()  # questions that come with it
 
 
 @dataclass(frozen=True)
@@ -69,7 +48,7 @@ class Hearing:
         if not (rest := " ".join(each for each in sentences(text) if each not in asides)):
             return None
         if run.status != Status.RUNNING:  # "Sorry, I meant the other one", after a refusal or a no
-            move = await self._change(rest, is_meant=await self._kind(rest) == CHANGE)
+            move = await self._change(rest, await self._kind(rest))
         else:
             move = await self._move_in(rest)
         return move and replace(move, asides=asides)
@@ -108,117 +87,53 @@ class Hearing:
         kind, question = await self._kind(text), self._question()
         found = await self.understanding.by_code(text, question) if question else []
         # "Forget it, I'll keep the lamp" names an option, but a date or a yes is what it is.
-        if kind == GIVE_UP and not (
-            found and question and not (question.step.options or question.step.choose_from)
-        ):
-            changes = await self._named_changes(text)  # "Forget the courier, I'll post it"
-            return Move(changes) if changes else Move(gives_up=True)
-        if len(found) == 1 and question:
-            changes = await self._named_changes(text) if kind == CHANGE else []
-            is_the_same = any(each.value == found[0].value for each in changes)
-            return Move([*changes, *([] if is_the_same else found)])
-        if question and not found and (code := unlisted_in(text, question)):
+        is_literal = question and found and not (question.step.options or question.step.choose_from)
+        if kind == GIVE_UP and not is_literal:
+            changes = await self._changes.named(text, is_meant=True)  # "Forget the courier, I'll post it"
+            return Move(changes, gives_up=not changes)
+        if len(found) == 1:
+            changes = await self._changes.named(text, is_meant=True) if kind == CHANGE else []
+            return Move([*changes, *(each for each in found if each.value not in [c.value for c in changes])])
+        if question is None:  # whatever is said against a confirmation is likely a change
+            change = None if kind == WAIT else await self._changes.wanted(text, may_guess=kind == CHANGE)
+            return change or (None if is_question(text) else Move(is_a_miss=kind != WAIT))
+        if code := None if found else unlisted_in(text, question):
             return Move(is_a_miss=True, unlisted=code)
-        may_be_the_answer = question is not None and is_free(question) and kind == ANSWER
-        if (not may_be_the_answer or references_in(text)) and (
-            change := await self._change(text, is_meant=kind == CHANGE)
-        ):
-            return change
+        return await self._change(text, kind) or await self._unclear_answer(text, kind, question, found)
+
+    async def _change(self, text: str, kind: str) -> Move | None:
+        if kind == CHANGE:
+            return await self._changes.wanted(text, may_guess=True)
+        changes = await self._changes.named(text, is_meant=False)
+        return Move(changes) if changes else None
+
+    async def _unclear_answer(
+        self, text: str, kind: str, question: Question, found: list[Passed]
+    ) -> Move | None:
+        is_a_choice = bool(question.options) and question.step.type != "yes_no"
         if is_question(text) and not found:  # "Could someone fetch it?" may still choose an option
-            may_choose = question and question.options and question.step.type != "yes_no"
-            chosen = await self.understanding.by_meaning(text, question) if question and may_choose else None
+            chosen = await self.understanding.by_meaning(text, question) if is_a_choice else None
             return Move([chosen]) if chosen else None
         if kind == WAIT:
             return Move()
-        if question is None:  # whatever is said against a confirmation is likely a change
-            return await self._change(text, is_meant=True, may_guess=False) or Move(is_a_miss=True)
         if found and not question.options:
             return Move(is_a_miss=True, rivals=found)
-        if (
-            question.options
-            and question.step.type != "yes_no"
-            and self.rules.acting.consent.read(text) is False
-        ):
+        if is_a_choice and self.rules.acting.consent.read(text) is False:
             return Move(gives_up=True)
         answer = await self.understanding.by_meaning(text, question)
         return Move([answer]) if answer else Move(is_a_miss=True)
 
-    async def _change(self, text: str, *, is_meant: bool, may_guess: bool = True) -> Move | None:
-        """`is_meant` if they clearly want one. Then an answer that they do not name is asked for again."""
-        if changes := await self._named_changes(text):
-            return Move(changes)
-        if not (is_meant and (earlier := self._earlier())):
-            return None
-        said = set(terms(text))
-        named = [each for each in earlier if said & set(terms(each[0].step.into.replace("_", " ")))]
-        for question, _ in named:
-            if is_free(question) and (
-                copied := await self.understanding.copied(text, question, self.run.trail)
-            ):
-                is_a_value = await self._kind(copied.shown) == ANSWER
-                return Move([copied]) if is_a_value else Move(reopens=question.number)
-        if meant := await self._meant_change(text, named or earlier):
-            return Move([meant])
-        return Move(reopens=(named or earlier)[-1][0].number) if named or may_guess else None
+    @property
+    def _changes(self) -> Changes:
+        return Changes(self.understanding, self.run, self.rules.reader.index)
 
-    async def _named_changes(self, text: str) -> list[Passed]:
-        """A date or an amount changes only the last question that asked for one."""
-        changes: dict[str, Passed] = {}
-        for question, answer in self._earlier():
-            found = [] if question.step.type == "yes_no" else await self.understanding.by_code(text, question)
-            if len(others := [each for each in found if each.shown != answer.shown]) == 1:
-                changes[question.step.into if question.options else others[0].shown] = others[0]
-        return list(changes.values())
-
-    async def _meant_change(self, text: str, earlier: Sequence[tuple[Question, Passed]]) -> Passed | None:
-        others = {
-            label: question
-            for question, answer in earlier
-            for label in question.options
-            if label != answer.shown and question.step.type != "yes_no"
-        }
-        if not (others and (interpreter := self.understanding.interpreter)):
-            return None
-        context = self.understanding.scene.context
-        label = await interpreter.choose(context, "What would you like instead?", text, list(others))
-        return others[label].chosen(label) if label else None
+    async def _kind(self, text: str) -> str:
+        return await kind_of(text, self.rules.reader.index, self.understanding)
 
     def _question(self) -> Question | None:
         """None while an action waits for its yes."""
         scene, run = self.understanding.scene, self.run
         return scene.question(run.step, run.trail) if scene.procedure.steps[run.step].ask else None
-
-    def _earlier(self) -> list[tuple[Question, Passed]]:
-        """The questions that may be answered anew, with their last answers. What led to an action stands."""
-        scene, trail, found = self.understanding.scene, self.run.trail, dict[int, tuple[Question, Passed]]()
-        for place, passed in enumerate(trail):
-            step = scene.procedure.steps[passed.step]
-            if step.action:
-                found.clear()
-            elif step.ask and (passed.step != self.run.step or self.run.status != Status.RUNNING):
-                found[passed.step] = scene.question(passed.step, trail[:place]), passed
-        return list(found.values())
-
-    async def _kind(self, text: str) -> str:
-        """Giving up loses all their answers, so it takes more certainty, in the whole or in one clause."""
-        try:
-            whole, *clauses = await to_thread(self._classified, text)
-        except IndexUnavailable:
-            return ANSWER
-        kind, score = whole
-        if self.understanding.takes_back(text) or any(
-            each == GIVE_UP and firmness >= FIRM for each, firmness in (whole, *clauses) if kind != CHANGE
-        ):
-            return GIVE_UP
-        if kind != GIVE_UP:
-            return kind if score >= LIKELY else ANSWER
-        interpreter, context = self.understanding.interpreter, self.understanding.scene.context
-        return GIVE_UP if interpreter and await interpreter.gives_up(context, text) else ANSWER
-
-    def _classified(self, text: str) -> list[tuple[str, float]]:
-        classifier = trained_on(MOVES, self.rules.reader.index.embedder(), WORDING)
-        clauses = [each for each in re.split(r"[,.;!]\s+", text[:300]) if len(each.split()) > 1]
-        return list(map(classifier.best, [text, *clauses]))
 
 
 def _is_an_aside(sentence: str) -> bool:

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from datetime import date
+from functools import cache
 
 from babel.dates import format_date
-from babel.numbers import format_currency, format_decimal
+from babel.numbers import format_currency, format_decimal, get_currency_name, is_currency, list_currencies
 
 from agent.actions.values import matches_of, references_in
 from agent.labels import TRANSLATED
@@ -27,10 +28,12 @@ _YES_OR_NO = re.compile(
 _REFUSED = re.compile(
     r"(?:\b(?:not|no|never|without|instead of|rather than|nicht|kein\w*|pas|niet)\b(?= \w)|n't\b).*?(?=[,.;!?]| but | - |$)"
 )
+_NOT_THAT_DAY = re.compile(r"(?i)(?:\b(?:not|except|(?<=day )but|instead of|nicht|pas)\b|n['’]t\b)[^,.;!?]*")
 _COUNTS = frozenset(terms("one two three four five six seven eight nine ten"))
 _TENS_AND_UNITS = re.compile(
     r"\b((?:twen|thir|for|fif|six|seven|eigh|nine)ty)[ -](one|two|three|four|five|six|seven|eight|nine)\b"
 )
+_BEYOND_US = re.compile(r"(?i)\b(?:hundred|thousand|million|grand)\b")  # so they are asked again
 _UNITS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 
@@ -45,7 +48,7 @@ def answers_in(text: str, question: Question, today: date, language: str) -> lis
     if step.pattern:
         return [question.answered(each, each) for each in matches_of(step.pattern.pattern, text)]
     if step.type in DIRECTIONS:
-        days = days_in(text, today, DIRECTIONS[step.type], language)
+        days = days_in(_NOT_THAT_DAY.sub(" ", text), today, DIRECTIONS[step.type], language)
         return [question.answered(day.isoformat(), format_date(day, "full", locale)) for day in days]
     if step.currency:
         amounts = _numbers(text, CURRENCIES.get(step.currency, step.currency.lower()))
@@ -60,9 +63,12 @@ def options_in(text: str, question: Question) -> list[str]:
     """By a number or a code, which alone decides if there is one; or else by words that tell it from the others."""
     wanted = _REFUSED.sub(" ", normalise(text))
     own = {label: _telling(label) for label in question.options}
-    if question.step.choose_from and (codes := references_in(wanted)):
-        said = [_telling(code) for code in codes]
-        return [label for label, words in own.items() if any(each and each <= words for each in said)]
+    if codes := _row_codes(wanted, question):
+        return [
+            label
+            for label in own
+            if any(set(terms(code)) <= set(terms(label)) or code in terms(label) for code in codes)
+        ]
     counts = Counter(word for words in own.values() for word in words)
     telling = {word for word in _telling(wanted) if counts[word] < max(len(own), 2)}
     named = {label: words & telling for label, words in own.items() if words & telling}
@@ -71,8 +77,15 @@ def options_in(text: str, question: Question) -> list[str]:
 
 def unlisted_in(text: str, question: Question) -> str | None:
     """A number or a code that none of the rows has."""
-    codes = references_in(text) if question.step.choose_from else []
-    return next((code for code in codes if not options_in(code, question)), None)
+    return next((code for code in _row_codes(text, question) if not options_in(f"#{code}", question)), None)
+
+
+def _row_codes(text: str, question: Question) -> list[str]:
+    """Those that are written as the rows' are. An error's code is none of them."""
+    labels = normalise(" ".join(question.options)) if question.step.choose_from else ""
+    prefixes = {"", *re.findall(r"\b([a-z]+)[-_]?\d", labels)} if re.search(r"\d", labels) else set()
+    codes = (code.lstrip("#") for code in references_in(text))
+    return [code for code in codes if re.split(r"[-_]?\d", code.lower())[0] in prefixes]
 
 
 def is_marked(text: str, question: Question) -> bool:
@@ -87,8 +100,34 @@ def _telling(text: str) -> set[str]:
     return {word for word in terms(text) if word not in _COUNTS and len(word) > (2 if word.isdigit() else 1)}
 
 
+def _is_in_another_currency(text: str, sign: str) -> bool:
+    """Of those that a figure's unit does not tell."""
+    beside = re.findall(r"\d ?([^\W\d]{2,10})\b|\b([A-Z]{3}) ?\d|\b([A-Z]{1,2}\$)", text[:1000])
+    ours = {code for code in list_currencies() if CURRENCIES.get(code, code.lower()) == sign}
+    names = {word for each in beside for word in each if word} - ours - {f"{code[:2]}$" for code in ours}
+    others = _currency_words() - {get_currency_name(code, 2, "en").split()[-1].lower() for code in ours}
+    return any(each.endswith("$") or is_currency(each) or each.lower() in others for each in names)
+
+
+@cache
+def _currency_words() -> set[str]:
+    return {
+        "kr",
+        "zł",
+        *(get_currency_name(code, 2, "en").split()[-1].lower() for code in list_currencies()),
+    } - {
+        "dollars",
+        "euros",
+        "pounds",  # a figure's unit tells these
+    }
+
+
 def _numbers(text: str, currency: str | None) -> list[int | float]:
     """With the currency's sign, if any has it. An amount in another currency is no answer."""
+    if _BEYOND_US.search(text) or (currency and _is_in_another_currency(text, currency)):
+        return []
+    text = re.sub(r"(?<![\d\w])\.(?=\d\d\b)", "0.", text)
+    text = re.sub(r"(?i)\b(\d{1,3}(?:\.\d{1,3})?)k\b", lambda found: f"{float(found[1]) * 1000:.0f}", text)
     for code in references_in(text):
         text = text if code.isdecimal() else text.replace(code, " ")
     spelt = _TENS_AND_UNITS.sub(

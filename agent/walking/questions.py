@@ -52,12 +52,23 @@ class Scene:
     def today(self) -> date:
         return self.profile.day_of(now())
 
+    def standing(self, trail: Sequence[Passed]) -> dict[int, Passed]:
+        """By their places. Going back withdraws the values of the steps that are to come again."""
+        steps, found = self.procedure.steps, dict[int, Passed]()
+        for place, passed in enumerate(trail):
+            found[place] = passed
+            if (target := self.procedure.after(passed.step)) is not None and target <= passed.step:
+                found = {
+                    n: each for n, each in found.items() if each.step < target or steps[each.step].action
+                }
+        return found
+
     def values(self, trail: Sequence[Passed]) -> dict[str, Any]:
         """A step that was skipped leaves its value null."""
         steps = self.procedure.steps
         return (
             {step.into: None for step in steps}
-            | {steps[each.step].into: each.value for each in trail}
+            | {steps[each.step].into: each.value for each in self.standing(trail).values()}
             | {ATTRIBUTES: _Attributes(self.context.viewer.attributes)}
         )
 
@@ -67,7 +78,11 @@ class Scene:
     def filled(self, text: str, trail: Sequence[Passed]) -> str:
         """As Markdown. An answer stands as the customer saw it, so a date is written out."""
         steps = self.procedure.steps
-        answers = {steps[each.step].into: each.shown for each in trail if steps[each.step].ask}
+        answers = {
+            steps[each.step].into: each.shown
+            for each in self.standing(trail).values()
+            if steps[each.step].ask
+        }
 
         def words(expression: str) -> str:
             value = answers.get(expression.strip()) or self.evaluate(expression, trail)
@@ -88,12 +103,13 @@ class Scene:
 
     def _rows(self, step: ProcedureStep, values: Mapping[str, Any]) -> dict[str, Any]:
         rows, today = evaluate(step.choose_from, values, self.today) or [], self.today
+        rows = [rows] if isinstance(rows, dict) else rows  # as some servers give a list of one
         if not (isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
             raise Undecidable(f"“{step.choose_from}” is not a list of records")
         options, namesakes = {}, Counter[str]()
         for row in rows:
             if not step.only or evaluate(step.only, {**values, step.into: row}, today):
-                namesakes[label := _label(step.label, row, today)] += 1
+                namesakes[label := _label(step.label, {step.into: row} | row, today)] += 1
                 options[label if namesakes[label] == 1 else f"{label} ({namesakes[label]})"] = row
         return options
 

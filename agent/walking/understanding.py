@@ -12,13 +12,13 @@ from agent.walking.literal import answers_in, is_marked, unlisted_in
 from agent.walking.questions import Question, Scene
 from stores.text import normalise, shorten, terms
 
-SHORT = 6  # words
+SHORT, PLAIN_VALUE = 6, 3  # words
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|that|this|them)\b")
 _PAUSE = re.compile(r"[,.;:!?](?:\s+|$)|\s+(?:-|and|but|so|because|as|since)\s+")
 # In any request, so they answer nothing.
 _FILLERS = frozenset(
     terms(
-        "hi hello hey thanks thank want like need get make start help order item something one sorry wrong meant actually"
+        "hi hello hey thanks thank want like need get make start help order item something one sorry wrong meant actually instead ok okay fine pls"
     )
 )
 
@@ -94,24 +94,56 @@ class Understanding:
             found = await self.by_code(copied.shown, question) if copied else []
         if len(found) != 1 or unlisted_in(text, question):
             return None
-        if question.step.options:  # "I want a refund" is the request, and no choice of how
-            return found[0] if set(terms(found[0].shown)) & set(terms(text)) - self._request() else None
-        is_used = any(each.value == found[0].value for each in taken)
-        return None if is_used else found[0]
+        if question.step.choose_from:
+            return found[0]
+        if question.step.options:
+            return await self._option_given_in(text, question, taken)
+        # "It broke on Monday" gives the reason, and not the day for the courier.
+        is_spent = any(
+            each.value == " ".join(text.split()) for each in taken
+        ) and not self._option_words() & set(terms(text))
+        return None if is_spent or any(each.value == found[0].value for each in taken) else found[0]
+
+    async def _option_given_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
+        """In a clause that is about it. "I want a refund" is only the request, and "cheaper in another store" no credit."""
+        for clause in _PAUSE.split(text):
+            found = await self.by_code(clause, question)
+            if len(found) == 1 and set(terms(found[0].shown)) & set(terms(clause)) - self._request():
+                if self.is_plain(clause, question, taken):
+                    return found[0]
+                said = self.interpreter and await self.interpreter.is_chosen(
+                    self.scene.context, clause, found[0].shown
+                )
+                return found[0] if said else None
+        return None
+
+    def is_plain(self, text: str, question: Question, taken: Sequence[Passed]) -> bool:
+        """Whether it does little but give an answer to this question."""
+        if question.step.choose_from and references_in(text):
+            return True
+        if not question.options:
+            return len(self._news(text, taken)) <= PLAIN_VALUE
+        own = set(terms(" ".join(question.options)))
+        rows = [each for each in taken if self.scene.procedure.steps[each.step].choose_from]
+        return len(self._news(text, rows) - own) < len(own.intersection(terms(text)))
 
     def takes_back(self, text: str) -> bool:
         """As "I don't want to return it any more" does: the request itself, negated."""
         name = set(terms(self.scene.procedure.name.replace("_", " "))) - _FILLERS
-        is_a_wish = re.search(r"(?:n't|not|no longer) (?:want|need|wish) to\b", normalise(text))
-        return bool(is_a_wish) and not name.isdisjoint(terms(text))
+        unwanted = re.search(r"(?:n't|not|no longer) (?:want|need|wish) to (\w+)", normalise(text))
+        return unwanted is not None and not name.isdisjoint(terms(unwanted[1]))
 
     def _names_only_an_option(self, text: str) -> bool:
         """Then it answers a question that is still to come."""
-        labels = [label for step in self.scene.procedure.steps for label in step.options.values()]
-        known = set(terms(" ".join(labels)))
+        known = self._option_words()
         clauses = [{word for word in terms(each) if not word.isdigit()} for each in _PAUSE.split(text)]
         is_mostly_known = [len(each - known - _FILLERS) < len(each & known) for each in clauses if each]
         return bool(is_mostly_known) and all(is_mostly_known)
+
+    def _option_words(self) -> set[str]:
+        return {
+            word for step in self.scene.procedure.steps for word in terms(" ".join(step.options.values()))
+        }
 
     def _request(self) -> set[str]:
         """The words in which the procedure is asked for. An example may also give a value, so not all of theirs."""
@@ -120,9 +152,8 @@ class Understanding:
 
     def _news(self, text: str, taken: Sequence[Passed]) -> set[str]:
         """Its words that neither ask for the procedure nor name an option."""
-        labels = [label for step in self.scene.procedure.steps for label in step.options.values()]
-        known = " ".join([*labels, *(each.shown for each in taken), *references_in(text)])
-        return set(terms(text)) - set(terms(known)) - self._request()
+        known = " ".join([*(each.shown for each in taken), *references_in(text)])
+        return set(terms(text)) - set(terms(known)) - self._option_words() - self._request()
 
 
 def is_free(question: Question) -> bool:

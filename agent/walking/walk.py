@@ -7,10 +7,10 @@ from typing import Any
 
 from agent.actions.progress import CONFIRMING, Progress, action_step
 from agent.actions.questions import shown
-from agent.actions.values import fitted, is_valid
+from agent.actions.values import is_valid
 from agent.answer.say import Sayer
 from agent.endings import Answered, Asking, Declined, Ending, HandedOver
-from agent.endpoints import Endpoint, Values
+from agent.endpoints import Endpoint, Values, fitted
 from agent.events import Choice, Citation
 from agent.evidence import Note, Result
 from agent.handoff.reasons import Reason
@@ -75,12 +75,14 @@ class Walk:
                     return ending
                 else:
                     number, visited = self.procedure.after(number), set() if step.ask else visited
+            if self.consent and not self._paragraphs:  # or they would think that it was done
+                raise Undecidable("the action that was confirmed no longer applies")
         except (Undecidable, Unavailable) as error:
             if self.procedure.steps[self.run.step].action and isinstance(error, Unavailable):
                 raise  # it may have been done
             return await self.break_off(error)
         self.run.status = Status.FINISHED
-        return await self.ending(Answered(closing="" if self._paragraphs else await self.phrase("thanks")))
+        return await self.ending(Answered(closing="" if self._paragraphs else await self.phrase("remark")))
 
     def rewind(self, place: int) -> None:
         """To that place in the trail. The answers after it are kept, for their questions if those come again."""

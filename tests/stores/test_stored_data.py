@@ -43,6 +43,8 @@ def test_it_opens_whole(version, source, stores, start, tmp_path):
     assert "alice" in console.post("/sign-in", name="root", password=PASSWORD).text
     if version != "0.1.0":
         has_what_the_second_version_added(front, console)
+    if version not in ("0.1.0", "0.2.0"):
+        has_what_the_third_version_added(front)
 
 
 def has_what_the_second_version_added(front, console):
@@ -56,6 +58,15 @@ def has_what_the_second_version_added(front, console):
     [mail] = front.call("GET", "/v1/senders/dana@home.example/export")["customers"][0]["mails"]
     with front.desk.database.no_customer() as session:
         assert session.get(SeenMail, mail["id"]) and session.scalars(select(DocumentLink)).all()
+
+
+def has_what_the_third_version_added(front):
+    """A procedure's run is among alice's rows."""
+    seats = "How many seats does the Business plan have?"
+    assert "forty" in front.ask(seats, "bob", attributes={"plan": "business"}).text
+    assert "forty" not in front.ask(seats, "carol").text
+    assert front.call("GET", "/v1/routing")["rules"][0]["team"] == "billing"
+    assert eventually(lambda: front.call("GET", "/v1/conversations?q=shades")["conversations"])
 
 
 def test_an_upgrade_hides_a_staff_note_that_was_reworded(start, tmp_path):

@@ -76,11 +76,16 @@ def test_the_manuals_example_is_sound():
 
 
 def test_an_expression_reads_fields_and_nothing_of_python():
-    values = {"order": {"items": [{"name": "boots"}], "on": "2026-12-02T10:00:00Z"}}
+    values = {
+        "order": {"items": [{"name": "boots"}], "on": "2026-12-02T10:00:00Z", "paid": "False", "tier": "1"}
+    }
+    assert evaluate("order.on < today and not order.paid", values, FRIDAY) is True
     assert evaluate("order.items[0].name == 'boots' and days_since(order.on) == 30", values, FRIDAY) is True
     for expression in (
         "order.__class__",
         "order.keys",
+        "order.tier == 1",
+        "order.tier < today",
         "order.on.upper",
         "order.on > 3",
         "order.on * 999999",
@@ -107,6 +112,10 @@ def test_an_expression_reads_fields_and_nothing_of_python():
         ("1月9日", 1, "ja", ["2027-01-09"]),
         ("Monday the 5th", 1, "en", ["2027-01-04", "2027-01-05"]),
         ("not Monday, Tuesday", 1, "en", ["2027-01-04", "2027-01-05"]),
+        ("15 March last year", -1, "en", ["2026-03-15"]),
+        ("the 25th of next month", 1, "en", ["2027-02-25"]),
+        ("day after tomorrow", 1, "en", ["2027-01-03"]),
+        ("a year ago last Tuesday", -1, "en", []),
         ("31 February", 1, "en", []),
         ("I may have sat on order 4471 for $12.50", 0, "en", []),
     ],
@@ -124,6 +133,15 @@ ROWS = dict.fromkeys(["A-100: Arc desk lamp", "A-200: Beam wall lamp", "A-300: t
         ({"type": "amount", "currency": "EUR"}, "1.234,50 € for order 4471", ["€1,234.50"]),
         ({"type": "amount", "currency": "USD"}, "twenty-five dollars", ["$25.00"]),
         ({"type": "amount", "currency": "USD"}, "40", ["$40.00"]),
+        *(
+            ({"type": "amount", "currency": "USD"}, text, [])
+            for text in ("600 CAD", "C$600", "600 pesos", "two hundred fifty five")
+        ),
+        ({"type": "amount", "currency": "USD"}, "$1.5k", ["$1,500.00"]),
+        ({"type": "amount", "currency": "USD"}, "$.50", ["$0.50"]),
+        ({"type": "amount", "currency": "USD"}, "600 USD in all", ["$600.00"]),
+        ({"type": "future_date"}, "I can't do Monday, Tuesday then", ["Tuesday, January 5, 2027"]),
+        ({"choose_from": "x", "label": "x"}, "the Arc, it shows ERR-4012", ["A-100: Arc desk lamp"]),
         ({"type": "number"}, "just one", ["1"]),
         ({"pattern": "ERR-[0-9]{4}"}, "it says err 4013.", ["ERR-4013"]),
         ({"choose_from": "x", "label": "x"}, "not the desk one, the wall one", ["A-200: Beam wall lamp"]),

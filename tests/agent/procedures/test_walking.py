@@ -3,10 +3,12 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select, update
 
+from services import demo
 from stores.tables import Conversation, ProcedureRun, now
 from tests.support.browser import Console
 from tests.support.model import Say, call, ruling
@@ -15,6 +17,26 @@ from tests.support.running import cut_off
 RETURN, TAXI = "I want to return something", "I want to claim for a taxi"
 BOOTS = {"customer_id": "alice", "order": "A-100", "reason": "They leak"}
 TO_THE_QUESTION = (RETURN, "1", "They leak")
+LOOP = """
+[[mcp]]
+url = "URL"
+customer_argument = "customer_id"
+tools.orders = { tell = ["number"] }
+tools.start_return = { confirm = "Return {order}?" }
+
+[[procedures]]
+name = "send_back"
+description = "Send a parcel back."
+examples = ["Send my parcel back"]
+steps = [
+  { lookup = "orders", into = "orders" },
+  { name = "way", ask = "How?", into = "way", options = ["Courier", "Post"] },
+  { when = "way == 'Courier'", ask = "When?", into = "day", type = "future_date" },
+  { ask = "All correct?", into = "is_right", type = "yes_no" },
+  { when = "not is_right", go_to = "way" },
+  { when = "orders[0].total", action = "start_return", with = { order = "orders[0].number", reason = "day or 'none'" } },
+]
+"""
 
 
 def runs(front):
@@ -196,3 +218,25 @@ def test_a_model_may_only_copy_what_was_said(with_model, model, profile, copied)
     )
     reply = front.ask("I want to return my boots. They leak")
     assert (reply.awaits == "confirmation") == (copied == "They leak")
+
+
+def test_a_word_that_an_option_has_too_chooses_nothing(start):
+    front = start(demo=True, profile=Path(demo.__file__).with_name("profile.toml"))
+    asked = front.talk(
+        "I want to return my desk lamp, it shows ERR-4012", "It was cheaper in another store on Monday"
+    )
+    assert asked.text.startswith("How would you like your money back?")
+    assert front.talk("card", "courier", after=asked).text.endswith("On which day shall the courier come?")
+    assert front.ask("not tomorrow", after=asked).text.startswith("Sorry")
+    paired = front.talk("My lamp will not pair", "1", "no", "yes")
+    assert "code" not in front.ask("Thanks, the app works now", after=paired).text
+    assert front.talk("My lamp will not pair", "1", "no", "It stays connected now").outcome != "escalated"
+
+
+def test_going_back_withdraws_an_answer_and_a_yes_is_never_dropped_in_silence(start, shop, tmp_path):
+    (path := tmp_path / "loop.toml").write_text(LOOP.replace("URL", shop.url))
+    front = start(profile=path)
+    confirming = front.talk("Send my parcel back", "Courier", "Monday", "no", "Post", "yes")
+    assert confirming.text.endswith("- reason: none")
+    shop.rows[0]["total"] = 0
+    assert (front.ask("Yes", after=confirming).outcome, shop.returns) == ("escalated", [])

@@ -26,6 +26,8 @@ NOBODY = ""
 SEE_EVERYONE = f"set_config('frontdesk.scope', '{EVERYONE}', true)"
 MIGRATION_LOCK = 0x46524F4E
 SQLITE_WAIT_SECONDS = 30
+# A write that began by reading a changed schema, as after VACUUM, would be refused the lock without waiting.
+SQLITE = {"timeout": SQLITE_WAIT_SECONDS, "isolation_level": "IMMEDIATE"}
 _SHARED_VALUE = select(SharedValue.value).where(SharedValue.name == bindparam("name"))
 
 
@@ -35,7 +37,7 @@ class Database:
         self.is_postgres = address.get_backend_name() != "sqlite"
         self.engine = create_engine(
             address.set(drivername="postgresql+psycopg") if self.is_postgres else address,
-            connect_args={"connect_timeout": 5} if self.is_postgres else {"timeout": SQLITE_WAIT_SECONDS},
+            connect_args={"connect_timeout": 5} if self.is_postgres else SQLITE,
             hide_parameters=True,  # errors are logged, and parameters hold customers' words
             pool_pre_ping=self.is_postgres,
             pool_size=8,

@@ -41,7 +41,8 @@ def migrated(tmp_path_factory):
 
 
 @pytest.fixture
-def cleanup():
+def cleanup(tmp_path):
+    """What it holds is stopped before the test's folder is removed."""
     with ExitStack() as stack:
         yield stack
 

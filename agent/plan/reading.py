@@ -79,7 +79,9 @@ class Reader:
         if reason and len(terms(order)) > 1 and (intent := self.gate.intent(order)).name == TASK:
             intents[order] = intent
         whole = self.gate.intent(body)
-        if whole.name == FORGET and asks_to_keep(body):  # "Don't forget my address"
+        if whole.name == FORGET and (
+            asks_to_keep(body) or asks_to_remember(body)
+        ):  # "Don't forget my address"
             whole = replace(whole, name="memory" if is_question(body) else "save")
         if whole.name in SMALL_TALK:  # "Thanks, that didn't help"
             intents |= {clause: Intent(UNHELPFUL, {}) for clause in complaints_in(body, self.gate)}

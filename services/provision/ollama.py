@@ -46,11 +46,7 @@ def running_ollama(cache: Path) -> Iterator[str]:
     environment.setdefault("LLAMA_ARG_CACHE_RAM", "1024")  # MiB of cached prompts, or they grow to 8 GiB
     program = shutil.which("ollama")
     if program is None:
-        program, is_from_conda = _own_ollama(cache)
-        if (
-            is_from_conda
-        ):  # it caches one prompt a slot, so the worker's gets its own and evicts no customer's
-            environment = {"OLLAMA_NUM_PARALLEL": "2", "OLLAMA_MULTIUSER_CACHE": "1"} | environment
+        program = _own_ollama(cache)
         environment.setdefault("OLLAMA_MODELS", str(cache / "ollama-models"))
     cache.mkdir(parents=True, exist_ok=True)
     with (cache / "ollama.log").open("w") as log:
@@ -70,15 +66,15 @@ def running_ollama(cache: Path) -> Iterator[str]:
         process.wait()
 
 
-def _own_ollama(cache: Path) -> tuple[str, bool]:
-    """With whether it is conda-forge's. Once either build is there, the network is not asked again."""
+def _own_ollama(cache: Path) -> str:
+    """Once either build is there, the network is not asked again."""
     with_gpu, from_conda = bool(shutil.which("nvidia-smi")), cache / "ollama"
     released = cache / "ollama-release"
     if (released.exists() or not (from_conda / PROGRAM).exists()) and (
         program := install_release(released, with_gpu=with_gpu)
     ):
-        return str(program), False
-    return str(install_programs(from_conda, "ollama" if with_gpu else "ollama * cpu*") / "ollama"), True
+        return str(program)
+    return str(install_programs(from_conda, "ollama" if with_gpu else "ollama * cpu*") / "ollama")
 
 
 def _load(address: str, name: str, settings: Settings) -> None:

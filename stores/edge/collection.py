@@ -86,6 +86,8 @@ class Collection:
         self.shard.flush()
         if not an_earlier_write_failed:
             marker.unlink()
+        with suppress(OSError):  # the write may have begun a new file
+            _reserve(self._folder)
 
 
 def build(folder: Path, dimensions: int, sparse: Sequence[str], points: Iterable[edge.Point] = ()) -> None:

@@ -52,13 +52,15 @@ def test_with_no_model(start, profile, api):
     body = {"messages": [{"role": "user", "content": MOVE}]}
     assert "Please sign in" in str(front.call("POST", "/v1/chat/completions", json=body, headers=visitor))
 
-    assert front.ask(MOVE).outcome == front.ask("Where is order 7001?").outcome == "escalated"
+    assert front.ask(MOVE).outcome == "escalated"
     assert front.ask("How do I close my account?").awaits is None
     tickets = len(front.tickets())
     draft = answered(front, INVOICE, may_act=False, is_draft=True)
     assert (draft.outcome, draft.awaits, len(front.tickets())) == ("escalated", None, tickets)
     assert answered(front, INVOICE, f"{BY_MAIL}1").outcome == "escalated"
     assert len(api.requests) == 1
+    assert front.ask("Where is order 7001?").outcome == "quoted"
+    assert api.requests[-1].path == "/orders?number=7001"
 
 
 def test_a_yes_does_not_confirm_before_the_question_or_after_a_no(start, profile, api):

@@ -53,7 +53,7 @@ def test_the_manuals_receiver_checks_signature_key_and_owner(with_model, model, 
 
 def test_the_demo_shop_changes_only_a_customers_own_open_orders(with_model, model):
     front = with_model(demo=True, strategy="tools", profile=Path(demo.__file__).with_name("profile.toml"))
-    latest, earlier, shipped = orders_of("carol")
+    latest, earlier, shipped, *_ = orders_of("carol")
 
     def have_done(name, customer="carol", **values):
         model.will(call(name, **values))

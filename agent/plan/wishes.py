@@ -1,6 +1,9 @@
 """Which procedure a message may be asking for. Code is sure only of a close wording; a model may vouch for the rest."""
 
+import re
 from dataclasses import dataclass
+
+from rapidfuzz.distance import OSA
 
 from agent.answer.vote import Voter
 from agent.context import Context
@@ -16,6 +19,7 @@ from stores.text import inquires, is_question, terms
 # Cosines to the nearest example:
 POSSIBLE = 0.4  # worth a model's vote
 LIKE = 0.65  # enough with no model, if it has a word of the procedure's own too
+_ASKS_US_TO = re.compile(r"(?i)(?:\w+\W+)?(?:can|could|would|will) (?:you|u)\b")
 FIRM = 1.0  # the log-odds that a question needs, since it may only want to know
 
 
@@ -44,9 +48,9 @@ class Wishes:
     def _wish(self, procedure: Procedure, text: str, intent: Intent) -> Wish | None:
         likeness, _ = nearest_example(self.gate.shortlist.index, procedure, text[:2000])
         label = PROCEDURE + procedure.name
-        is_worded_alike = not self._own_words(procedure).isdisjoint(terms(text)) and read_claim(
-            text
-        ).negated <= any(read_claim(each).negated for each in procedure.examples)
+        is_worded_alike = _has_one_of(self._own_words(procedure), text) and read_claim(text).negated <= any(
+            read_claim(each).negated for each in procedure.examples
+        )
         if likeness < (CLOSE if inquires(text) else 0 if is_worded_alike else POSSIBLE):
             return None
         is_sure = intent.name == label and (is_worded_alike or likeness >= CLOSE)
@@ -61,8 +65,17 @@ class Wishes:
         return named.intersection(terms(" ".join(procedure.examples))).difference(terms(shared))
 
 
+def _has_one_of(words: set[str], text: str) -> bool:
+    """A long word may have two letters swapped, or one too many or too few."""
+    return any(OSA.distance(said, word) <= (len(word) > 5) for said in terms(text[:2000]) for word in words)
+
+
 async def is_wished(context: Context, reading: Reading, wish: Wish, voter: Voter | None) -> bool:
     if wish.is_sure or voter is None:
         return wish.is_close
     odds = await voter.on_request(context, reading.text, wish.procedure.description, wish.procedure.examples)
-    return wish.is_close if odds is None else odds > FIRM * is_question(reading.text)
+    if odds is None:
+        return wish.is_close
+    if is_question(reading.text) and not _ASKS_US_TO.match(reading.text):
+        return odds > FIRM
+    return odds > (-FIRM / 2 if wish.is_worded_alike else 0)

@@ -118,8 +118,8 @@ class Hearing:
             return Move()
         if found and not question.options:
             return Move(is_a_miss=True, rivals=found)
-        if is_a_choice and self.rules.acting.consent.read(text) is False:
-            return Move(gives_up=True)
+        if is_a_choice and (agrees := self.rules.acting.consent.read(text)) is not None:
+            return Move(is_a_miss=agrees, gives_up=not agrees)
         answer = await self.understanding.by_meaning(text, question)
         return Move([answer]) if answer else Move(is_a_miss=True)
 
@@ -138,5 +138,6 @@ class Hearing:
 
 def _is_an_aside(sentence: str) -> bool:
     plain = normalise(sentence)
+    may_ask = is_question(sentence) and (plain.endswith("?") or not plain.startswith("have it"))  # an order
     is_short = len(plain.split()) < 4  # "The blue one?"
-    return inquires(sentence) or (is_question(sentence) and not (is_short or _PROPOSES.search(plain)))
+    return inquires(sentence) or (may_ask and not (is_short or _PROPOSES.search(plain)))

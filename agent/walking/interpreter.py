@@ -59,11 +59,6 @@ class Interpreter:
         odds = await self.voter.on_reply(context, question, text, SAYS_YES)
         return labels[odds < 0] if odds else None
 
-    async def is_chosen(self, context: Context, text: str, label: str) -> bool:
-        return await Voter(self.models).agrees(
-            context, text, f"Is the customer asking for this, or telling us this: “{label}”?"
-        )
-
     async def gives_up(self, context: Context, text: str) -> bool:
         return await Voter(self.models).agrees(context, text, GIVES_UP)
 

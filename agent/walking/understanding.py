@@ -87,7 +87,9 @@ class Understanding:
 
     async def _given_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
         if is_free(question):
-            return await self.copied(text, question, taken)
+            # In another language, the request itself could not be told from a reason for it.
+            copied = None if self.scene.context.is_foreign else await self.copied(text, question, taken)
+            return None if copied and self._verbs() & set(terms(copied.shown)) else copied
         found = await self.by_code(text, question)
         if found and question.step.type in ("number", "amount") and not is_marked(text, question):
             copied = await self.copied(text, question, taken) if len(text.split()) > 1 else None
@@ -111,10 +113,8 @@ class Understanding:
             if len(found) == 1 and set(terms(found[0].shown)) & set(terms(clause)) - self._request():
                 if self.is_plain(clause, question, taken):
                     return found[0]
-                said = self.interpreter and await self.interpreter.is_chosen(
-                    self.scene.context, clause, found[0].shown
-                )
-                return found[0] if said else None
+                meant = await self.by_meaning(clause, question)
+                return meant if meant == found[0] else None
         return None
 
     def is_plain(self, text: str, question: Question, taken: Sequence[Passed]) -> bool:
@@ -125,13 +125,15 @@ class Understanding:
             return len(self._news(text, taken)) <= PLAIN_VALUE
         own = set(terms(" ".join(question.options)))
         rows = [each for each in taken if self.scene.procedure.steps[each.step].choose_from]
-        return len(self._news(text, rows) - own) < len(own.intersection(terms(text)))
+        return any(
+            len(self._news(clause, rows) - own) < len(own.intersection(terms(clause)))
+            for clause in _PAUSE.split(text)
+        )
 
     def takes_back(self, text: str) -> bool:
         """As "I don't want to return it any more" does: the request itself, negated."""
-        name = set(terms(self.scene.procedure.name.replace("_", " "))) - _FILLERS
         unwanted = re.search(r"(?:n't|not|no longer) (?:want|need|wish) to (\w+)", normalise(text))
-        return unwanted is not None and not name.isdisjoint(terms(unwanted[1]))
+        return unwanted is not None and not self._verbs().isdisjoint(terms(unwanted[1]))
 
     def _names_only_an_option(self, text: str) -> bool:
         """Then it answers a question that is still to come."""
@@ -139,6 +141,10 @@ class Understanding:
         clauses = [{word for word in terms(each) if not word.isdigit()} for each in _PAUSE.split(text)]
         is_mostly_known = [len(each - known - _FILLERS) < len(each & known) for each in clauses if each]
         return bool(is_mostly_known) and all(is_mostly_known)
+
+    def _verbs(self) -> set[str]:
+        """What the procedure does, going by its name."""
+        return set(terms(self.scene.procedure.name.partition("_")[0]))
 
     def _option_words(self) -> set[str]:
         return {

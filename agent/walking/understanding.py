@@ -101,9 +101,10 @@ class Understanding:
         if question.step.options:
             return await self._option_given_in(text, question, taken)
         # "It broke on Monday" gives the reason, and not the day for the courier.
-        is_spent = any(
-            each.value == " ".join(text.split()) for each in taken
-        ) and not self._option_words() & set(terms(text))
+        is_spent = any(each.value == " ".join(text.split()) for each in taken) and not any(
+            self._option_words() & set(terms(clause)) and len(self._news(clause, [])) < PLAIN_VALUE
+            for clause in _PAUSE.split(text)
+        )
         return None if is_spent or any(each.value == found[0].value for each in taken) else found[0]
 
     async def _option_given_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
@@ -111,7 +112,7 @@ class Understanding:
         for clause in _PAUSE.split(text):
             found = await self.by_code(clause, question)
             if len(found) == 1 and set(terms(found[0].shown)) & set(terms(clause)) - self._request():
-                if self.is_plain(clause, question, taken):
+                if self.is_plain(clause, question, taken) or self._verbs() & set(terms(clause)):
                     return found[0]
                 meant = await self.by_meaning(clause, question)
                 return meant if meant == found[0] else None

@@ -1,7 +1,6 @@
 """Transactions that see one customer, every customer, or none."""
 
 import sqlite3
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
@@ -16,6 +15,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import NoResultFound, OperationalError
 from sqlalchemy.orm import LoaderCriteriaOption, ORMExecuteState, Session, sessionmaker, with_loader_criteria
 
+from stores import sqlite_connection
 from stores.errors import DiskFull, NotFound, SetupError, Unavailable
 from stores.room import check_room
 from stores.sweep import sweep
@@ -25,9 +25,6 @@ EVERYONE = "*"
 NOBODY = ""
 SEE_EVERYONE = f"set_config('frontdesk.scope', '{EVERYONE}', true)"
 MIGRATION_LOCK = 0x46524F4E
-SQLITE_WAIT_SECONDS = 30
-# A write that began by reading a changed schema, as after VACUUM, would be refused the lock without waiting.
-SQLITE = {"timeout": SQLITE_WAIT_SECONDS, "isolation_level": "IMMEDIATE"}
 _SHARED_VALUE = select(SharedValue.value).where(SharedValue.name == bindparam("name"))
 
 
@@ -37,14 +34,14 @@ class Database:
         self.is_postgres = address.get_backend_name() != "sqlite"
         self.engine = create_engine(
             address.set(drivername="postgresql+psycopg") if self.is_postgres else address,
-            connect_args={"connect_timeout": 5} if self.is_postgres else SQLITE,
+            connect_args={"connect_timeout": 5} if self.is_postgres else sqlite_connection.OPTIONS,
             hide_parameters=True,  # errors are logged, and parameters hold customers' words
             pool_pre_ping=self.is_postgres,
             pool_size=8,
             max_overflow=24,
         )
         if not self.is_postgres:
-            event.listen(self.engine, "connect", _configure_sqlite)
+            sqlite_connection.configure(self.engine)
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
         event.listen(self._sessions, "do_orm_execute", _narrow_to_scope)
 
@@ -127,7 +124,7 @@ class Database:
         """Leave no byte of a deleted row in SQLite's files. PostgreSQL vacuums itself."""
         if not self.is_postgres:
             try:
-                sweep(str(self.engine.url.database), SQLITE_WAIT_SECONDS)
+                sweep(str(self.engine.url.database), sqlite_connection.WAIT_SECONDS)
             except (TimeoutError, sqlite3.OperationalError) as error:
                 cause = str(error).capitalize() or "A backup, or another long reader, still needs them"
                 raise Unavailable(f"Deleted bytes are not yet cleared from the database. {cause}.") from error
@@ -149,27 +146,6 @@ def upgrade(connection: Connection, revision: str) -> None:
         command.upgrade(config, revision)
     except CommandError as error:
         raise SetupError(f"A newer Frontdesk wrote this data; upgrade to it. ({error})") from error
-
-
-def _configure_sqlite(connection: Any, _: object) -> None:
-    _switch_to_wal(connection)
-    # SQLite's own knows only ASCII, so a search for "émile" would miss "Émile".
-    connection.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)
-    for pragma in ("foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _switch_to_wal(connection: sqlite3.Connection) -> None:
-    """If two switch a new file at once, SQLite refuses one of them without waiting for its timeout."""
-    deadline = time.monotonic() + SQLITE_WAIT_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode=WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
 
 
 def _narrow_to_scope(state: ORMExecuteState) -> None:

@@ -144,10 +144,10 @@ def front(start):
     return running
 
 
-# The quick tier leaves out what starts a process, a cluster, a browser or PostgreSQL, and these files.
+# The quick tier is the turn, without what starts a process or PostgreSQL.
 SLOW_FIXTURES = {"spawn", "postgres", "qdrant_server"}
-SLOW_FILES = re.compile(
-    r"deploy/|widget/|console/|mail/|improving/|actions/|in_browser|test_insights|test_(faults|backup|browser|cli|limits|operations|extraction|recovery|privacy|reindex|summary|doctor|models|loop|handoff|lookups|guided|writing|embedders|fuzz)\.py"
+QUICK_FILES = re.compile(
+    r"tests/agent/(procedures/)?test_(turn|loop|guided|writing|check|choices|excerpts|asks|gate|handoff|lookups|reading|walking)\.py"
 )
 
 
@@ -156,7 +156,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         stores = getattr(item, "callspec", None) and item.callspec.params.get("stores")
         if (
-            SLOW_FILES.search(item.nodeid)
+            not QUICK_FILES.search(item.nodeid)
             or SLOW_FIXTURES & set(item.fixturenames)
             or stores not in (None, "embedded")
         ):

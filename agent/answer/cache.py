@@ -61,7 +61,7 @@ class AnswerCache:
             return None
         if window.has_a_subject() or window.awaited() or window.has_standing_rules:
             return None
-        state = self._index.last_seen
+        state = self._index.state()
         version, shelf = state.knowledge_version, self._knowledge.seen_by(context.viewer).shelf(state)
         made_by = [self._maker, strategy, repr(profile), version, sorted(shelf.audiences)]
         exact_key = _key(made_by, _plain(text))

@@ -4,10 +4,12 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+from sqlalchemy import delete
 
-from stores import sql, sweep
+from stores import sqlite_connection, sweep
 from stores.errors import Unavailable
 from stores.sql import Database
+from stores.tables import Customer
 from tests.support.disk import files_with
 
 SCHEMA = """
@@ -69,7 +71,7 @@ def test_a_full_text_index_survives_thousands_of_erasures(monkeypatch):
 
 def test_it_gives_way_to_a_backup_and_finishes_after_it(database, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, database.snapshot() as backup:
-        patch.setattr(sql, "SQLITE_WAIT_SECONDS", 0.5)
+        patch.setattr(sqlite_connection, "WAIT_SECONDS", 0.5)
         before = backup.exec_driver_sql("SELECT * FROM said").all()
         run(database, "DELETE FROM said WHERE who % 2")
         with pytest.raises(Unavailable, match="A backup"):
@@ -77,3 +79,15 @@ def test_it_gives_way_to_a_backup_and_finishes_after_it(database, tmp_path, monk
         assert backup.exec_driver_sql("SELECT * FROM said").all() == before
     database.scrub()
     assert not files_with(tmp_path, b"gone")
+
+
+def test_a_write_that_reaches_a_full_text_index_works_straight_after_it(tmp_path):
+    database = Database(f"sqlite:///{tmp_path}/db")
+    database.migrate()
+    database.engine.dispose()  # the next connection has not yet opened the index
+    with database.staff() as session:
+        session.add(Customer(name="alice", anonymous=False))
+    database.scrub()
+    with database.staff() as session:
+        assert session.scalar(delete(Customer).returning(Customer.name)) == "alice"
+    database.engine.dispose()

@@ -54,14 +54,20 @@ class Server:
         ]
         background = asyncio.gather(*runners)
         preparing = asyncio.create_task(self._prepare(on_ready))
+        reading = asyncio.create_task(self._read_ahead())
         try:
             await self.http.serve([listener])
         finally:
             stop.set()
             preparing.cancel()
+            reading.cancel()
             await background
         if preparing.done() and not preparing.cancelled():
             preparing.result()
+
+    async def _read_ahead(self) -> None:
+        if self._desk.background:
+            await self._desk.background.keep_instructions_read(self._desk.prompter)
 
     async def _prepare(self, on_ready: Callable[[], object]) -> None:
         try:

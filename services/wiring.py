@@ -38,6 +38,7 @@ from agent.learning.reconcile import Reconciler
 from agent.learning.summariser import Summariser
 from agent.llm.background import Background
 from agent.llm.instructions import INSTRUCTIONS
+from agent.llm.prompt import Prompter
 from agent.memory.recall import Recall
 from agent.memory.records import Memories
 from agent.memory.topics import topic_of
@@ -108,7 +109,8 @@ class Desk:
         self.proposals = Proposals(database, self.mending)
         self.memories = Memories(database, index)
         self.recall = Recall(database, index, self.memories)
-        background = Background(database, models, settings.background_patience_seconds) if models else None
+        patience = settings.background_patience_seconds
+        self.background = background = Background(database, models, patience) if models else None
         self.learner = Learner(database, index, Reconciler(database, index, self.memories), background)
         self.summariser = Summariser(database, background)
         self.proposer = Proposer(database, index, self.knowledge, background)
@@ -189,6 +191,12 @@ class Desk:
             return await (await to_thread(self._steered_strategies, brand)).loop(strategy, tickets)
 
         return Agent(self.database, transcripts, cache, self.knowledge, loop)
+
+    async def prompter(self) -> Prompter | None:
+        """The one that turns use, if a model writes them."""
+        strategies = await to_thread(self._steered_strategies)
+        writer = (await strategies.loop(self.settings.strategy, self.tickets)).writer
+        return writer.prompter if writer else None
 
     async def checker(self) -> Checker:
         """The one that turns use, or where no model writes, the built-in judge alone."""

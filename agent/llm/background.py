@@ -1,8 +1,10 @@
 """Model calls that no customer is waiting for."""
 
 import asyncio
+import logging
+import time
 from asyncio import to_thread
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import asdict
 from typing import Any, TypeVar
 
@@ -10,12 +12,17 @@ from sqlalchemy import exists, select
 
 from agent.events import Usage
 from agent.llm.models import Models, Shape
+from agent.llm.prompt import Prompter
 from stores.sql import Database
 from stores.tables import Conversation, Message, now
 
+log = logging.getLogger(__name__)
+
 POLL_SECONDS = 0.25
+LULL_SECONDS = 1  # longer than the worker takes between two prompts
 
 Result = TypeVar("Result")
+Call = Callable[[Usage], Coroutine[Any, Any, Result]]
 
 
 class Background:
@@ -41,11 +48,29 @@ class Background:
 
         return await self._run(conversation, text)
 
-    async def _run(
-        self, conversation: Conversation, call: Callable[[Usage], Coroutine[Any, Any, Result]]
-    ) -> Result:
+    async def keep_instructions_read(self, prompter: Callable[[], Awaitable[Prompter | None]]) -> None:
+        """Ollama remembers one prompt. The worker's or the check's takes the place of the long instructions and
+        tools that turns begin with, so they are read again in the next lull, and not while a customer waits."""
+        while self.models.routes[0].is_ollama:
+            await asyncio.sleep(POLL_SECONDS)
+            since = self.models.toolless_since
+            if since and time.monotonic() - since > LULL_SECONDS:
+                self.models.toolless_since = None
+                try:
+                    if writing := await prompter():
+                        await self._giving_way(writing.read_ahead, Usage())
+                except Exception as error:  # it only saves time, and the next turn will report the fault
+                    log.info("The instructions were not read ahead: %s", type(error).__name__)
+
+    async def _run(self, conversation: Conversation, call: Call[Result]) -> Result:
         """Its tokens are booked to the conversation."""
         usage = Usage()
+        try:
+            return await self._giving_way(call, usage)
+        finally:
+            await to_thread(self._book, conversation, usage)
+
+    async def _giving_way(self, call: Call[Result], usage: Usage) -> Result:
         # Ollama serves one prompt at a time, so a customer's goes first, until patience runs out.
         deadline = asyncio.get_running_loop().time() + (
             self._patience if self.models.routes[0].is_ollama else 0
@@ -64,7 +89,6 @@ class Background:
         finally:
             if work:
                 work.cancel()
-        await to_thread(self._book, conversation, usage)
         return work.result()
 
     def _someone_waits(self) -> bool:

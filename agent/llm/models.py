@@ -5,6 +5,7 @@ import json
 import logging
 import math
 import re
+import time
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
@@ -61,6 +62,7 @@ class Models:
         keep_what_litellm_drops()
         self.routes = routes
         self.refuses_tools = False
+        self.toolless_since: float | None = None  # when the last call ended, if it offered no tools
         self._litellm: Any = litellm
         known = min(self._catalogue(route.model).get("max_input_tokens") or LOCAL_CONTEXT for route in routes)
         self.context_tokens = context_tokens or min(known, HOSTED_CONTEXT)
@@ -175,6 +177,7 @@ class Models:
         # Or one route's options would reach the next.
         unset = dict.fromkeys(name for request in requests for name in request)
         notes: dict[str, Any] = {}  # the Router lists its failed attempts here
+        self.toolless_since = None
         try:
             await spaced_out(SETTING_UP_SECONDS)
             async with asyncio.timeout(self._timeout * len(requests)):
@@ -192,6 +195,7 @@ class Models:
             # Their messages can repeat the prompt, so only the kind is kept.
             log.warning(cause := f"{self.routes[0].model} failed: {type(error).__name__}")
             raise ModelUnavailable(cause) from None
+        self.toolless_since = None if "tools" in requests[0] else time.monotonic()
         if notes.get("previous_models") and not self._learns_of_no_tools(notes):
             log.warning("%s failed, and a retry or a fallback answered.", self.routes[0].model)
         return reply

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.context import Context
+from agent.events import Usage
 from agent.evidence import Call, Result, Rounds, evidence_of
 from agent.language.detection import NAMES
 from agent.language.quoting import new_text
@@ -39,6 +40,11 @@ class Prompter:
         options |= {"tools": self.tools} if self.tools else {}
         with context.trace.timing("model"):
             return await self.models.reply(messages, context.usage, cache_key=cache_key, **options)
+
+    async def read_ahead(self, usage: Usage) -> None:
+        """Have the server read what every conversation begins with. It writes a single token."""
+        opening = [{"role": "system", "content": self.instructions}, user("Today is")]
+        await self.models.reply(opening, usage, tools=self.tools, wants_odds=True)
 
     def _room(self) -> int:
         return (

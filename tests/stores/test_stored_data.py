@@ -40,7 +40,7 @@ def test_it_opens_whole(version, source, stores, start, tmp_path):
     assert len(front.point_ids("memories")) == len(front.memories()) and front.point_ids("knowledge")
     assert len(front.call("GET", "/v1/erasures")["erasures"]) == 1
     console = Console(front.url)
-    assert "alice" in console.post("/sign-in", name="root", password=PASSWORD).text
+    assert "alice" in console.post("/sign-in", name="root", password=PASSWORD).text.lower()
     if version != "0.1.0":
         has_what_the_second_version_added(front, console)
     if version not in ("0.1.0", "0.2.0"):

@@ -53,6 +53,7 @@ class ScriptedModel(StandIn):
     def __init__(self):
         self.script = []
         self.requests = []
+        self.read_ahead = []  # requests that only fill Ollama's cache, and take nothing from the script
         self.otherwise = lambda request: Say(status=400)
         self.parameters = 3_000_000_000
         self.showing = Say()  # how Ollama answers about its model
@@ -78,6 +79,9 @@ class ScriptedModel(StandIn):
             return exchange.answer(
                 {"model_info": info, "capabilities": ["completion", "tools"], "template": "tools"}
             )
+        if request.get("tools") and request.get("options", {}).get("num_predict") == 1:
+            self.read_ahead.append(request)
+            return self._as_ollama(exchange, request, Say("Hello", ending="length"))
         self.requests.append(request)
         if not _alternates(request.get("messages", [])):
             return exchange.answer({"error": {"message": "Conversation roles must alternate."}}, 400)

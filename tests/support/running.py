@@ -170,12 +170,13 @@ class InThread(Client):
     def settle(self):
         """Wait until every job is done."""
 
-        def jobs():
+        def are_done():
             with self.desk.database.no_customer() as session:
-                return session.scalars(select(Job)).all()
+                jobs = session.scalars(select(Job)).all()
+            assert [job.error for job in jobs if job.failed] == []
+            return not jobs
 
-        eventually(lambda: all(job.failed for job in jobs()))
-        assert [job.error for job in jobs()] == []
+        eventually(are_done)
 
     def point_ids(self, kind):
         generation = self.desk.index.live()  # makes the collections, if nothing has needed them yet

@@ -3,8 +3,10 @@
 import json
 import threading
 
+import pytest
+
 from agent.evidence import SAVE_MEMORY, SEARCH_KNOWLEDGE
-from tests.support.model import Say, call
+from tests.support.model import Say, call, ruling
 from tests.support.running import eventually
 
 GERMAN = "Ich wohne seit Jahren in Freiburg"
@@ -122,6 +124,22 @@ def test_a_background_prompt_gives_way_to_a_live_turn(with_model, model):
     eventually(lambda: model.requests)
     assert front.ask("Hi", "bob").text == "Hello!"
     assert eventually(front.memories) == [GERMAN]
+
+
+@pytest.mark.parametrize("displaced_by", ["the check", "the worker"])
+def test_ollama_reads_the_instructions_again_before_the_next_customer_comes(with_model, model, displaced_by):
+    model.parameters = 9_000_000_000
+    front = with_model(model="ollama_chat/large", model_api_base=model.url)
+    answer = call(SEARCH_KNOWLEDGE, query="refunds"), "It is usually quick. [L1]", ruling("supported")
+    if displaced_by == "the worker":
+        model.will("my home")
+        learn(front, GERMAN)
+        eventually(lambda: model.read_ahead)
+    model.will(*answer)
+    front.ask("How long do refunds take?", "bob")
+    ahead, turn = eventually(lambda: model.read_ahead)[0], model.requests[-3]
+    assert (ahead["messages"][0], ahead["tools"]) == (turn["messages"][0], turn["tools"])
+    assert ahead["options"]["num_ctx"] == turn["options"]["num_ctx"]  # or Ollama would load the model anew
 
 
 def test_a_job_in_flight_cannot_bring_an_erased_customer_back(with_model, model):

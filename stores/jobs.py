@@ -14,6 +14,7 @@ from stores.tables import Job, UtcTime, now
 LEASE = timedelta(seconds=15)
 MAX_ATTEMPTS = 12
 MAX_BACKOFF_SECONDS = 600
+_ANY_DUE = select(Job.id).where(~Job.failed, Job.run_at <= bindparam("moment", type_=UtcTime)).limit(1)
 
 
 def enqueue(
@@ -32,6 +33,8 @@ class Jobs:
 
     def claim(self, kinds: Collection[str]) -> Job | None:
         moment = now()
+        if not self._database.glance(_ANY_DUE, moment=moment):  # as at nearly every look
+            return None
         with self._database.no_customer() as session:
             job_id = session.scalar(_next_job(), {"kinds": list(kinds), "moment": moment})
             if job_id is None:
@@ -90,7 +93,7 @@ def _is_free(moment: object) -> ColumnElement[bool]:
     return and_(Job.run_at <= moment, or_(Job.leased_until.is_(None), Job.leased_until <= moment))
 
 
-@cache  # it is asked five times a second, and building it costs more than running it
+@cache  # building it costs more than running it
 def _next_job() -> Select[int]:
     moment, other = bindparam("moment", type_=UtcTime), aliased(Job)
     lane_is_taken = exists().where(

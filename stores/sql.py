@@ -25,6 +25,9 @@ EVERYONE = "*"
 NOBODY = ""
 SEE_EVERYONE = f"set_config('frontdesk.scope', '{EVERYONE}', true)"
 MIGRATION_LOCK = 0x46524F4E
+# What every turn runs is built once, since building a statement costs more than running it.
+_TOUCH = update(Customer).where(Customer.id == bindparam("customer"))
+_TOUCH = _TOUCH.values(active_at=bindparam("moment")).returning(Customer.id)
 _SHARED_VALUE = select(SharedValue.value).where(SharedValue.name == bindparam("name"))
 
 
@@ -53,8 +56,7 @@ class Database:
     def locked_customer(self, customer_id: str) -> Iterator[Session]:
         """As `customer`, but one at a time, and never after that customer has been erased."""
         with self.customer(customer_id) as session:
-            touch = update(Customer).where(Customer.id == customer_id).values(active_at=now())
-            if session.scalar(touch.returning(Customer.id)) is None:
+            if session.connection().scalar(_TOUCH, {"customer": customer_id, "moment": now()}) is None:
                 raise NotFound("This customer has been erased.")
             yield session
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import Executable, bindparam, delete, exists, select, update
 
 from agent.answer.sameness import are_alike, meaning
 from agent.context import Context
@@ -21,6 +21,9 @@ from stores.sql import Database
 from stores.tables import CachedAnswer, IndexState, Message
 
 LONGEST_QUESTION = 300
+_SHARED = select(CachedAnswer.__table__).where(~CachedAnswer.withdrawn)
+_EXACT = _SHARED.where(CachedAnswer.exact_key == bindparam("key"))
+_ALIKE = _SHARED.where(CachedAnswer.meaning_key == bindparam("key")).limit(20)
 
 
 @dataclass(frozen=True)
@@ -65,22 +68,21 @@ class AnswerCache:
         version, shelf = state.knowledge_version, self._knowledge.seen_by(context.viewer).shelf(state)
         made_by = [self._maker, strategy, repr(profile), version, sorted(shelf.audiences)]
         exact_key = _key(made_by, _plain(text))
-        with self._database.no_customer() as session:
-            exact = session.get(CachedAnswer, exact_key)
-            if exact and not exact.withdrawn:
-                return Hit("exact", exact)
+        for exact in self._shared(_EXACT, exact_key):
+            return Hit("exact", exact)
         if not self._only_asks(text):
             return None
         meaning_key = _key(made_by, meaning(text))
-        alike = select(CachedAnswer).where(CachedAnswer.meaning_key == meaning_key, ~CachedAnswer.withdrawn)
-        with self._database.no_customer() as session:
-            candidates = session.scalars(alike.limit(20)).all()
+        candidates = self._shared(_ALIKE, meaning_key)
         try:
             vector = _vector(self._index.embedder(), text) if candidates else b""
         except IndexUnavailable:
             return None
         found = next((each for each in candidates if are_alike(each.vector, vector)), None)
         return Hit("semantic", found) if found else Slot(exact_key, meaning_key, version)
+
+    def _shared(self, statement: Executable, key: str) -> list[CachedAnswer]:
+        return [CachedAnswer(**row._asdict()) for row in self._database.glance(statement, key=key)]
 
     def keep(
         self,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import bindparam, exists, select, update
 from sqlalchemy.orm import Session
 
 from agent.language.cards import mask_cards
@@ -28,6 +28,13 @@ LEARN, SUMMARISE, RELAY, PROPOSE = "learn", "fold", "relay", "propose"  # kinds 
 WITH_PEOPLE = ("open", "claimed")
 MAILTO = "mailto:"  # begins the channel of a conversation held by e-mail
 BY_MAIL = "mail:"  # begins the client_id of a message that came by e-mail
+
+_SAID = select(Message).where(Message.conversation_id == bindparam("conversation"))
+_AFTER = _SAID.where(Message.position > bindparam("position")).order_by(Message.position)
+_AT = _SAID.where(Message.position == bindparam("position"))
+_ACTIVE_TICKET = select(Ticket).where(
+    Ticket.conversation_id == bindparam("conversation"), Ticket.status.in_(WITH_PEOPLE)
+)
 
 Said = tuple[str, str]  # role and content
 
@@ -80,19 +87,19 @@ class Transcripts:
                 else:
                     known = _in_channel(session, channel) if channel else _matching(session, history)
                     conversation = known or start_conversation(session, customer_id, history)
-                lease = now() + TURN_LEASE
+                # All that changes is set first, so that the conversation's row is written once.
+                conversation.learn_at, conversation.closed = now() + self._learn_after, False
+                conversation.last_position += 2
                 message = append(
                     session,
                     conversation,
                     "user",
                     text,
                     client_id=client_id,
-                    answering_until=lease,
+                    position=conversation.last_position - 1,
+                    answering_until=now() + TURN_LEASE,
                     original=original and masked(original),
                 )
-                conversation.last_position += 1
-                conversation.learn_at = now() + self._learn_after
-                conversation.closed = False
                 if ticket := active_ticket(session, conversation.id):
                     ticket.unread, ticket.waiting_since = True, ticket.waiting_since or message.created_at
                 if channel:
@@ -242,18 +249,15 @@ def append(session: Session, conversation: Conversation, role: str, content: str
 
 
 def messages_of(session: Session, conversation_id: str, after: int = 0) -> list[Message]:
-    said = select(Message).where(Message.conversation_id == conversation_id, Message.position > after)
-    return list(session.scalars(said.order_by(Message.position)))
+    return list(session.scalars(_AFTER, {"conversation": conversation_id, "position": after}))
 
 
 def reply_to(session: Session, turn: Turn | Message) -> Message | None:
-    same_conversation = select(Message).where(Message.conversation_id == turn.conversation_id)
-    return session.scalar(same_conversation.where(Message.position == turn.position + 1))
+    return session.scalar(_AT, {"conversation": turn.conversation_id, "position": turn.position + 1})
 
 
 def active_ticket(session: Session, conversation_id: str) -> Ticket | None:
-    active = select(Ticket).where(Ticket.conversation_id == conversation_id, Ticket.status.in_(WITH_PEOPLE))
-    return session.scalar(active)
+    return session.scalar(_ACTIVE_TICKET, {"conversation": conversation_id})
 
 
 def mail_address(conversation: Conversation) -> str | None:

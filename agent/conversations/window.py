@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import select, union_all
+from sqlalchemy import bindparam, select, union_all
 from sqlalchemy.orm import Session
 
 from agent.conversations.transcript import (
@@ -22,6 +22,12 @@ from agent.procedures.runs import Run, latest_run
 from stores.audiences import ANYONE, Viewer
 from stores.sql import Database
 from stores.tables import Attachment, Chunk, Document, Memory, Message, Section, Ticket
+
+_FILES = (
+    select(Attachment.name, Attachment.text)
+    .where(Attachment.conversation_id == bindparam("conversation"))
+    .order_by(Attachment.created_at)
+)
 
 
 @dataclass(frozen=True)
@@ -132,18 +138,14 @@ def load_window(database: Database, turn: Turn) -> Window:
         messages = messages_of(session, conversation.id, min(conversation.folded_position, turn.position))
         earlier = [message for message in messages if message.position < turn.position]
         steps = [step for message in earlier for steps in message.rounds for step in steps]
-        refs = {item["ref"] for step in steps for item in step["evidence"]} | set(conversation.preface)
-        memories = {
-            row.id: row
-            for row in current_memories(session, Memory.id.in_(refs) | (Memory.kind == "feedback"))
-        }
+        refs = {item["ref"] for step in steps for item in step["evidence"]}
+        wanted = Memory.id.in_({*refs, *conversation.preface}) | (Memory.kind == "feedback")
+        memories = {row.id: row for row in current_memories(session, wanted)}
         viewer = Viewer(conversation.attributes, is_staff=turn.is_draft)
         refs.update(each["place_id"] for message in earlier[-1:] for each in message.choices)
         places = _still_shown(session, refs, viewer) if refs else frozenset()
-        files = select(Attachment.name, Attachment.text).where(Attachment.conversation_id == conversation.id)
-        attachments = [
-            (name, text) for name, text in session.execute(files.order_by(Attachment.created_at)) if text
-        ]
+        files = session.execute(_FILES, {"conversation": conversation.id})
+        attachments = [(name, text) for name, text in files if text]
         was_left = any(each.id == turn.message_id and each.left_to_people for each in messages)
         ticket = active_ticket(session, conversation.id)
         run = latest_run(session, conversation.id) if turn.position > 1 else None

@@ -2,7 +2,7 @@
 
 import re
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 
 from agent.customers.names import SENDER, VISITOR, is_same_person
 from stores.errors import InvalidInput, NotFound
@@ -14,6 +14,9 @@ MAX_NAME = 200
 # Prefixes of the names that we give to people who have not signed in.
 GIVEN_BY_US = (VISITOR, "chatwoot-", SENDER)
 WIDGET_VISITOR = re.compile(r"visitor-[0-9a-f]{24}")
+_NAMED = select(Customer.id).where(
+    Customer.name == bindparam("name"), Customer.anonymous == bindparam("anonymous")
+)
 
 
 def check_name(name: str) -> str:
@@ -68,9 +71,8 @@ class Customers:
         return bool(WIDGET_VISITOR.fullmatch(name))
 
     def find(self, name: str, *, anonymous: bool = False) -> str:
-        named = select(Customer.id).where(Customer.name == check_name(name), Customer.anonymous == anonymous)
         with self._database.staff() as session:
-            if customer_id := session.scalar(named):
+            if customer_id := session.scalar(_NAMED, {"name": check_name(name), "anonymous": anonymous}):
                 return customer_id
         raise NotFound("No such customer.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby
 
 from agent.knowledge.lines import Line, block_of, lines_of, with_needs
@@ -42,10 +43,8 @@ def pick_lines(
         return set() if seen else set(range(len(lines)))
     best = max(worth, key=worth.__getitem__)
 
-    lengths = [count_words(wording_of(line.text)) for line in lines]
-
     def size(numbers: Collection[int]) -> int:
-        return sum(lengths[n] for n in with_needs(lines, numbers))
+        return sum(_length(lines[n].text) for n in with_needs(lines, numbers))
 
     block = block_of(lines, lines[best].block)
     if lines[best].kind == "row" and size(block) > words:
@@ -72,6 +71,16 @@ def pick_lines(
         rival = [n for n in worth if lines[n].under == lines[next_best].under]
         chosen.update(rival if size({*chosen, *rival}) <= words else ())
     return with_needs(lines, chosen)
+
+
+@lru_cache(maxsize=4096)  # a place is gone through twice in a turn, and many turns find the same
+def _terms(text: str) -> tuple[str, ...]:
+    return tuple(terms(text))
+
+
+@lru_cache(maxsize=4096)
+def _length(line: str) -> int:
+    return count_words(wording_of(line))
 
 
 def _after(lines: Sequence[Line], best: int, allowed: Collection[int], query: Query) -> list[int]:
@@ -108,7 +117,7 @@ def _worth(embedder: Embedder, query: Query, lines: Sequence[Line], title: str) 
     general = 1 / (1 + sum(weight for term, weight in query.weights.items() if term not in in_title))
     echo = ECHO * (1 - general)
     texts = texts_of(lines)
-    words = [terms(text) for text in texts]
+    words = [_terms(text) for text in texts]
     by_words = list(bm25(query.weights, {str(n): each for n, each in enumerate(words)}).values())
     scores = [WORDING * each / (max(by_words) or 1) for each in by_words]
     if query.vector is not None:

@@ -53,7 +53,7 @@ def signals_of(embedder: Embedder, vocabulary: Vocabulary, query: Query, hits: l
     found, seen = [], set[str]()
     for own in places:
         best, page = own[0], pages[own[0].document_id]
-        whole = searchable(best.title, best.section, best.place_text)
+        whole = _searchable(best.title, best.section, best.place_text)
         found.append(
             {
                 "bias": 1,
@@ -63,7 +63,7 @@ def signals_of(embedder: Embedder, vocabulary: Vocabulary, query: Query, hits: l
                 "in_no_page": 1 - share(term for term in asked if term in vocabulary),
                 "title_named": named(best.title),
                 "codes": len(codes & _codes(whole)) / len(codes) if codes else 0,
-                "links": min(1, 6 * best.place_text.count("](") / (count_words(best.place_text) or 1)),
+                "links": _share_of_links(best.place_text),
                 "page_repeated": float(best.document_id in seen),
             }
         )
@@ -100,6 +100,13 @@ def _sentence_gains(embedder: Embedder, vector: Vectors, hits: Sequence[Hit]) ->
 @lru_cache(maxsize=4096)
 def _terms(text: str) -> frozenset[str]:
     return frozenset(terms(text))
+
+
+_searchable = lru_cache(maxsize=1024)(searchable)
+
+
+def _share_of_links(text: str) -> float:
+    return min(1, 6 * links / (count_words(text) or 1)) if (links := text.count("](")) else 0
 
 
 def _codes(text: str) -> set[str]:

@@ -221,6 +221,10 @@ class Models:
                     calls.add(choice.delta.tool_calls or [])
                     written += choice.delta.content or ""
                     ending = choice.finish_reason or ending
+                if (
+                    counted and ending
+                ):  # LiteLLM would now put the reply together again, for logs that nobody reads
+                    break
         finally:
             model = chunks._hidden_params.get("litellm_model_name") or self.routes[0].model
             self._count(model, counted or self._estimate(request, written), usage)

@@ -24,6 +24,7 @@ MOST_RECALLED, MOST_LISTED = 3, 20
 RELEVANT = 0.3  # the cosine at which a memory that shares no word still counts
 RECENCY_WEIGHT, HALF_LIFE_DAYS = 0.05, 30
 CONTEXT_WEIGHT, SAME_OCCASION = 0.4, timedelta(minutes=30)
+_NEWEST_FIRST = select(Memory).where(Memory.status == "current").order_by(Memory.stated_at.desc(), Memory.id)
 _ONGOING = re.compile(
     r"\b(?:again|still|same (?:thing|problem|issue|error)|(?:is|'s|came|come) back|last time|as before|earlier"
     r"|any (?:news|update)|my (?:issue|case|ticket|problem|request|complaint)|(?:talk\w*|spoke) about)\b"
@@ -62,9 +63,12 @@ class Recall:
         return found[: max(sum(size <= BUDGET_CHARACTERS for size in sizes), 1)]
 
     def _current(self, customer_id: str) -> list[Memory]:
-        self._memories.prune(customer_id)
         with self._database.customer(customer_id) as session:
-            return current_memories(session)
+            held = session.scalars(_NEWEST_FIRST).all()
+        unexpired = [each for each in held if not each.expires_at or each.expires_at > now()]
+        if len(unexpired) < len(held):
+            self._memories.prune(customer_id)
+        return unexpired
 
     def _matches(self, memories: list[Memory], query: str) -> list[Match]:
         if not memories:
@@ -99,8 +103,7 @@ def asks_for_everything(text: str) -> bool:
 
 def current_memories(session: Session, *conditions: ColumnElement[bool]) -> list[Memory]:
     unexpired = or_(Memory.expires_at.is_(None), Memory.expires_at > now())
-    current = select(Memory).where(Memory.status == "current", unexpired, *conditions)
-    return list(session.scalars(current.order_by(Memory.stated_at.desc(), Memory.id)))
+    return list(session.scalars(_NEWEST_FIRST.where(unexpired, *conditions)))
 
 
 def preface_ids(session: Session) -> list[str]:

@@ -86,6 +86,7 @@ def _run(services: Collection[str], host: str, port: int, *, demo: bool) -> None
 
         def announce() -> None:
             gc.freeze()  # or each full collection walks all that has been loaded, for a third of a second
+            gc.set_threshold(20_000)  # more objects than a turn makes, so that few are ever walked
             if all_in_one:
                 click.echo(f"Frontdesk is ready at {address} (model: {settings.model}). Ctrl-C stops it.")
             if "api" in services and (secret := desk.operators.invite_first_admin()):

@@ -15,6 +15,7 @@ from agent.events import Usage
 from agent.language.detection import language_of
 from agent.language.quoting import new_text
 from stores.audiences import Viewer
+from stores.text import count_words
 
 tracer = get_tracer(__name__)
 
@@ -67,7 +68,8 @@ class Context:
     @cached_property
     def language(self) -> str:
         """The customer's. A word or two tell nothing, nor does an answer to our question, such as an address."""
-        earlier = [content for role, content in self.window.said() if role == "user"][-3:]
+        said = [content[:1000] for role, content in self.window.said() if role == "user"]
+        earlier = ([text for text in said if count_words(text) > 3] or said)[-3:]
         texts = [" ".join(text[:250] for text in earlier)] if self.window.awaited() else []
         found = map(language_of, [*texts, self.text, *reversed(earlier)])
         return next(filter(None, found), self.documents_language)

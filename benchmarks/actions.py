@@ -17,7 +17,7 @@ from tests.support.running import InThread
 
 CASES = {
     name: cases
-    for file in ("action_cases", "procedure_cases", "procedure_cases_held_out")
+    for file in ("action_cases", "procedure_cases", "procedure_cases_more", "procedure_cases_held_out")
     for name, cases in tomllib.loads(Path(__file__).with_name(f"{file}.toml").read_text("utf-8")).items()
 }
 ORDERS = ("latest", "earlier", "shipped", "night", "chandelier", "desk", "sale", "wall", "foreign")

@@ -2,9 +2,10 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
+from agent.language.shorthand import in_full
 from agent.profile import Profile
 from stores.text import CJK, normalise
 
@@ -23,16 +24,18 @@ class Consent:
             [*VOCABULARY["yes"], *profile.examples.get("yes", []), *(each.yes for each in buttons)]
         )
         self._no = _phrases([*VOCABULARY["no"], *(each.no for each in buttons)])
-        self._fillers = _phrases(VOCABULARY["fillers"])
+        self._approval, self._fillers = _phrases(VOCABULARY["approval"]), _phrases(VOCABULARY["fillers"])
 
     def read(self, text: str, echoes: Iterable[str] = ()) -> bool | None:
         """None if it says anything else. A yes may repeat `echoes`, as "Yes, cancel order 4471" does."""
         if len(text) > LONGEST:
             return None
         words = _words(text)
-        if _is_only(words, self._no, self._fillers):
+        if (said := _cut(words, self._no | self._fillers)) and said[0] in self._no:
             return False
-        return _is_only(words, self._yes, self._fillers | _phrases(echoes)) or None
+        said = _cut(words, self._yes | self._approval | self._fillers | _phrases(echoes))
+        opening = next((each for each in said if each not in self._approval), None)
+        return opening in self._yes or None
 
     def opens_with_yes(self, text: str) -> bool:
         words = _words(text[:LONGEST])
@@ -40,19 +43,19 @@ class Consent:
 
 
 def _words(text: str) -> Phrase:
-    return tuple(_WORD.findall(normalise(text)))
+    return tuple(_WORD.findall(normalise(in_full(text))))
 
 
 def _phrases(texts: Iterable[str]) -> set[Phrase]:
     return set(filter(None, map(_words, texts)))
 
 
-def _is_only(words: Sequence[str], telling: set[Phrase], others: set[Phrase]) -> bool:
-    """Whether the words are these phrases from end to end, beginning with a telling one."""
-    start, longest_first = 0, sorted(telling | others, key=len, reverse=True)
-    while start < len(words):
-        phrase = next((each for each in longest_first if words[start : start + len(each)] == each), None)
-        if phrase is None or (start == 0 and phrase not in telling):
-            return False
-        start += len(phrase)
-    return bool(words)
+def _cut(words: Phrase, phrases: set[Phrase]) -> list[Phrase]:
+    """The phrases that the words are from end to end, or none."""
+    found, longest_first = [], sorted(phrases, key=len, reverse=True)
+    while words:
+        if (phrase := next((each for each in longest_first if words[: len(each)] == each), None)) is None:
+            return []
+        found.append(phrase)
+        words = words[len(phrase) :]
+    return found

@@ -76,7 +76,7 @@ class Reader:
         intents = {part: self.gate.intent(part) for part in (*parts, *messages) if parts[1:]}
         # An order often follows its reason: "It came broken, please send another".
         reason, _, order = body[-300:].rpartition(", ")
-        if reason and len(terms(order)) > 1 and (intent := self.gate.intent(order)).name == TASK:
+        if reason and len(terms(order)) > 1 and (intent := self.gate.intent(order)).name in (TASK, "person"):
             intents[order] = intent
         whole = self.gate.intent(body)
         if whole.name == FORGET and (

@@ -19,8 +19,13 @@ from stores.text import inquires, is_question, terms
 # Cosines to the nearest example:
 POSSIBLE = 0.4  # worth a model's vote
 LIKE = 0.65  # enough with no model, if it has a word of the procedure's own too
-_ASKS_US_TO = re.compile(r"(?i)(?:\w+\W+)?(?:can|could|would|will) (?:you|u)\b")
+_ASKS_US_TO = re.compile(r"(?i)(?:^(?:\w+\W+)?|[,.!] )(?:can|could|would|will) (?:you|u)\b")
+# "Can I return the boots?" is about their own thing. With an "if", it is about the rules.
+_ASKS_LEAVE = re.compile(
+    r"(?i)(?!.*\b(?:if|after|when|without|even|once|still)\b).*\b(?:can|could|may) i \w+ (?:the|my|this|these)\b"
+)
 FIRM = 1.0  # the log-odds that a question needs, since it may only want to know
+UNDENIED = -2.0  # those that a request needs, if it is in the procedure's own words
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,7 @@ async def is_wished(context: Context, reading: Reading, wish: Wish, voter: Voter
     odds = await voter.on_request(context, reading.text, wish.procedure.description, wish.procedure.examples)
     if odds is None:
         return wish.is_close
-    if is_question(reading.text) and not _ASKS_US_TO.match(reading.text):
+    text = reading.text[:1000]
+    if is_question(text) and not (_ASKS_US_TO.search(text) or _ASKS_LEAVE.match(text)):
         return odds > FIRM
-    return odds > (-FIRM / 2 if wish.is_worded_alike else 0)
+    return odds > (UNDENIED if wish.is_worded_alike else 0)

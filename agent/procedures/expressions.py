@@ -67,6 +67,11 @@ def evaluate(expression: str, values: Mapping[str, Any], today: date) -> Any:
         raise Undecidable(f"in “{expression}”, {cause}") from error
 
 
+def is_only_equality(expression: str, name: str, value: str) -> bool:
+    """Whether it says `name == value`, however that is spaced or quoted."""
+    return ast.unparse(ast.parse(expression.strip())) == f"{name} == {value!r}"
+
+
 def _field(record: Any, name: str) -> Any:
     """Some systems write a false as a text, which would count as true."""
     value = record[name]

@@ -83,12 +83,19 @@ class Soundness:
         for node in ast.walk(ast.parse(step.when.strip())):
             match node:
                 case ast.Compare(ast.Name(name), [ast.Eq() | ast.NotEq()], [ast.Constant(str(value))]):
-                    asks = [each for each in self.procedure.steps if each.into == name]
-                    allowed = [option for each in asks for option in each.options]
-                    if asks and all(each.type == "yes_no" for each in asks):
-                        raise ValueError(f"`{name}` is true or false, so write `{name}` or `not {name}`")
-                    if asks and all(each.options for each in asks) and value not in allowed:
-                        raise ValueError(f"`{name}` is never “{value}”, but one of {', '.join(allowed)}")
+                    self._check_option(name, value)
+                case ast.Compare(ast.Name(name), [ast.In() | ast.NotIn()], [ast.List(items)]):
+                    for item in items:
+                        if isinstance(item, ast.Constant) and isinstance(item.value, str):
+                            self._check_option(name, item.value)
+
+    def _check_option(self, name: str, value: str) -> None:
+        asks = [each for each in self.procedure.steps if each.into == name]
+        allowed = [option for each in asks for option in each.options]
+        if asks and all(each.type == "yes_no" for each in asks):
+            raise ValueError(f"`{name}` is true or false, so write `{name}` or `not {name}`")
+        if asks and all(each.options for each in asks) and value not in allowed:
+            raise ValueError(f"`{name}` is never “{value}”, but one of {', '.join(allowed)}")
 
     def _origins(self, path: Path, seen: frozenset[str] = frozenset()) -> Iterator[tuple[Lookup, Path]]:
         """Each look-up that the value may come from, and which of its fields it is."""

@@ -32,6 +32,16 @@ class Changes:
                 changes[question.step.into if question.options else others[0].shown] = others[0]
         return list(changes.values())
 
+    async def vouched(self, text: str) -> list[Passed]:
+        """Of a message that is no answer to the open question: other options that it names, and a model says it means."""
+        questions = {question.number: question for question, _ in self._earlier() if question.options}
+        return [
+            each
+            for each in await self.named(text, is_meant=True)
+            if each.step in questions
+            and await self.understanding.by_meaning(text, questions[each.step]) == each
+        ]
+
     async def wanted(self, text: str, *, may_guess: bool) -> Move | None:
         """Of a message that asks for a change. An answer that it does not give is asked for again."""
         if changes := await self.named(text, is_meant=True):

@@ -16,7 +16,7 @@ from agent.procedures.definition import Procedure
 from agent.procedures.expressions import Undecidable
 from agent.procedures.runs import Passed, Run, Status
 from agent.tools.search import Search
-from agent.walking.hearing import Hearing
+from agent.walking.hearing import Hearing, is_an_aside
 from agent.walking.interpreter import Interpreter
 from agent.walking.moves import Move
 from agent.walking.questions import Scene
@@ -61,7 +61,7 @@ class Guide:
             walk = self._walk(
                 context, procedure, Run(name, procedure.version, said=[shorten(context.text, 1000)])
             )
-        await self._answer(walk, asides)
+        await self._answer(walk, list(filter(is_an_aside, asides)))
         return self._walked(walk, await walk.go())
 
     async def resume(self, context: Context, aside: Ending) -> Walked | None:

@@ -12,8 +12,8 @@ from agent.plan.reading import FOR_A_PERSON, Reading
 from agent.plan.rules import Rules
 from agent.procedures.runs import Passed, Run, Status
 from agent.walking.changes import Changes
-from agent.walking.literal import unlisted_in
-from agent.walking.moves import CHANGE, GIVE_UP, WAIT, Move, kind_of
+from agent.walking.literal import option_by_place, unlisted_in
+from agent.walking.moves import ANSWER, CHANGE, GIVE_UP, WAIT, Move, kind_of
 from agent.walking.questions import Question
 from agent.walking.understanding import Understanding
 from stores.text import inquires, is_question, normalise, sentences
@@ -22,6 +22,7 @@ from stores.text import inquires, is_question, normalise, sentences
 _PROPOSES = re.compile(
     r"\b(?:(?:how|what) about|possible|ok|okay|fine|instead)\b|(?:^|, |\b(?:and|but|so) )(?:can|could|may|would)\b"
 )
+_OBJECTS = re.compile(r"\b(?:but|not|no|actually|instead|wait|sorry|wrong|change|meant?|make)\b|n't\b")
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,15 @@ class Hearing:
             self._is_for_another, reading
         ):
             return None
-        asides = [each for each in sentences(text) if _is_an_aside(each)]
+        asides = [each for each in sentences(text) if is_an_aside(each)]
         if not (rest := " ".join(each for each in sentences(text) if each not in asides)):
             return None
         if run.status != Status.RUNNING:  # "Sorry, I meant the other one", after a refusal or a no
             move = await self._change(rest, await self._kind(rest))
         else:
             move = await self._move_in(rest)
+        if move and move.is_a_miss and asides and not (move.rivals or move.unlisted):
+            return None  # the rest belongs to their question
         return move and replace(move, asides=asides)
 
     async def _plain_move(self) -> Move | None:
@@ -86,6 +89,8 @@ class Hearing:
     async def _move_in(self, text: str) -> Move | None:
         kind, question = await self._kind(text), self._question()
         found = await self.understanding.by_code(text, question) if question else []
+        if question and not found and kind != CHANGE:
+            found = option_by_place(text, question)
         # "Forget it, I'll keep the lamp" names an option, but a date or a yes is what it is.
         is_literal = question and found and not (question.step.options or question.step.choose_from)
         if kind == GIVE_UP and not is_literal:
@@ -99,7 +104,10 @@ class Hearing:
             return change or (None if is_question(text) else Move(is_a_miss=kind != WAIT))
         if code := None if found else unlisted_in(text, question):
             return Move(is_a_miss=True, unlisted=code)
-        return await self._change(text, kind) or await self._unclear_answer(text, kind, question, found)
+        move = await self._change(text, kind) or await self._unclear_answer(text, kind, question, found)
+        if move and move.is_a_miss and not found and (changes := await self._changes.vouched(text)):
+            return Move(changes)
+        return move
 
     async def _change(self, text: str, kind: str) -> Move | None:
         if kind == CHANGE:
@@ -128,7 +136,10 @@ class Hearing:
         return Changes(self.understanding, self.run, self.rules.reader.index)
 
     async def _kind(self, text: str) -> str:
-        return await kind_of(text, self.rules.reader.index, self.understanding)
+        kind = await kind_of(text, self.rules.reader.index, self.understanding)
+        # "Yes, that's the one" is worded much like "No, that's the wrong one".
+        agrees = self.rules.acting.consent.opens_with_yes(text) and not _OBJECTS.search(normalise(text))
+        return ANSWER if kind == CHANGE and agrees else kind
 
     def _question(self) -> Question | None:
         """None while an action waits for its yes."""
@@ -136,7 +147,7 @@ class Hearing:
         return scene.question(run.step, run.trail) if scene.procedure.steps[run.step].ask else None
 
 
-def _is_an_aside(sentence: str) -> bool:
+def is_an_aside(sentence: str) -> bool:
     plain = normalise(sentence)
     may_ask = is_question(sentence) and (plain.endswith("?") or not plain.startswith("have it"))  # an order
     is_short = len(plain.split()) < 4  # "The blue one?"

@@ -2,17 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from datetime import date
 from functools import cache
+from itertools import pairwise
 
 from babel.dates import format_date
 from babel.numbers import format_currency, format_decimal, get_currency_name, is_currency, list_currencies
+from rapidfuzz.distance import OSA
 
 from agent.actions.values import matches_of, references_in
 from agent.labels import TRANSLATED
 from agent.language.claims import read_claim
 from agent.language.days import Direction, days_in, locale_of
 from agent.language.quantities import CURRENCIES
+from agent.language.shorthand import in_full
 from agent.procedures.runs import Passed
 from agent.walking.questions import Question
 from stores.text import normalise, terms
@@ -22,11 +26,23 @@ _YES = "|".join(["yes|y|yeah|yep|yup|sure|correct", *(normalise(each.yes) for ea
 _NO = "|".join(["no|n|nope|nah", *(normalise(each.no) for each in TRANSLATED.values())])
 # "No idea" and "no problem" are no answers.
 _YES_OR_NO = re.compile(
-    rf"\W*(?:(?P<yes>{_YES})|{_NO})(?:\s*(?:[,.!;-]|$)| (?=(?:it|its|i|that|still|not|thanks|please)\b))"
+    rf"\W*(?:(?P<yes>{_YES})|{_NO})"
+    r"(?:\s*(?:[,.!;-]|$)| (?=(?:it|i|that|still|not|thanks|please)\b)|(?:(?<=yes)|(?<=yep)|(?<=nope)|(?<=nah)) )"
+)
+_RANKS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+_FIGURES = ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th"]
+_BY_PLACE = re.compile(
+    rf"\b(?P<rank>{'|'.join([*_RANKS, *_FIGURES])}|top) (?:one|option|choice|(?:on|in) (?:the|your) list)\b"
+    r"|\b(?:option|choice|number) (?P<figure>[1-8])\b(?![-./]\d)"
 )
 # What follows these in a clause is what they do not want.
 _REFUSED = re.compile(
-    r"(?:\b(?:not|no|never|without|instead of|rather than|nicht|kein\w*|pas|niet)\b(?= \w)|n't\b).*?(?=[,.;!?]| but | - |$)"
+    r"(?:\b(?:not|no|never|without|instead of|rather than|nicht|kein\w*|pas|niet)\b(?= \w)|n't\b).*?(?=[,.;!?]| but | so | - |$)"
+)
+# Of a row, "I don't like the boots" says which one it is.
+_OTHER_ROW = re.compile(
+    r"(?:\b(?:not|instead of|rather than|nicht|pas|niet)|n't(?= mean\b)|(?<=\bit is)n't|(?<=\bit was)n't)"
+    r" (?=mean |(?:the|my|that|order|d(?:ie|as|e[nr]?)|l[ae]|het)\b|\S*\d).*?(?=[,.;!?]| but | - |$)"
 )
 _NOT_THAT_DAY = re.compile(r"(?i)(?:\b(?:not|except|(?<=day )but|instead of|nicht|pas)\b|n['’]t\b)[^,.;!?]*")
 _COUNTS = frozenset(terms("one two three four five six seven eight nine ten"))
@@ -41,14 +57,14 @@ def answers_in(text: str, question: Question, today: date, language: str) -> lis
     """Several if it leaves a doubt. Free text is not read here."""
     step, locale = question.step, locale_of(language)
     if step.type == "yes_no":
-        found = _YES_OR_NO.match(normalise(text[:200]))
+        found = _YES_OR_NO.match(normalise(in_full(text[:200])))
         return [question.chosen(list(question.options)[not found["yes"]])] if found else []
     if question.options:
         return [question.chosen(label) for label in options_in(text, question)]
     if step.pattern:
         return [question.answered(each, each) for each in matches_of(step.pattern.pattern, text)]
     if step.type in DIRECTIONS:
-        days = days_in(_NOT_THAT_DAY.sub(" ", text), today, DIRECTIONS[step.type], language)
+        days = days_in(_NOT_THAT_DAY.sub(" ", in_full(text[:1000])), today, DIRECTIONS[step.type], language)
         return [question.answered(day.isoformat(), format_date(day, "full", locale)) for day in days]
     if step.currency:
         amounts = _numbers(text, CURRENCIES.get(step.currency, step.currency.lower()))
@@ -61,7 +77,7 @@ def answers_in(text: str, question: Question, today: date, language: str) -> lis
 
 def options_in(text: str, question: Question) -> list[str]:
     """By a number or a code, which alone decides if there is one; or else by words that tell it from the others."""
-    wanted = _REFUSED.sub(" ", normalise(text))
+    wanted = (_OTHER_ROW if question.step.choose_from else _REFUSED).sub(" ", normalise(text))
     own = {label: _telling(label) for label in question.options}
     if codes := _row_codes(wanted, question):
         return [
@@ -70,9 +86,22 @@ def options_in(text: str, question: Question) -> list[str]:
             if any(set(terms(code)) <= set(terms(label)) or code in terms(label) for code in codes)
         ]
     counts = Counter(word for words in own.values() for word in words)
-    telling = {word for word in _telling(wanted) if counts[word] < max(len(own), 2)}
+    joined = {f"{one}{next_}": (one, next_) for label in own for one, next_ in pairwise(terms(label))}
+    said = {each for word in _telling(wanted[:2000]) for each in joined.get(word, [_respelt(word, counts)])}
+    telling = {word for word in said if counts[word] < max(len(own), 2)}
     named = {label: words & telling for label, words in own.items() if words & telling}
     return [label for label, words in named.items() if not any(words < others for others in named.values())]
+
+
+def option_by_place(text: str, question: Question) -> list[Passed]:
+    """As in "I'll take the first option". Only a reply to the list can mean that."""
+    found, labels = _BY_PLACE.search(_REFUSED.sub(" ", normalise(text[:300]))), list(question.options)
+    if not found:
+        return []
+    place = (
+        int(found["figure"]) - 1 if found["figure"] else [*_RANKS, *_FIGURES, "top"].index(found["rank"]) % 8
+    )
+    return [question.chosen(label) for label in labels[place : place + 1]]
 
 
 def unlisted_in(text: str, question: Question) -> str | None:
@@ -98,6 +127,12 @@ def is_marked(text: str, question: Question) -> bool:
 def _telling(text: str) -> set[str]:
     """Counts and lone letters are in any message."""
     return {word for word in terms(text) if word not in _COUNTS and len(word) > (2 if word.isdigit() else 1)}
+
+
+def _respelt(word: str, known: Collection[str]) -> str:
+    """A long word may have two letters swapped, or one too many or too few."""
+    is_long = word not in known and word.isalpha() and len(word) > 5
+    return next((each for each in known if is_long and len(each) > 5 and OSA.distance(word, each) == 1), word)
 
 
 def _is_in_another_currency(text: str, sign: str) -> bool:

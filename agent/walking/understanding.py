@@ -5,7 +5,8 @@ from asyncio import to_thread
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.actions.values import MAX_CHARACTERS, references_in
+from agent.actions.values import MAX_CHARACTERS, matches_of, references_in
+from agent.procedures.expressions import is_only_equality
 from agent.procedures.runs import Passed
 from agent.walking.interpreter import Interpreter
 from agent.walking.literal import answers_in, is_marked, unlisted_in
@@ -14,7 +15,12 @@ from stores.text import normalise, shorten, terms
 
 SHORT, PLAIN_VALUE = 6, 3  # words
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|that|this|them)\b")
-_PAUSE = re.compile(r"[,.;:!?](?:\s+|$)|\s+(?:-|and|but|so|because|as|since)\s+")
+_PAUSE = re.compile(
+    r"[,.;:!?](?:\s+|$)(?:(?:and|but|so|because)\s+)?|\s+(?:-|and|but|so|because|as|since)\s+"
+)
+_BECAUSE = re.compile(
+    r"(?i)\s(?:weil|denn|porque|ya que|parce que|car|perch[eé]|omdat|want(?= (?:het|hij|ze|de|ik) )|pois)\s"
+)
 # In any request, so they answer nothing.
 _FILLERS = frozenset(
     terms(
@@ -29,7 +35,19 @@ class Understanding:
     interpreter: Interpreter | None
 
     async def by_code(self, text: str, question: Question) -> list[Passed]:
-        return await to_thread(answers_in, text, question, self.scene.today, self.scene.context.language)
+        found = await to_thread(answers_in, text, question, self.scene.today, self.scene.context.language)
+        return found if len(found) == 1 else self._implied(text, question) or found
+
+    def _implied(self, text: str, question: Question) -> list[Passed]:
+        """The option whose own branch asks for a pattern that is there: an error's code says that there is one."""
+        return [
+            question.chosen(label)
+            for step in self.scene.procedure.steps
+            for value, label in question.step.options.items()
+            if step.pattern
+            and is_only_equality(step.when, question.step.into, value)
+            and matches_of(step.pattern.pattern, text)
+        ]
 
     async def by_meaning(self, text: str, question: Question) -> Passed | None:
         """Of a reply that names no option."""
@@ -87,19 +105,20 @@ class Understanding:
 
     async def _given_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
         if is_free(question):
-            # In another language, the request itself could not be told from a reason for it.
-            copied = None if self.scene.context.is_foreign else await self.copied(text, question, taken)
-            return None if copied and self._verbs() & set(terms(copied.shown)) else copied
+            copied = await self._reason_in(text, question, taken)
+            is_a_scrap = copied and copied.shown.isalpha() and copied.shown.islower()  # such as "sadly"
+            return None if is_a_scrap or (copied and self._verbs() & set(terms(copied.shown))) else copied
         found = await self.by_code(text, question)
         if found and question.step.type in ("number", "amount") and not is_marked(text, question):
             copied = await self.copied(text, question, taken) if len(text.split()) > 1 else None
             found = await self.by_code(copied.shown, question) if copied else []
+        if found and question.step.options:
+            implied = self._implied(text, question)
+            return found[0] if implied == found else await self._option_given_in(text, question, taken)
         if len(found) != 1 or unlisted_in(text, question):
             return None
         if question.step.choose_from:
             return found[0]
-        if question.step.options:
-            return await self._option_given_in(text, question, taken)
         # "It broke on Monday" gives the reason, and not the day for the courier.
         is_spent = any(each.value == " ".join(text.split()) for each in taken) and not any(
             self._option_words() & set(terms(clause)) and len(self._news(clause, [])) < PLAIN_VALUE
@@ -107,16 +126,27 @@ class Understanding:
         )
         return None if is_spent or any(each.value == found[0].value for each in taken) else found[0]
 
+    async def _reason_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
+        """In another language, only a "because" tells the request itself from a reason for it."""
+        if not self.scene.context.is_foreign:
+            return await self.copied(text, question, taken)
+        _, *after = _BECAUSE.split(text, 1)
+        copied = await self.copied(text, question, taken) if after else None
+        is_the_reason = copied and set(terms(copied.shown)) & set(terms(after[0]))
+        return _as_written(question, _PAUSE.split(after[0])[0]) if is_the_reason else None
+
     async def _option_given_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
         """In a clause that is about it. "I want a refund" is only the request, and "cheaper in another store" no credit."""
+        given = []
         for clause in _PAUSE.split(text):
-            found = await self.by_code(clause, question)
-            if len(found) == 1 and set(terms(found[0].shown)) & set(terms(clause)) - self._request():
-                if self.is_plain(clause, question, taken) or self._verbs() & set(terms(clause)):
-                    return found[0]
-                meant = await self.by_meaning(clause, question)
-                return meant if meant == found[0] else None
-        return None
+            found, words = await self.by_code(clause, question), set(terms(clause))
+            if not any(words.intersection(terms(each.shown)) - self._request() for each in found):
+                continue
+            if len(found) == 1 and (self.is_plain(clause, question, taken) or self._verbs() & words):
+                given.append(found[0])
+            elif (meant := await self.by_meaning(clause, question)) in found:  # "to my credit card" names two
+                given.append(meant)
+        return given[0] if len({each.shown for each in given}) == 1 else None
 
     def is_plain(self, text: str, question: Question, taken: Sequence[Passed]) -> bool:
         """Whether it does little but give an answer to this question."""

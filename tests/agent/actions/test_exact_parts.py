@@ -125,6 +125,21 @@ def test_the_question_shows_every_value_as_text():
             ],
             True,
         ),
+        (
+            ["yes pls", "yesss", "thats right", "Yes, all good", "Great, go ahead!", "yes that's the one"],
+            True,
+        ),
+        (
+            [
+                "that's fine",
+                "all good thanks",
+                "no, all good",
+                "great",
+                "yes great but not that one",
+                "is ok",
+            ],
+            None,
+        ),
         (["Yes, cancel it", "yes, cancel order L-4471, thanks", "はい、お願いします。", "tak"], True),
         (["No", "Nein", "Non merci", "Nee", "Não", "いいえ", "否", "不是", "no, don't", "never mind"], False),
         (["yes?", "yes, but to 5 Elm Street", "yes, L-4472", "yes no", "not ok", "yes, don't cancel"], None),

@@ -59,6 +59,10 @@ ASK = '{ ask = "Which?", into = "o", choose_from = "orders", label = "{number}" 
         (ASK + ', { say = "{o.cost}" }', "would see `o.cost`, which the `tell` of orders does not name"),
         (ASK.replace("{number}", "{cost}"), "would see `o.cost`"),
         ('{ ask = "x", into = "x", options = ["a"] }, { when = "x == \'b\'", end = true }', "never “b”"),
+        (
+            '{ ask = "x", into = "x", options = ["a"] }, { when = "x in [\'a\', \'c\']", end = true }',
+            "never “c”",
+        ),
         ('{ ask = "x", say = "y" }', "steps.1: give one of"),
         ('{ ask = "x" }', "give `into`"),
         ('{ say = "x" }', "give refund some `examples`"),
@@ -147,6 +151,14 @@ ROWS = dict.fromkeys(["A-100: Arc desk lamp", "A-200: Beam wall lamp", "A-300: t
         ({"choose_from": "x", "label": "x"}, "not the desk one, the wall one", ["A-200: Beam wall lamp"]),
         ({"choose_from": "x", "label": "x"}, "the lamp from two days ago", list(ROWS)[:2]),
         ({"choose_from": "x", "label": "x"}, "desk lamp, order A-999", []),
+        ({"choose_from": "x", "label": "x"}, "I don't like the desk one", ["A-100: Arc desk lamp"]),
+        (
+            {"choose_from": "x", "label": "x"},
+            "I didn't mean the desk one, the wall one",
+            ["A-200: Beam wall lamp"],
+        ),
+        ({"choose_from": "x", "label": "x"}, "my desklamp", ["A-100: Arc desk lamp"]),
+        ({"type": "future_date"}, "tmrw pls", ["Saturday, January 2, 2027"]),
         ({"choose_from": "x", "label": "x"}, "a100", ["A-100: Arc desk lamp"]),
     ],
 )

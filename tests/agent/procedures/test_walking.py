@@ -233,6 +233,25 @@ def test_a_word_that_an_option_has_too_chooses_nothing(start):
     assert front.talk("My lamp will not pair", "1", "no", "It stays connected now").outcome != "escalated"
 
 
+def test_answers_as_people_type_them(start):
+    front = start(demo=True, profile=Path(demo.__file__).with_name("profile.toml"))
+    asked = front.talk(
+        "I want to return my night light", "stays on even in daylight", "I'd say the first option"
+    )
+    assert asked.text.startswith("Got it: Refund to my card.")
+    asked = front.ask("sorry, I meant store credit", after=asked)
+    assert asked.text.startswith("Got it: Store credit.\n\nHow will it come back")
+    asked = front.talk(
+        "dont have a printer so the courrier", "tmrw", "no sorry, make it in 3 days", after=asked
+    )
+    assert asked.text.startswith("Got it: ") and asked.awaits == "confirmation"  # and still in English
+    assert front.ask("yes that's the one", after=asked).text.startswith("That's done.")
+
+    assert front.ask("My lamp will not pair, the app says ERR-4011").text.count("Does it pair now?") == 1
+    tired = "Honestly I'm tired of answering questions, get me a real person."
+    assert front.talk("My lamp will not pair", tired).outcome == "escalated"
+
+
 def test_going_back_withdraws_an_answer_and_a_yes_is_never_dropped_in_silence(start, shop, tmp_path):
     (path := tmp_path / "loop.toml").write_text(LOOP.replace("URL", shop.url))
     front = start(profile=path)

@@ -1,3 +1,4 @@
+import gc
 import re
 import shutil
 from collections import Counter
@@ -31,6 +32,13 @@ class LastingSandbox(Sandbox):
 def sandboxes():
     with patch("services.wiring.Sandbox", cache(LastingSandbox)):
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def few_collections():
+    """As in a running Frontdesk. Or each full one walks all that has been imported."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

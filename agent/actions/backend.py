@@ -18,6 +18,7 @@ from agent.endpoints import CUSTOMER, PLACEHOLDER, Action, Endpoint, Lookup, Val
 from agent.language.cards import mask_cards
 from agent.mcp_servers import McpServer, McpTool, Schemas
 from stores.text import UNSTORABLE, shorten
+from stores.tls import trusted
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +63,7 @@ class Backend:
             return result.content
         async with (
             asyncio.timeout(lookup.timeout),
-            httpx.AsyncClient(timeout=None) as client,
+            httpx.AsyncClient(verify=trusted(), timeout=None) as client,
             client.stream("GET", **self._signed("GET", lookup, values, customer)) as response,
         ):
             if response.status_code == httpx.codes.NOT_FOUND:
@@ -79,7 +80,9 @@ class Backend:
             request = self._signed(action.method, action, values, customer, key)
             async with (
                 asyncio.timeout(action.timeout),
-                httpx.AsyncClient(timeout=httpx.Timeout(None, connect=action.timeout / 2)) as client,
+                httpx.AsyncClient(
+                    verify=trusted(), timeout=httpx.Timeout(None, connect=action.timeout / 2)
+                ) as client,
                 client.stream(action.method, **request) as response,
             ):
                 progress = _progress(response)

@@ -19,6 +19,7 @@ from agent.llm.streaming import CallAssembler, keep_what_litellm_drops, log_odds
 from agent.pacing import one_at_a_time, spaced_out
 from stores.errors import FrontdeskError, ModelUnavailable, SetupError
 from stores.text import UNSTORABLE
+from stores.tls import trusted
 
 __all__ = ["ChatMessage", "Models", "Shape", "ToolsRefused", "as_format", "read_shape"]
 
@@ -143,7 +144,7 @@ class Models:
     async def _ollama_details(self) -> Any:
         route = self.routes[0]
         async with httpx.AsyncClient(
-            timeout=self._timeout, transport=httpx.AsyncHTTPTransport(retries=2)
+            timeout=self._timeout, transport=httpx.AsyncHTTPTransport(verify=trusted(), retries=2)
         ) as client:
             shown = await client.post(
                 f"{route.api_base}/api/show", json={"model": route.model.partition("/")[2]}

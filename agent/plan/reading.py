@@ -18,7 +18,7 @@ from agent.learning.forgetting import asks_to_keep
 from agent.learning.statements import asks_to_remember, lasting_statements, speaks_of_self
 from agent.memory.kinds import TOPICS, text_for_customer
 from agent.memory.recall import Recall
-from agent.plan.gate import ABOUT_THEM, FORGET, QUESTION, SMALL_TALK, TASK, Gate, Intent
+from agent.plan.gate import ABOUT_THEM, FORGET, LIKELY, QUESTION, SMALL_TALK, TASK, Gate, Intent
 from agent.plan.verdict import complaints_in, says_it_helped
 from agent.profile import Profile
 from agent.steps import Plan, Step
@@ -76,8 +76,10 @@ class Reader:
         intents = {part: self.gate.intent(part) for part in (*parts, *messages) if parts[1:]}
         # An order often follows its reason: "It came broken, please send another".
         reason, _, order = body[-300:].rpartition(", ")
-        if reason and len(terms(order)) > 1 and (intent := self.gate.intent(order)).name in (TASK, "person"):
-            intents[order] = intent
+        if reason and len(terms(order)) > 1:
+            intent = self.gate.intent(order)
+            if intent.name == TASK or (intent.name == "person" and intent.scores.get("person", 1) >= LIKELY):
+                intents[order] = intent
         whole = self.gate.intent(body)
         if whole.name == FORGET and (
             asks_to_keep(body) or asks_to_remember(body)

@@ -22,6 +22,8 @@ from stores.text import inquires, is_question, normalise, sentences
 _PROPOSES = re.compile(
     r"\b(?:(?:how|what) about|possible|ok|okay|fine|instead)\b|(?:^|, |\b(?:and|but|so) )(?:can|could|may|would)\b"
 )
+# "Have it collected" and "Did the reset" only begin like questions.
+_NO_SUBJECT = re.compile(r"(?:did|have|had) (?!(?:i|you|u|we|they|there|my|your)\b)")
 _OBJECTS = re.compile(r"\b(?:but|not|no|actually|instead|wait|sorry|wrong|change|meant?|make)\b|n't\b")
 
 
@@ -119,7 +121,7 @@ class Hearing:
         self, text: str, kind: str, question: Question, found: list[Passed]
     ) -> Move | None:
         is_a_choice = bool(question.options) and question.step.type != "yes_no"
-        if is_question(text) and not found:  # "Could someone fetch it?" may still choose an option
+        if _asks(text) and not found:  # "Could someone fetch it?" may still choose an option
             chosen = await self.understanding.by_meaning(text, question) if is_a_choice else None
             return Move([chosen]) if chosen else None
         if kind == WAIT:
@@ -149,6 +151,10 @@ class Hearing:
 
 def is_an_aside(sentence: str) -> bool:
     plain = normalise(sentence)
-    may_ask = is_question(sentence) and (plain.endswith("?") or not plain.startswith("have it"))  # an order
     is_short = len(plain.split()) < 4  # "The blue one?"
-    return inquires(sentence) or (may_ask and not (is_short or _PROPOSES.search(plain)))
+    return inquires(sentence) or (_asks(sentence) and not (is_short or _PROPOSES.search(plain)))
+
+
+def _asks(sentence: str) -> bool:
+    plain = normalise(sentence)
+    return is_question(sentence) and (plain.endswith("?") or not _NO_SUBJECT.match(plain))

@@ -25,6 +25,7 @@ Which words of the message give the {name} for the request? Quote them, or write
 MEANS, SAYS_YES = "Could the reply mean “{label}”?", "Going by the reply, what is the answer to our question?"
 GIVES_UP = "Is the customer saying “never mind”, and dropping their request?"
 LEAD = 0.5  # in log-odds, over the next best option
+UNASKED = 2.0  # the log-odds that words need if they came before the question
 UNCLEAR = "They do not say"
 MESSAGE_CHARACTERS, MOST_OPTIONS, MOST_VOTES = 700, 30, 8
 
@@ -34,14 +35,20 @@ class Interpreter:
     models: Models
     voter: Voter | None  # if the model is a small one
 
-    async def choose(self, context: Context, question: str, text: str, labels: Sequence[str]) -> str | None:
+    async def choose(
+        self, context: Context, question: str, text: str, labels: Sequence[str], *, was_asked: bool = True
+    ) -> str | None:
         if self.voter:
             odds = {
                 label: await self.voter.on_reply(context, question, text, MEANS.format(label=label)) or 0
                 for label in labels[:MOST_VOTES]
             }
             best, *others = sorted(odds, key=odds.__getitem__, reverse=True)
-            return best if odds[best] > max([0, *(odds[each] + LEAD for each in others)]) else None
+            return (
+                best
+                if odds[best] > max([0 if was_asked else UNASKED, *(odds[each] + LEAD for each in others)])
+                else None
+            )
         options = [*labels[:MOST_OPTIONS], UNCLEAR]
         task = CHOOSE.format(
             question=question,

@@ -90,6 +90,10 @@ def options_in(text: str, question: Question) -> list[str]:
     said = {each for word in _telling(wanted[:2000]) for each in joined.get(word, [_respelt(word, counts)])}
     telling = {word for word in said if counts[word] < max(len(own), 2)}
     named = {label: words & telling for label, words in own.items() if words & telling}
+    if (
+        question.step.choose_from
+    ):  # a row's name is in ordinary words, which the rest of a message may have too
+        return [label for label, words in named.items() if len(words) == max(map(len, named.values()))]
     return [label for label, words in named.items() if not any(words < others for others in named.values())]
 
 

@@ -14,6 +14,7 @@ from agent.walking.questions import Question, Scene
 from stores.text import normalise, shorten, terms
 
 SHORT, PLAIN_VALUE = 6, 3  # words
+MOST_CLAUSES = 2
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|that|this|them)\b")
 _PAUSE = re.compile(
     r"[,.;:!?](?:\s+|$)(?:(?:and|but|so|because)\s+)?|\s+(?:-|and|but|so|because|as|since)\s+"
@@ -107,14 +108,17 @@ class Understanding:
         if is_free(question):
             copied = await self._reason_in(text, question, taken)
             is_a_scrap = copied and copied.shown.isalpha() and copied.shown.islower()  # such as "sadly"
-            return None if is_a_scrap or (copied and self._verbs() & set(terms(copied.shown))) else copied
+            is_the_request = copied and (self._request() - _FILLERS) & set(terms(copied.shown))
+            return None if is_a_scrap or is_the_request else copied
         found = await self.by_code(text, question)
         if found and question.step.type in ("number", "amount") and not is_marked(text, question):
             copied = await self.copied(text, question, taken) if len(text.split()) > 1 else None
             found = await self.by_code(copied.shown, question) if copied else []
-        if found and question.step.options:
-            implied = self._implied(text, question)
-            return found[0] if implied == found else await self._option_given_in(text, question, taken)
+        if question.step.options:
+            if found and found == self._implied(text, question):
+                return found[0]
+            named = await self._option_given_in(text, question, taken)
+            return named or await self._option_meant_in(text, question, taken)
         if len(found) != 1 or unlisted_in(text, question):
             return None
         if question.step.choose_from:
@@ -147,6 +151,25 @@ class Understanding:
             elif (meant := await self.by_meaning(clause, question)) in found:  # "to my credit card" names two
                 given.append(meant)
         return given[0] if len({each.shown for each in given}) == 1 else None
+
+    async def _option_meant_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
+        """As in "refund my Visa". Each vote takes a moment, so only clauses that touch on the question are read."""
+        context, own = self.scene.context, set(terms(" ".join([question.text, *question.options])))
+        clauses = [
+            each
+            for each in _PAUSE.split(text)
+            if len(each.split()) > 2
+            and self._news(each, taken)
+            and (context.is_foreign or own & set(terms(each)))
+        ]
+        for clause in clauses[-MOST_CLAUSES:] if _PAUSE.search(text.rstrip(".!?")) else ():
+            if self.interpreter and (
+                label := await self.interpreter.choose(
+                    context, question.text, clause, list(question.options), was_asked=False
+                )
+            ):
+                return question.chosen(label)
+        return None
 
     def is_plain(self, text: str, question: Question, taken: Sequence[Passed]) -> bool:
         """Whether it does little but give an answer to this question."""

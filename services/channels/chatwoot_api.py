@@ -17,6 +17,7 @@ from services.channels.relay import end_as_forwarded
 from services.wiring import Desk
 from stores.errors import InvalidInput, Unavailable
 from stores.tables import Message, Ticket
+from stores.tls import trusted
 
 PENDING = "pending"  # the status of a conversation that is the bot's
 OPEN = "toggle_status", {"status": "open"}
@@ -73,7 +74,7 @@ class Chatwoot:
         # nginx drops the spelling with underscores.
         headers = {"Api-Access-Token": str(settings.chatwoot_token)}
         try:
-            async with httpx.AsyncClient(timeout=10) as client:
+            async with httpx.AsyncClient(verify=trusted(), timeout=10) as client:
                 return await client.request(
                     method, f"{settings.chatwoot_url}/api/v1/{path}", json=body, headers=headers
                 )

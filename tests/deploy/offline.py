@@ -30,8 +30,8 @@ def main(bundle):
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     subprocess.run([bundle / "load.sh"], check=True, stdout=sys.stderr)
     model = (bundle / "model.txt").read_text().strip()
-    # So small a model is not called under any other strategy.
-    server = InProcess("up", Path.home() / "log", model=model, strategy="tools")
+    # So small a model is not called under any other strategy. Two threads would spin on a busy machine.
+    server = InProcess("up", Path.home() / "log", model=model, strategy="tools", model_threads=1)
     try:
         server.ready(300).put("refunds.md", REFUNDS)
         reply = server.tell("I am on the Pro plan", "How long do refunds take?")

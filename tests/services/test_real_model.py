@@ -7,7 +7,9 @@ import pytest
 
 @pytest.mark.xdist_group("real-model")
 def test_the_demo_on_a_real_model(spawn):
-    server = spawn("up --demo", model="ollama_chat/smollm2-360m", strategy="tools").ready(seconds=540)
+    server = spawn("up --demo", model="ollama_chat/smollm2-360m", strategy="tools", model_threads=1).ready(
+        seconds=540
+    )
     reply = server.ask("How long do refunds take?")
     assert reply.usage.completion_tokens > 0
     assert reply.citations[0]["document"] == "demo/refunds.md"

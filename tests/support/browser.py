@@ -16,6 +16,7 @@ from axe_playwright_python.sync_playwright import Axe
 from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
+from stores.tls import trusted
 from tests.support.http import StandIn
 
 PASSWORD = "a long enough password"
@@ -72,7 +73,9 @@ class Console:
     """An operator's browser, without the browser."""
 
     def __init__(self, url):
-        self.http = httpx.Client(base_url=f"{url}/console", follow_redirects=True, timeout=60)
+        self.http = httpx.Client(
+            base_url=f"{url}/console", verify=trusted(), follow_redirects=True, timeout=60
+        )
 
     def post(self, path, **fields):
         csrf = re.search(r'name="csrf" value="([^"]+)"', self.http.get("/sign-in").text)[1]

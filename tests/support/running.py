@@ -24,6 +24,7 @@ from services.settings import Settings
 from services.wiring import Desk
 from stores.errors import Unavailable
 from stores.tables import Job
+from stores.tls import trusted
 from tests.support.http import free_port
 
 API_KEY = "the-back-end-key-of-the-tests-0123456789"
@@ -79,8 +80,13 @@ def cut_off(front, text, **options):
 class Client:
     def __init__(self, url):
         self.url = url
-        self.http = httpx.Client(base_url=url, headers=bearer(API_KEY), timeout=300)
-        self.openai = openai.OpenAI(base_url=f"{url}/v1", api_key=API_KEY, max_retries=0)
+        self.http = httpx.Client(base_url=url, verify=trusted(), headers=bearer(API_KEY), timeout=300)
+        self.openai = openai.OpenAI(
+            base_url=f"{url}/v1",
+            api_key=API_KEY,
+            max_retries=0,
+            http_client=openai.DefaultHttpxClient(verify=trusted()),
+        )
 
     def call(self, method, path, **request):
         response = self.http.request(method, path, **request)

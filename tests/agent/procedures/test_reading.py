@@ -158,6 +158,7 @@ ROWS = dict.fromkeys(["A-100: Arc desk lamp", "A-200: Beam wall lamp", "A-300: t
             ["A-200: Beam wall lamp"],
         ),
         ({"choose_from": "x", "label": "x"}, "my desklamp", ["A-100: Arc desk lamp"]),
+        ({"choose_from": "x", "label": "x"}, "the Arc desk one, it gives no beam", ["A-100: Arc desk lamp"]),
         ({"type": "future_date"}, "tmrw pls", ["Saturday, January 2, 2027"]),
         ({"choose_from": "x", "label": "x"}, "a100", ["A-100: Arc desk lamp"]),
     ],

@@ -327,7 +327,6 @@ def _as_before_audiences(path, contents):
         )
 
 
-@pytest.mark.slow
 def test_the_commands_take_audiences_and_attributes(front, tmp_path):
     def run(*arguments):
         return frontdesk(*arguments, url=front.url, home=tmp_path / "cli")
@@ -392,7 +391,7 @@ def _reads_everything(request):
     )
 
 
-@pytest.mark.parametrize("strategy", ["guided", pytest.param("tools", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("strategy", ["guided", "tools"])
 def test_no_marker_reaches_an_outsider(start, stores, model, strategy):
     chance, model.otherwise = random.Random(f"{strategy}{bool(stores)}"), _reads_everything
     front = start(

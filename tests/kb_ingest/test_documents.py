@@ -106,7 +106,6 @@ def test_row_180_comes_whole_and_under_its_header(library):
     assert best.startswith("| Part | Price |\n") and "| PART-4180 | 540 euros |" in best
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("stores", ["postgres"], indirect=True)
 def test_a_killed_service_resumes_with_nothing_doubled(desk, stores, qdrant_front, spawn):
     def upserts():

@@ -148,7 +148,6 @@ def test_without_ocr_the_scanned_pages_are_named(monkeypatch):
         parse(".pdf", pdf(("", "Scanned with ScanApp"), picture=True))
 
 
-@pytest.mark.slow
 def test_ocr_reads_a_scan_that_lies_on_its_side_within_the_sandbox():
     original = page_of("Refunds take 5 days.", "")
     with original.table(PRICES, text_align="LEFT"):

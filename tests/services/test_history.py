@@ -181,7 +181,6 @@ def test_the_feed_gives_each_change_once(start, stores):
     assert front.http.get("/v1/history/changes/tickets?after=yesterday").status_code == 400
 
 
-@pytest.mark.slow
 def test_the_commands(front, tmp_path):
     def run(*arguments):
         return frontdesk(*arguments, url=front.url, home=tmp_path / "cli").stdout

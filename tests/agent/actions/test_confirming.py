@@ -4,15 +4,11 @@ import asyncio
 import json
 from dataclasses import replace
 
-import pytest
-
 from agent.conversations.transcript import BY_MAIL
 from agent.reports.trace import read_trace
 from stores.sql import EVERYONE
 from tests.support.model import Say, call
 from tests.support.running import bearer
-
-pytestmark = pytest.mark.slow
 
 INVOICE, MOVE = "Resend my invoice", "Send order 7001 to 12 High Street"
 

@@ -3,14 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
-import pytest
 from sqlalchemy import select, update
 
 from stores.tables import ActionRecord, now
 from tests.support.browser import Console
 from tests.support.running import bearer, cut_off, eventually, token
-
-pytestmark = pytest.mark.slow
 
 INVOICE, CLOSE = "Resend my invoice", "Close my account"
 

@@ -5,7 +5,6 @@ import re
 import tomllib
 from pathlib import Path
 
-import pytest
 from fastapi.testclient import TestClient
 
 from agent.profile import Profile
@@ -15,8 +14,6 @@ from services.demo.orders import CANCELLED, orders_of
 from tests.references import DOCS
 from tests.support.model import call
 from tests.support.running import bearer
-
-pytestmark = pytest.mark.slow
 
 
 def example(language):

@@ -78,7 +78,6 @@ def test_a_tool_that_has_changed_is_not_called(front, shop, changed):
     assert (newest(front), len(front.tickets())) == ("failed", 1)
 
 
-@pytest.mark.slow
 def test_the_doctor_names_a_missing_tool(profile, shop, tmp_path):
     shop.server.remove_tool("order")
     assert (

@@ -140,6 +140,7 @@ def test_the_question_shows_every_value_as_text():
             ],
             None,
         ),
+        (["that's ok", "it's okay thanks", "That's all right", "ok is that correct"], None),
         (["Yes, cancel it", "yes, cancel order L-4471, thanks", "はい、お願いします。", "tak"], True),
         (["No", "Nein", "Non merci", "Nee", "Não", "いいえ", "否", "不是", "no, don't", "never mind"], False),
         (["yes?", "yes, but to 5 Elm Street", "yes, L-4472", "yes no", "not ok", "yes, don't cancel"], None),

@@ -1,10 +1,11 @@
-"""How much of each prompt Ollama reads again, by its own clock: with the worker idle, and while it learns."""
+"""How long Ollama reads a new customer's first prompt, by its own clock: when cold, and after other prompts."""
 
 import argparse
 import tempfile
 import time
 from contextlib import ExitStack
 
+from agent.llm.background import LULL_SECONDS
 from benchmarks.data import DEMO, print_table
 from benchmarks.recorder import Recorder
 from services.provision.ollama import local_model
@@ -12,27 +13,24 @@ from services.settings import Settings
 from stores.tables import now
 from tests.support.running import InThread
 
-QUESTIONS = [
-    "How long do refunds take?",
-    "Can it go to a different card?",
-    "And how long is the warranty on it?",
-]
-TO_LEARN = [("user", f"Ich habe seit {year} ein Segelboot.") for year in range(2001, 2021)]
-TYPING_SECONDS = 10
+QUESTIONS = {
+    "nothing": "How long do refunds take?",
+    "another customer's turn": "How long is the warranty?",
+    "the worker": "What does shipping cost?",
+}
+TO_LEARN = [("user", "Ich habe seit 2001 ein Segelboot.")]
 
 
-def converse(front, recorder, worker):
-    rows, reply = [], None
-    for turn, question in enumerate(QUESTIONS, 1):
-        time.sleep(TYPING_SECONDS)
-        reply = front.ask(question, worker, after=reply)
-        for call in recorder.take_calls():
-            reading = f"{call.reading_seconds:.1f}" if call.reading_seconds else "cut short"
-            rows.append(
-                [worker, turn, call.opening, call.purpose, call.prompt_tokens, call.uncached_tokens, reading]
-            )
-    front.call("DELETE", f"/v1/customers/{worker}")  # with the answer that was cached from it
-    return rows
+def first_call(front, recorder, before):
+    if before == "the worker":
+        front.desk.archive.bring_in(front.desk.customers.find_or_add("another"), TO_LEARN, now())
+        front.settle()
+    time.sleep(3 * LULL_SECONDS)
+    between = recorder.take_calls()  # waits for the one that is under way
+    front.ask(QUESTIONS[before], before)
+    call = recorder.take_calls()[0]
+    in_the_lull = sum(each.reading_seconds or 0 for each in between)
+    return [before, call.prompt_tokens, f"{call.reading_seconds:.1f}", f"{in_the_lull:.1f}"]
 
 
 def main():
@@ -46,18 +44,15 @@ def main():
             home=home,
             model=served.model,
             strategy="tools",
+            model_timeout=600,
             model_api_base=recorder.url,
             profile=DEMO / "profile.toml",
         )
         stack.callback(front.stop)
         for path in (DEMO / "articles").iterdir():
             front.put(path.name, path.read_bytes())
-        rows = converse(front, recorder, "idle")
-        front.desk.archive.bring_in(front.desk.customers.find_or_add("another"), TO_LEARN, now())
-        rows += converse(front, recorder, "learning")
-    print_table(
-        ["Worker", "Turn", "Prompt", "Asks for", "Prompt tokens", "Of which new", "Seconds of reading"], rows
-    )
+        rows = [first_call(front, recorder, before) for before in QUESTIONS]
+    print_table(["After", "Prompt tokens", "Seconds of reading", "And before the customer came"], rows)
 
 
 if __name__ == "__main__":

@@ -222,9 +222,8 @@ class Models:
                     calls.add(choice.delta.tool_calls or [])
                     written += choice.delta.content or ""
                     ending = choice.finish_reason or ending
-                if (
-                    counted and ending
-                ):  # LiteLLM would now put the reply together again, for logs that nobody reads
+                # LiteLLM would now put the reply together again, for logs that nobody reads.
+                if counted and ending:
                     break
         finally:
             model = chunks._hidden_params.get("litellm_model_name") or self.routes[0].model

@@ -14,9 +14,9 @@ from stores.text import normalise
 
 NONE_OF_THESE = "unknown"  # the reply that it gets
 _FIGURES, _COUNTS = "1 2 3 4 5 6 7 8", "one two three four five six seven eight"
-_RANKS = "first second third fourth fifth sixth seventh eighth"
+RANKS = "first second third fourth fifth sixth seventh eighth"
 _NUMBERS = {
-    word: number for words in (_FIGURES, _COUNTS, _RANKS) for number, word in enumerate(words.split(), 1)
+    word: number for words in (_FIGURES, _COUNTS, RANKS) for number, word in enumerate(words.split(), 1)
 }
 _NUMBER = re.compile(
     rf"(?:yes,? )?(?:the )?(?:(?:number|option|no|nr)\.? |#)?({'|'.join(_NUMBERS)})(?:st|nd|rd|th)?[.)]?(?: one)?"

@@ -17,6 +17,7 @@ from agent.language.claims import read_claim
 from agent.language.days import Direction, days_in, locale_of
 from agent.language.quantities import CURRENCIES
 from agent.language.shorthand import in_full
+from agent.plan.choosing import RANKS
 from agent.procedures.runs import Passed
 from agent.walking.questions import Question
 from stores.text import normalise, terms
@@ -29,10 +30,13 @@ _YES_OR_NO = re.compile(
     rf"\W*(?:(?P<yes>{_YES})|{_NO})"
     r"(?:\s*(?:[,.!;-]|$)| (?=(?:it|i|that|still|not|thanks|please)\b)|(?:(?<=yes)|(?<=yep)|(?<=nope)|(?<=nah)) )"
 )
-_RANKS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
-_FIGURES = ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th"]
+_PLACES = {
+    word: place
+    for words in (RANKS, "1st 2nd 3rd 4th 5th 6th 7th 8th", "top")
+    for place, word in enumerate(words.split())
+}
 _BY_PLACE = re.compile(
-    rf"\b(?P<rank>{'|'.join([*_RANKS, *_FIGURES])}|top) (?:one|option|choice|(?:on|in) (?:the|your) list)\b"
+    rf"\b(?P<rank>{'|'.join(_PLACES)}) (?:one|option|choice|(?:on|in) (?:the|your) list)\b"
     r"|\b(?:option|choice|number) (?P<figure>[1-8])\b(?![-./]\d)"
 )
 # What follows these in a clause is what they do not want.
@@ -90,9 +94,8 @@ def options_in(text: str, question: Question) -> list[str]:
     said = {each for word in _telling(wanted[:2000]) for each in joined.get(word, [_respelt(word, counts)])}
     telling = {word for word in said if counts[word] < max(len(own), 2)}
     named = {label: words & telling for label, words in own.items() if words & telling}
-    if (
-        question.step.choose_from
-    ):  # a row's name is in ordinary words, which the rest of a message may have too
+    # A row's name is in ordinary words, which the rest of a message may have too.
+    if question.step.choose_from:
         return [label for label, words in named.items() if len(words) == max(map(len, named.values()))]
     return [label for label, words in named.items() if not any(words < others for others in named.values())]
 
@@ -102,9 +105,7 @@ def option_by_place(text: str, question: Question) -> list[Passed]:
     found, labels = _BY_PLACE.search(_REFUSED.sub(" ", normalise(text[:300]))), list(question.options)
     if not found:
         return []
-    place = (
-        int(found["figure"]) - 1 if found["figure"] else [*_RANKS, *_FIGURES, "top"].index(found["rank"]) % 8
-    )
+    place = int(found["figure"]) - 1 if found["figure"] else _PLACES[found["rank"]]
     return [question.chosen(label) for label in labels[place : place + 1]]
 
 

@@ -154,6 +154,8 @@ class Understanding:
 
     async def _option_meant_in(self, text: str, question: Question, taken: Sequence[Passed]) -> Passed | None:
         """As in "refund my Visa". Each vote takes a moment, so only clauses that touch on the question are read."""
+        if not (self.interpreter and _PAUSE.search(text.rstrip(".!?"))):
+            return None
         context, own = self.scene.context, set(terms(" ".join([question.text, *question.options])))
         clauses = [
             each
@@ -162,11 +164,10 @@ class Understanding:
             and self._news(each, taken)
             and (context.is_foreign or own & set(terms(each)))
         ]
-        for clause in clauses[-MOST_CLAUSES:] if _PAUSE.search(text.rstrip(".!?")) else ():
-            if self.interpreter and (
-                label := await self.interpreter.choose(
-                    context, question.text, clause, list(question.options), was_asked=False
-                )
+        for clause in clauses[-MOST_CLAUSES:]:
+            labels = list(question.options)
+            if label := await self.interpreter.choose(
+                context, question.text, clause, labels, was_asked=False
             ):
                 return question.chosen(label)
         return None

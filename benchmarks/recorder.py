@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import time
 from dataclasses import dataclass
 from threading import Lock
 
@@ -14,18 +12,14 @@ from agent.llm.instructions import ROLE
 from tests.support.http import StandIn
 
 OF_A_TURN = (ROLE.partition("{")[0], translate.ROLE, vote.INSTRUCTIONS)
-CHARACTERS_A_TOKEN = 4  # for a reply that was cut short, which Ollama does not count
 
 
 @dataclass(frozen=True)
 class ModelCall:
-    purpose: str  # the name of the first field asked for, or "text"
-    opening: str  # of the prompt, which tells a turn's from the worker's
-    prompt_tokens: int
-    uncached_tokens: int
-    written_tokens: int
-    reading_seconds: float | None  # by Ollama's own clock, which says nothing of a call that was cut short
-    seconds: float
+    """By Ollama's own count, which says nothing of a call that was cut short."""
+
+    prompt_tokens: int | None
+    reading_seconds: float | None
     replayed: bool
 
 
@@ -36,7 +30,6 @@ class Recorder(StandIn):
         self._calls = []
         self._client = httpx.Client(base_url=ollama, timeout=None, trust_env=False)
         self._folder = folder
-        self._last_prompt = ""
         self._busy = Lock()
 
     def take_calls(self):
@@ -57,7 +50,7 @@ class Recorder(StandIn):
     def _chat(self, exchange):
         request = exchange.json()
         kept = self._folder and self._folder / f"{_key(request)}.jsonl"
-        replayed, lines, started = bool(kept and kept.exists()), [], time.perf_counter()
+        replayed, lines = bool(kept and kept.exists()), []
         try:
             if replayed:
                 lines = kept.read_text().splitlines()
@@ -71,31 +64,9 @@ class Recorder(StandIn):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 kept.write_text("".join(f"{line}\n" for line in lines))
         finally:
-            self._meter(
-                request, [json.loads(line) for line in lines], time.perf_counter() - started, replayed
-            )
-
-    def _meter(self, request, parts, seconds, replayed):
-        """Ollama's count hides its cache, so a prompt counts as cached as far as it begins like the last."""
-        prompt = "".join(f"<{each['role']}>{each.get('content', '')}" for each in request["messages"])
-        shared = len(os.path.commonprefix([prompt, self._last_prompt]))
-        last = parts[-1] if parts else {}
-        tokens = last.get("prompt_eval_count", len(prompt) / CHARACTERS_A_TOKEN)
-        self._calls.append(
-            ModelCall(
-                purpose=next(iter((request.get("format") or {}).get("properties", {})), "text"),
-                opening=request["messages"][0]["content"][:30],
-                prompt_tokens=round(tokens),
-                uncached_tokens=round(tokens * (1 - shared / len(prompt))),
-                written_tokens=last.get("eval_count", len(parts)),
-                reading_seconds=last.get("prompt_eval_duration", 0) / 1e9 or None,
-                seconds=seconds,
-                replayed=replayed,
-            )
-        )
-        self._last_prompt = (
-            prompt + "<assistant>" + "".join(each.get("message", {}).get("content", "") for each in parts)
-        )
+            last = json.loads(lines[-1]) if lines else {}
+            reading_seconds = last.get("prompt_eval_duration", 0) / 1e9 or None
+            self._calls.append(ModelCall(last.get("prompt_eval_count"), reading_seconds, replayed))
 
 
 def _key(request):

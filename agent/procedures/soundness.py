@@ -45,6 +45,10 @@ class Soundness:
     def _check_way(self, number: int, step: ProcedureStep) -> None:
         if number and number not in self._reached(0):
             raise ValueError("it can never be reached")
+        if step.action and self.actions[step.action].approval and self.procedure.after(number) is not None:
+            raise ValueError(
+                f"{step.action} goes to a person for approval, so no step can follow; add `end = true`"
+            )
         if None not in self._reached(number):
             raise ValueError("no way leads from here to an end, so it would loop for ever")
         if number in self._reached(number, lambda passed: not passed.ask):

@@ -75,6 +75,16 @@ def test_a_faulty_procedure_is_refused_with_its_place_and_cause(steps, message, 
     assert message in str(refusal.value)
 
 
+def test_no_step_may_follow_an_approval(tmp_path):
+    profile = PROFILE.replace("confirm =", "approval = true\nconfirm =")
+    steps = '{ action = "refund", with = { order = "\'1\'" }, when = "orders", end = END }, { say = "x" }'
+    (path := tmp_path / "profile.toml").write_text(profile.replace("STEPS", steps.replace("END", "true")))
+    assert read_profile(path).procedures
+    path.write_text(profile.replace("STEPS", steps.replace("END", "false")))
+    with pytest.raises(SetupError, match="step 2: refund goes to a person for approval"):
+        read_profile(path)
+
+
 def test_the_manuals_example_is_sound():
     assert Profile.model_validate(tomllib.loads(example("procedures.md", "toml"))).procedures
 

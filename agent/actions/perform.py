@@ -2,7 +2,7 @@
 
 import asyncio
 from asyncio import to_thread
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any, TypeVar
 
 from agent.actions.backend import Backend
@@ -44,7 +44,7 @@ class Performer:
         return {action.name: action for action in self._actions()}
 
     async def run(
-        self, context: Context, name: str, given: Values, consent: bool | None
+        self, context: Context, name: str, given: Values, words: Mapping[str, str], consent: bool | None
     ) -> Result | ActionRecord:
         """Returns the record once the customer has confirmed, and until then a result that says what is needed."""
         turn, action, pending = context.turn, self.actions[name], pending_in(context.window)
@@ -54,7 +54,7 @@ class Performer:
         if action.missing(given) and consent is not False:
             return Result(call, note=Progress.NEEDS_VALUES, detail=list_of_missing(action, given))
         values = action.with_defaults(given)
-        question = "" if consent is False else confirmation(action, values, customer.name)
+        question = "" if consent is False else confirmation(action, values, customer.name, words)
         # If the profile has changed since, the customer has not seen this question.
         is_shown = pending is not None and pending.is_confirming and pending.step.detail == question
         if pending and (pending.step.call.name, pending.values) == (name, given):

@@ -1,6 +1,7 @@
 """What the customer is asked before a call. Code writes it, from the operator's words."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from agent.endpoints import CUSTOMER, PLACEHOLDER, Action, Endpoint, Schema, Values
@@ -8,12 +9,13 @@ from agent.endpoints import CUSTOMER, PLACEHOLDER, Action, Endpoint, Schema, Val
 _MARKUP = re.compile(r"[`*\[\\]")
 
 
-def confirmation(action: Action, values: Values, customer: str) -> str:
-    """The template, and under it any value that the template leaves out."""
+def confirmation(action: Action, values: Values, customer: str, words: Mapping[str, str]) -> str:
+    """The template, and under it any value that the template leaves out, in the `words` that the customer knows it by."""
     known, named = values | {CUSTOMER: customer}, PLACEHOLDER.findall(action.confirm)
     question = PLACEHOLDER.sub(lambda name: shown(known[name[1]]), action.confirm)
     others = [
-        f"- {action.properties.get(name, {}).get('title') or name.replace('_', ' ')}: {shown(values[name])}"
+        f"- {action.properties.get(name, {}).get('title') or name.replace('_', ' ')}: "
+        + shown(words.get(name, values[name]))
         for name in dict.fromkeys([*action.properties, *values])
         if name in values and name not in named
     ]

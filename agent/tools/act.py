@@ -19,6 +19,7 @@ class Act(Step):
     may_be_unavailable = False  # a customer must not hear of a miss when it may have been done
     name: str
     values: Values = Field(default_factory=dict)  # only those that the customer or a look-up gave
+    words: dict[str, str] = Field(default_factory=dict)  # for some of those, such as an option's label
     consent: bool | None = None  # a plain yes or no to our question, which only code reads
 
     def call(self) -> Call:
@@ -34,7 +35,7 @@ class Actor:
         """`run` is the procedure that it is a step of."""
         if not may_act(context):
             return [await self.escalate(context, Escalate(reason=Reason.TASK), run)]
-        record = await self.performer.run(context, step.name, step.values, step.consent)
+        record = await self.performer.run(context, step.name, step.values, step.words, step.consent)
         if isinstance(record, Result):
             return [record]
         if not (needed := handoff_for(record)):

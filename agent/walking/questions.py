@@ -75,14 +75,18 @@ class Scene:
     def evaluate(self, expression: str, trail: Sequence[Passed]) -> Any:
         return evaluate(expression, self.values(trail), self.today)
 
-    def filled(self, text: str, trail: Sequence[Passed]) -> str:
-        """As Markdown. An answer stands as the customer saw it, so a date is written out."""
+    def answers(self, trail: Sequence[Passed]) -> dict[str, str]:
+        """As the customer saw them, so a date is written out."""
         steps = self.procedure.steps
-        answers = {
+        return {
             steps[each.step].into: each.shown
             for each in self.standing(trail).values()
             if steps[each.step].ask
         }
+
+    def filled(self, text: str, trail: Sequence[Passed]) -> str:
+        """As Markdown."""
+        answers = self.answers(trail)
 
         def words(expression: str) -> str:
             value = answers.get(expression.strip()) or self.evaluate(expression, trail)

@@ -210,7 +210,9 @@ class Walk:
 
     async def _act(self, number: int, step: ProcedureStep) -> Ending | None:
         values = self._arguments(step, self.means.actor.performer.actions[step.action])
-        call, self.consent = Act(name=step.action, values=values, consent=self.consent), None
+        answers = self.scene.answers(self.run.trail)
+        words = {name: answers[each] for name, each in step.with_.items() if each in answers}
+        call, self.consent = Act(name=step.action, values=values, words=words, consent=self.consent), None
         self.results += (results := await self.means.actor(self.context, call, self.run))
         told = await self.means.sayer.say(self.context, "", [results], None)
         progress = result.note if (result := action_step(results)) else ""

@@ -102,7 +102,9 @@ def test_a_customers_id_keeps_its_place_and_a_look_ups_other_braces_stay(api):
 
 
 def test_the_question_shows_every_value_as_text():
-    shown = confirmation(taking(TEXT, confirm="Move {customer}?"), {"value": "[a](b) {customer}"}, "alice")
+    shown = confirmation(
+        taking(TEXT, confirm="Move {customer}?"), {"value": "[a](b) {customer}"}, "alice", {}
+    )
     assert shown == "Move alice?\n\n- value: \\[a](b) {customer}"
 
 

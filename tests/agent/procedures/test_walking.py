@@ -9,6 +9,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from services import demo
+from services.demo.orders import shop_day
 from stores.tables import Conversation, ProcedureRun, now
 from tests.support.browser import Console
 from tests.support.model import Say, call, ruling
@@ -245,6 +246,8 @@ def test_answers_as_people_type_them(start):
         "dont have a printer so the courrier", "tmrw", "no sorry, make it in 3 days", after=asked
     )
     assert asked.text.startswith("Got it: ") and asked.awaits == "confirmation"  # and still in English
+    day = shop_day() + timedelta(3)
+    assert asked.text.endswith(f"- refund: Store credit\n- collection: {day:%A, %B} {day.day}, {day.year}")
     assert front.ask("yes that's the one", after=asked).text.startswith("That's done.")
 
     assert front.ask("My lamp will not pair, the app says ERR-4011").text.count("Does it pair now?") == 1

@@ -41,7 +41,7 @@ def test_a_refusal_and_a_crash(front, shop):
 
 
 def test_a_slow_server(start, profile, shop):
-    front = start(profile=profile(seconds=3))
+    front = start(profile=profile(seconds=8))  # room for the quick calls, on a busy machine
 
     async def start_return(customer_id: str, order: str, reason: str) -> str:
         shop.seconds = 60

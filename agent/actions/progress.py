@@ -56,6 +56,12 @@ def last_steps(window: Window) -> list[Result | None]:
     return [action_step([step for steps in entry.rounds for step in steps]) for entry in replies]
 
 
+def was_asked_before(window: Window) -> bool:
+    """Whether the last reply put its question again, since the customer had said something else to it."""
+    last, *before = last_steps(window) or [None]
+    return last is not None and any(each and each.detail == last.detail for each in before)
+
+
 def pending_in(window: Window) -> Pending | None:
     """What the last reply asked for. Only that reply stores it, so any later reply cancels it."""
     reply = next((entry.message for entry in reversed(window.earlier) if entry.message.role != "user"), None)

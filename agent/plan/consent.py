@@ -20,9 +20,11 @@ Phrase = tuple[str, ...]
 class Consent:
     def __init__(self, profile: Profile) -> None:
         buttons = profile.labels.values()  # what the widget sends
-        self._yes = _phrases(
+        outright = _phrases(
             [*VOCABULARY["yes"], *profile.examples.get("yes", []), *(each.yes for each in buttons)]
         )
+        self._acknowledgements = _phrases(VOCABULARY["acknowledgements"]) - outright
+        self._yes = outright | self._acknowledgements
         self._no = _phrases([*VOCABULARY["no"], *(each.no for each in buttons)])
         self._approval, self._fillers = _phrases(VOCABULARY["approval"]), _phrases(VOCABULARY["fillers"])
 
@@ -36,6 +38,14 @@ class Consent:
         said = _cut(words, self._yes | self._approval | self._fillers | _phrases(echoes))
         opening = next((each for each in said if each not in self._approval), None)
         return opening in self._yes or None
+
+    def only_acknowledges(self, text: str) -> bool:
+        """As "ok thanks" does, and "ok, go ahead" does not."""
+        return bool(_cut(_words(text[:LONGEST]), self._acknowledgements | self._approval | self._fillers))
+
+    def opens_with_no(self, text: str) -> bool:
+        """As "No, hold off" does, and "No problem" does not."""
+        return self.read(re.split(r"[,.;!。、]", text, maxsplit=1)[0]) is False
 
     def opens_with_yes(self, text: str) -> bool:
         words = _words(text[:LONGEST])

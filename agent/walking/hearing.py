@@ -4,7 +4,7 @@ import re
 from asyncio import to_thread
 from dataclasses import dataclass, replace
 
-from agent.actions.progress import pending_in
+from agent.actions.progress import pending_in, was_asked_before
 from agent.language.letters import body_of
 from agent.plan.choosing import taken_choice
 from agent.plan.gate import LIKELY
@@ -71,8 +71,11 @@ class Hearing:
             return Move(found) if len(found) == 1 else None
         pending = pending_in(context.window)
         echoes = pending.step.call.name.split("_") if pending else []
-        consent = self.rules.acting.consent.read(context.turn.text, echoes)
-        return None if consent is None else Move(consent=consent, gives_up=not consent)
+        consent, text = self.rules.acting.consent, context.turn.text
+        agrees = consent.read(text, echoes)
+        if agrees and was_asked_before(context.window) and consent.only_acknowledges(text):
+            return Move(is_a_miss=True)
+        return None if agrees is None else Move(consent=agrees, gives_up=not agrees)
 
     def _is_for_another(self, reading: Reading) -> bool:
         """A person, or another thing that the company offers."""
@@ -103,7 +106,12 @@ class Hearing:
             return Move([*changes, *(each for each in found if each.value not in [c.value for c in changes])])
         if question is None:  # whatever is said against a confirmation is likely a change
             change = None if kind == WAIT else await self._changes.wanted(text, may_guess=kind == CHANGE)
-            return change or (None if is_question(text) else Move(is_a_miss=kind != WAIT))
+            if change or is_question(text):
+                return change
+            if kind == WAIT:
+                return Move()
+            declines = self.rules.acting.consent.opens_with_no(text)
+            return Move(gives_up=declines, is_a_miss=not declines)
         if code := None if found else unlisted_in(text, question):
             return Move(is_a_miss=True, unlisted=code)
         move = await self._change(text, kind) or await self._unclear_answer(text, kind, question, found)

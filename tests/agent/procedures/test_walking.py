@@ -262,3 +262,18 @@ def test_going_back_withdraws_an_answer_and_a_yes_is_never_dropped_in_silence(st
     assert confirming.text.endswith("- reason: none")
     shop.rows[0]["total"] = 0
     assert (front.ask("Yes", after=confirming).outcome, shop.returns) == ("escalated", [])
+
+
+def test_an_acknowledgement_confirms_only_a_question_that_stands_alone(front, shop):
+    for between in ("How long do refunds take?", "hold on", "hmm, my partner may want them"):
+        again = front.talk(*TO_THE_QUESTION, between, "ok thanks")
+        assert again.text.startswith("Please answer yes or no.") and shop.returns == []
+    assert front.ask("ok, go ahead", after=again).text.startswith("That's done.")
+    assert front.talk(*TO_THE_QUESTION, "ok thanks").text.startswith("That's done.")
+
+
+def test_a_no_may_give_its_reason(front, shop):
+    declined = front.talk(*TO_THE_QUESTION, "no, hold off. I want to sleep on it")
+    front.ask("yes", after=declined)
+    assert (declined.awaits, shop.returns) == (None, [])
+    assert front.talk(*TO_THE_QUESTION, "No problem at all").awaits == "confirmation"

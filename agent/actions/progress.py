@@ -40,6 +40,7 @@ class Pending:
     reply_id: str
     step: Result
     is_repeated: bool  # the reply before it asked the same
+    was_asked_before: bool  # any earlier reply did
 
     @property
     def values(self) -> Values:
@@ -56,16 +57,11 @@ def last_steps(window: Window) -> list[Result | None]:
     return [action_step([step for steps in entry.rounds for step in steps]) for entry in replies]
 
 
-def was_asked_before(window: Window) -> bool:
-    """Whether the last reply put its question again, since the customer had said something else to it."""
-    last, *before = last_steps(window) or [None]
-    return last is not None and any(each and each.detail == last.detail for each in before)
-
-
 def pending_in(window: Window) -> Pending | None:
     """What the last reply asked for. Only that reply stores it, so any later reply cancels it."""
     reply = next((entry.message for entry in reversed(window.earlier) if entry.message.role != "user"), None)
-    step, before, *_ = *last_steps(window), None, None
+    step, *before = last_steps(window) or [None]
     if not (reply and reply.awaits and step):
         return None
-    return Pending(reply.id, step, is_repeated=before is not None and before.detail == step.detail)
+    asked_the_same = [each is not None and each.detail == step.detail for each in before]
+    return Pending(reply.id, step, is_repeated=any(asked_the_same[:1]), was_asked_before=any(asked_the_same))

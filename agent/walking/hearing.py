@@ -4,7 +4,7 @@ import re
 from asyncio import to_thread
 from dataclasses import dataclass, replace
 
-from agent.actions.progress import pending_in, was_asked_before
+from agent.actions.progress import pending_in
 from agent.language.letters import body_of
 from agent.plan.choosing import taken_choice
 from agent.plan.gate import LIKELY
@@ -73,7 +73,7 @@ class Hearing:
         echoes = pending.step.call.name.split("_") if pending else []
         consent, text = self.rules.acting.consent, context.turn.text
         agrees = consent.read(text, echoes)
-        if agrees and was_asked_before(context.window) and consent.only_acknowledges(text):
+        if agrees and pending and pending.was_asked_before and consent.only_acknowledges(text):
             return Move(is_a_miss=True)
         return None if agrees is None else Move(consent=agrees, gives_up=not agrees)
 

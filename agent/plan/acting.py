@@ -61,7 +61,8 @@ class Acting:
         consent = self.consent.read(text, [*endpoint.name.split("_"), *map(str, pending.values.values())])
         if consent is False:
             return self.declined(endpoint, pending)
-        if consent and pending.is_confirming:
+        is_too_faint = pending.is_repeated and self.consent.only_acknowledges(text)
+        if consent and pending.is_confirming and not is_too_faint:
             return Plan([Act(name=endpoint.name, values=pending.values, consent=True)])
         return None
 

@@ -59,6 +59,13 @@ def test_with_no_model(start, profile, api):
     assert api.requests[-1].path == "/orders?number=7001"
 
 
+def test_a_question_that_is_put_again_needs_an_outright_yes(start, profile, api):
+    front, hedged = start(profile=profile), (INVOICE, "yes if it costs nothing")
+    assert (front.talk(*hedged, "ok thanks").outcome, api.requests) == ("escalated", [])
+    assert front.talk(*hedged, "ok, go ahead", user="bob").text.startswith("That's done.")
+    assert front.talk(INVOICE, "ok thanks", user="cat").text.startswith("That's done.")
+
+
 def test_a_yes_does_not_confirm_before_the_question_or_after_a_no(start, profile, api):
     front = start(profile=profile)
     desk, customer = front.desk, front.desk.customers.find_or_add("alice")

@@ -10,6 +10,7 @@ from agent.answer.judge import Case, Judge, ReplyKind, Standing
 from agent.answer.replies import is_a_courtesy
 from agent.events import Usage
 from agent.language import speech
+from agent.language.claims import read_claim
 from agent.language.detection import ENGLISH, language_of
 from agent.language.exact import missing_label, missing_part
 from agent.language.markup import without_markup
@@ -89,7 +90,7 @@ def _by_code(sentence: Sentence, case: Case) -> Verdict:
     read = [source for source, _ in sources.grouped(sentence.cited)] or sources.all()
     read += [source for source in sources.all() if not source.evidence.is_company_word]
     quotable = [
-        case.today,
+        _as_far_as_named(case.today, plain),
         *(text for source in read for text in (source.evidence.label, source.evidence.text)),
     ]
     quotable += [cited.link for source in read if (cited := source.evidence.citation) and cited.link]
@@ -108,6 +109,11 @@ def _by_code(sentence: Sentence, case: Case) -> Verdict:
     if same and _needs_only_its_lines(exact := replace(verdict, lines=same[:1]), sources):
         return replace(exact, standing="supported", reason="a source says it in these words")
     return verdict
+
+
+def _as_far_as_named(today: str, sentence: str) -> str:
+    """Only the year, unless the sentence has a date. Or "press it 2 times" would pass on the 2nd."""
+    return today if any(each.kind == "date" for each in read_claim(sentence).figures) else today[:4]
 
 
 def _claims_a_deed(sentence: str, sources: Sources) -> bool:

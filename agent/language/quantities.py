@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from babel.dates import format_timedelta
 from babel.numbers import get_currency_name, get_decimal_symbol
 from babel.units import format_unit
 
+from agent.language.date_spans import places_in_dates
 from agent.language.detection import ENGLISH, SURE, likeliest_language
 from stores.text import CJK, normalise
 
@@ -64,6 +65,9 @@ _AFTER = re.compile(
 )
 _PERIOD = re.compile(r"(?:\s(?:a|an|per|each|pro|im|par|por|al)\s|/)([^\W\d_]{1,25})")
 _BASES = {"working": "business", "werk": "business", "arbeits": "business", "kalender": "calendar"}
+_DAY_OR_DAYS = re.compile(r"[日일](?![間간]|以内)")  # "5日" may be the fifth, or five days
+
+Kind = Literal["date", "amount", ""]
 
 
 @dataclass(frozen=True)
@@ -72,9 +76,10 @@ class Figure:
     unit: str = ""
     basis: str = ""  # business or calendar days, or the period of a price
     written: str = field(default="", compare=False)
+    kind: Kind = field(default="", compare=False)  # empty if it may be either
 
     def agrees_with(self, other: "Figure") -> bool:
-        pairs = ((self.unit, other.unit), (self.basis, other.basis))
+        pairs = ((self.unit, other.unit), (self.basis, other.basis), (self.kind, other.kind))
         is_as_much = self.value == other.value or (bool(self.written) and self.written == other.written)
         return is_as_much and all(a == b or not a or not b for a, b in pairs)
 
@@ -86,6 +91,7 @@ def figures_in(plain: str) -> Iterator[Figure]:
     likeliest, chance = likeliest_language(plain)
     language = likeliest if chance >= SURE else None
     tried = (ENGLISH,) if language == ENGLISH else (language or ENGLISH, ENGLISH, *COMMONEST)
+    in_dates = places_in_dates(plain, tried)
     for found in matches:
         after = _AFTER.match(plain, found.end())
         unit = _unit(found["currency"] or (after["word"] if after else ""), tried)
@@ -93,10 +99,11 @@ def figures_in(plain: str) -> Iterator[Figure]:
         each = _unit(period[1], tried) if period else ""
         days = after and (after["basis"] or next(filter(after["word"].startswith, _BASES), ""))
         basis = each if each in _SECONDS else _BASES.get(days or "", days or "")
+        is_an_amount = unit and not _DAY_OR_DAYS.match(plain, found.end())
+        kind: Kind = "amount" if is_an_amount else "date" if found.end() - 1 in in_dates else ""
         for number in filter(None, (found["low"], found["high"])):
-            yield Figure(
-                _value(number, None if unit in CURRENCIES.values() else language), unit, basis, number
-            )
+            value = _value(number, None if unit in CURRENCIES.values() else language)
+            yield Figure(value, unit, basis, number, kind)
 
 
 def _value(number: str, language: str | None) -> str:

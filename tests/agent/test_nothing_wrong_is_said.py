@@ -172,3 +172,30 @@ def test_a_mended_spelling_adds_a_search_and_replaces_no_word(front):
 )
 def test_quantities_are_compared_with_their_units_in_any_language(source, sentence, passes):
     assert (not missing_part(sentence, [source])) == same_exact_parts(source, sentence) == passes
+
+
+@pytest.mark.parametrize(
+    ("source", "sentence", "passes"),
+    [
+        ("delivered: 2026-12-05", "You have 5 days left.", False),
+        ("delivered: 2026-12-05T10:00:00Z", "It has a warranty of 12 months.", False),
+        ("Ordered on 12/05/2026.", "The fee is $5.", False),
+        ("The offer ends on 15 March.", "The offer lasts 15 days.", False),
+        ("The offer ends on Mar. 15th.", "You get 15% off.", False),
+        ("Das Angebot endet am 15. März.", "Das Angebot gilt 15 Tage.", False),
+        ("delivered: 2026-12-05", "5日間かかります。", False),
+        ("It takes 5 days.", "It comes on 5 March.", False),
+        ("delivered: 2026-12-05", "It came on December 5, 2026.", True),
+        ("delivered: 2026-12-05", "It came on the 5th.", True),
+        ("delivered: 2026-12-05", "Llegó el 5 de diciembre.", True),
+        ("delivered: 2026-12-05", "Заказ доставлен 5 декабря 2026 года.", True),
+        ("delivered: 2026-12-05", "2026年12月5日に届きました。", True),
+        ("delivered: 2026-12-05", "5日に届きました。", True),
+        ("It takes 5 days.", "5日かかります。", True),
+        ("2026-12-05, 3 days ago", "You told us 3 days ago.", True),
+        ("In March 30 days are allowed.", "You have 30 days.", True),
+        ("In the minutes field, set 5.", "Choose 5 minutes.", True),
+    ],
+)
+def test_a_date_is_no_amount(source, sentence, passes):
+    assert (not missing_part(sentence, [source])) == passes

@@ -1,5 +1,7 @@
 """What a capable model is given, and what becomes of its draft: it goes out whole, or is replaced."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from agent.evidence import ESCALATE, READ_PAGE, SEARCH_KNOWLEDGE, SEARCH_MEMORY
@@ -34,6 +36,15 @@ def test_a_rewrite_is_shown_its_draft_and_the_fault(with_model, model):
     assert with_model().ask(QUESTION).text == ALSO_TRUE
     draft, request = model.requests[2]["messages"][-2:]
     assert draft["content"] == f"{TRUE} {FALSE}" and f"“{FALSE}”: the figure 2 is not" in request["content"]
+
+
+def test_todays_date_vouches_for_a_date_and_for_no_other_figure(with_model, model, monkeypatch):
+    monkeypatch.setattr("agent.answer.write.now", lambda: datetime(2031, 3, 2, tzinfo=UTC))
+    dated = "Today is 2 March 2031, so it will not come this week."
+    model.will(SEARCH, f"{FALSE} Ask us 3 times. {dated}", dated, ruling("supported"))
+    assert with_model().ask(QUESTION).text == dated
+    faults = model.requests[2]["messages"][-1]["content"]
+    assert "the figure 2 is not" in faults and "the figure 3 is not" in faults and dated not in faults
 
 
 def test_after_one_rewrite_the_cited_lines_go_out_and_never_half_a_draft(with_model, model):

@@ -114,8 +114,21 @@ def matches_of(pattern: str, text: str) -> list[str]:
 def by_pattern(endpoint: Endpoint, text: str) -> Values | None:
     """The values that need no model: those that the message gives in just one way. None if one could not be read so."""
     found = {name: _literal(endpoint, schema, text) for name, schema in endpoint.properties.items()}
-    if any(found[name] is None for name in endpoint.missing({})):
-        return None
+    return None if any(found[name] is None for name in endpoint.missing({})) else _sole(found)
+
+
+def completed(endpoint: Endpoint, values: Values, text: str) -> Values:
+    """With what a model overlooked and a pattern finds. A house number that is in the address is no order's."""
+    for value in values.values():
+        text = re.sub(f"(?i){_STARTS}{re.escape(str(value))}{_ENDS}", "…", text)
+    schemas = {name: endpoint.properties[name] for name in endpoint.missing(values)}
+    found = _sole(
+        {name: _literal(endpoint, each, text) for name, each in schemas.items() if "pattern" in each}
+    )
+    return values | {name: value for name, value in found.items() if is_valid(schemas[name], value)}
+
+
+def _sole(found: dict[str, list[str] | None]) -> Values:
     sole = {name: each[0] for name, each in found.items() if each and len(each) == 1}
     return {name: value for name, value in sole.items() if list(sole.values()).count(value) == 1}
 

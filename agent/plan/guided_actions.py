@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.actions.progress import Pending
-from agent.actions.values import amended, by_pattern, held_values, is_valid, sources_of
+from agent.actions.values import amended, by_pattern, completed, held_values, is_valid, sources_of
 from agent.context import Context
 from agent.endpoints import Action, Endpoint, Lookup, Values, fitted
 from agent.handoff.reasons import Reason
@@ -83,7 +83,8 @@ class GuidedActions:
             try:
                 proposed = await self.filler.fill(context, endpoint)
                 sources = await to_thread(sources_of, context) if so_far is None else [context.text]
-                return await to_thread(amended, endpoint, so_far or {}, proposed, sources)
+                values = await to_thread(amended, endpoint, so_far or {}, proposed, sources)
+                return await to_thread(completed, endpoint, values, context.text)
             except Unavailable as error:
                 context.model_errors.append(str(error))
         if (found := await to_thread(by_pattern, endpoint, context.text)) is None:

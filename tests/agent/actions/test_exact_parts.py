@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from agent.actions.backend import Backend
 from agent.actions.questions import confirmation
-from agent.actions.values import amended, held_values
+from agent.actions.values import amended, completed, held_values
 from agent.answer.replies import BUILT_IN
 from agent.endpoints import Action, Lookup
 from agent.plan.consent import Consent
@@ -91,6 +91,20 @@ def test_no_text_is_held_that_was_not_said(proposed, said):
 def test_a_value_that_the_customer_replaces_is_never_kept(proposed, values):
     after = amended(taking(TEXT), {"value": "12 Oak Lane"}, {"value": proposed}, ["yes, but to 5 Elm Street"])
     assert list(after.values()) == values
+
+
+@pytest.mark.parametrize(
+    ("said", "order"),
+    [
+        ("Wrong address on L-4761! It is 1200 Pine Ave", "L-4761"),
+        ("Send it to 1200 Pine Ave", None),
+        ("Send L-4761 or L-4762 to 1200 Pine Ave", None),
+    ],
+)
+def test_a_pattern_finds_what_the_model_overlooked_if_nothing_else_fits(said, order):
+    properties = {"order": TEXT | {"pattern": "^(L-)?[0-9]{4}$"}, "address": TEXT}
+    move = Action(**BARE, parameters={"properties": properties, "required": list(properties)})
+    assert completed(move, {"address": "1200 Pine Ave"}, said).get("order") == order
 
 
 def test_a_customers_id_keeps_its_place_and_a_look_ups_other_braces_stay(api):
